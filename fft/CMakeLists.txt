@@ -1,0 +1,5 @@
+target_sources(stagefft PRIVATE buffer.cpp device.cpp plan.cpp)
+target_include_directories(stagefft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+add_subdirectory(cpu)
+add_subdirectory(cuda)

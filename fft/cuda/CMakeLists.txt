@@ -1,0 +1,1 @@
+target_sources(stagefft PRIVATE absent.cpp)

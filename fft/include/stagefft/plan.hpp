@@ -1,0 +1,75 @@
+#pragma once
+
+#include <complex>
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include <stagefft/device.hpp>
+#include <stagefft/pointer.hpp>
+#include <stagefft/precision.hpp>
+#include <stagefft/problem.hpp>
+
+namespace stagefft {
+
+struct ExecuteOptions {
+  Stream stream = nullptr;
+  /// At least `workspace_bytes()` of the device's memory, aligned like the data, for this execution
+  /// alone. Left empty, the library supplies what it needs.
+  std::span<std::byte> workspace{};
+};
+
+namespace detail {
+
+/// Plan without its element types.
+class UntypedPlan {
+ public:
+  UntypedPlan(const Device& device, Precision precision, const Problem& problem,
+              const PlanOptions& options);
+
+  void execute(const void* in, void* out, const ExecuteOptions& options) const;
+  [[nodiscard]] std::size_t workspace_bytes() const;
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  struct State;
+  [[nodiscard]] const State& state() const;
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace detail
+
+/// A batch of transforms, ready to run. A plan is immutable: copies are cheap, and any number of
+/// threads and streams may execute one at once.
+template <class In, class Out = In>
+class Plan {
+  static_assert(std::same_as<In, Out> && (std::same_as<In, std::complex<float>> ||
+                                          std::same_as<In, std::complex<double>>),
+                "use Plan<std::complex<float>> or Plan<std::complex<double>>");
+
+ public:
+  /// Checks the problem, and on a GPU compiles its kernels. Throws Error.
+  Plan(const Device& device, const Problem& problem, const PlanOptions& options = {})
+      : plan_(device, std::same_as<In, std::complex<float>> ? Precision::fp32 : Precision::fp64,
+              problem, options) {}
+
+  /// Both pointers name the element whose indices are all zero; `in == out` runs in place. On a GPU
+  /// this queues the work and returns. A refused argument throws Error before anything is written.
+  void execute(Pointer<const In> in, Pointer<Out> out, const ExecuteOptions& options = {}) const {
+    plan_.execute(in.get(), out.get(), options);
+  }
+
+  /// The most scratch memory that any execution uses, in place or not.
+  [[nodiscard]] std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }
+
+  /// The problem, the device and each pass, for people to read.
+  [[nodiscard]] std::string describe() const { return plan_.describe(); }
+
+ private:
+  detail::UntypedPlan plan_;
+};
+
+}  // namespace stagefft

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <stagefft/buffer.hpp>
+#include <stagefft/device.hpp>
+#include <stagefft/error.hpp>
+#include <stagefft/plan.hpp>
+#include <stagefft/problem.hpp>

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace stagefft {
+
+/// The sign of the exponent: -1 forward, +1 inverse. Neither direction scales by itself.
+enum class Direction : std::uint8_t { forward, inverse };
+
+/// The longest transform is 2^max_stages points.
+inline constexpr int max_stages = 30;
+
+/// What to transform. Every axis that `axes` leaves out is a batch axis, of any size.
+struct Problem {
+  std::vector<std::int64_t> shape{};
+  /// The one axis to transform, counted from 0. Empty means the last.
+  std::vector<int> axes{};
+  /// Distances in elements, one for each axis. Empty means dense and row-major.
+  std::vector<std::int64_t> in_strides{};
+  std::vector<std::int64_t> out_strides{};
+  Direction direction = Direction::forward;
+  /// Multiplies every output.
+  double scale = 1.0;
+};
+
+/// Limits on how a GPU plan groups its radix-2 stages into passes. CPU plans ignore them.
+struct PlanOptions {
+  /// The most stages in any pass.
+  int max_pass_stages = max_stages;
+  /// The most stages in each pass after the first. 1 gives the textbook scheme.
+  int max_high_stages = max_stages;
+};
+
+}  // namespace stagefft
