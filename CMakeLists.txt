@@ -2,10 +2,23 @@ cmake_minimum_required(VERSION 3.25)
 project(stagefft VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Batched power-of-two FFTs for NVIDIA GPUs and CPUs")
 
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests, the benchmarks and the demo" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wshadow>")
+
 find_package(CUDAToolkit 12.8 QUIET)
 option(STAGEFFT_CUDA "Build the CUDA back end" ${CUDAToolkit_FOUND})
 if(STAGEFFT_CUDA)
   find_package(CUDAToolkit 12.8 REQUIRED)
+  include(cmake/nvrtc-without-driver.cmake)
 endif()
 
 add_library(stagefft)
@@ -16,3 +29,9 @@ set_target_properties(stagefft PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_subdirectory(plans)
 add_subdirectory(fft)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(reference)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <stagefft/problem.hpp>
+
+namespace stagefft::reference {
+
+using LongComplex = std::complex<long double>;
+
+/// exp(-2 pi i power / length), or its conjugate for the inverse direction.
+LongComplex root_of_unity(std::int64_t power, std::int64_t length, Direction direction);
+
+/// The transform by its definition, in quadratic time.
+std::vector<LongComplex> dft(std::span<const LongComplex> points, Direction direction);
+
+}  // namespace stagefft::reference

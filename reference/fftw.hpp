@@ -1,0 +1,33 @@
+#pragma once
+
+#include <complex>
+#include <concepts>
+#include <type_traits>
+#include <vector>
+
+#include <stagefft/problem.hpp>
+
+namespace stagefft::reference {
+
+/// The next precision up: double for float, long double for double.
+template <class Real>
+using Wider = std::conditional_t<std::same_as<Real, float>, double, long double>;
+
+/// Solves the problem with FFTW, scale included, on host memory. The pointers mean what they do in
+/// `Plan::execute`. Real is float, double or long double. Safe to call from many threads.
+template <class Real>
+void fftw(const Problem& problem, const std::complex<Real>* in, std::complex<Real>* out);
+
+/// The answer that errors are measured from: FFTW's in the next wider precision. The input and the
+/// result are dense and row-major, whatever the problem's strides.
+template <class Real>
+std::vector<std::complex<Wider<Real>>> wider_fftw(Problem problem,
+                                                  const std::vector<std::complex<Real>>& input) {
+  problem.in_strides.clear();
+  problem.out_strides.clear();
+  std::vector<std::complex<Wider<Real>>> values(input.begin(), input.end());
+  fftw(problem, values.data(), values.data());
+  return values;
+}
+
+}  // namespace stagefft::reference

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <stagefft/problem.hpp>
+
+namespace stagefft::reference {
+
+std::size_t transformed_axis(const Problem& problem);
+std::int64_t transform_length(const Problem& problem);
+
+/// Where the elements of one side of a problem lie. Offsets count elements from the one whose
+/// indices are all zero.
+class Layout {
+ public:
+  /// No strides means dense and row-major.
+  explicit Layout(std::vector<std::int64_t> shape, std::vector<std::int64_t> strides = {});
+  static Layout input(const Problem& problem) { return Layout(problem.shape, problem.in_strides); }
+  static Layout output(const Problem& problem) {
+    return Layout(problem.shape, problem.out_strides);
+  }
+
+  [[nodiscard]] std::int64_t stride(std::size_t axis) const { return strides_[axis]; }
+  /// The product of the sizes.
+  [[nodiscard]] std::size_t size() const;
+  /// The length of the shortest array that holds every element.
+  [[nodiscard]] std::size_t footprint() const;
+  /// The index of offset 0 in that array. Only negative strides make it positive.
+  [[nodiscard]] std::size_t origin() const;
+
+  /// Calls `visit(offset)` for every element, in row-major order.
+  template <class Visit>
+  void for_each_offset(Visit visit) const {
+    if (size() > 0) walk(0, 0, visit);
+  }
+
+  /// The elements, dense and row-major.
+  template <class Element>
+  [[nodiscard]] std::vector<Element> gather(const Element* array) const {
+    std::vector<Element> dense;
+    dense.reserve(size());
+    for_each_offset([&](std::int64_t offset) { dense.push_back(array[offset]); });
+    return dense;
+  }
+
+  /// The reverse of `gather`. Where elements share an offset, the last one stays.
+  template <class Element>
+  void scatter(const std::vector<Element>& dense, Element* array) const {
+    auto next = dense.begin();
+    for_each_offset([&](std::int64_t offset) { array[offset] = *next++; });
+  }
+
+ private:
+  template <class Visit>
+  void walk(std::size_t axis, std::int64_t offset, Visit& visit) const {
+    const bool innermost = axis + 1 == shape_.size();
+    for (std::int64_t left = shape_[axis]; left > 0; --left, offset += strides_[axis]) {
+      if (innermost) {
+        visit(offset);
+      } else {
+        walk(axis + 1, offset, visit);
+      }
+    }
+  }
+
+  std::vector<std::int64_t> shape_;
+  std::vector<std::int64_t> strides_;
+};
+
+}  // namespace stagefft::reference

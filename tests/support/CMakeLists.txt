@@ -1,0 +1,1 @@
+target_sources(stagefft_tests PRIVATE check.cpp check_test.cpp guarded_array.cpp random.cpp)
