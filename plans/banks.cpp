@@ -1,0 +1,90 @@
+#include "plans/banks.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <optional>
+
+#include "plans/device_limits.hpp"
+#include "plans/powers.hpp"
+#include "plans/text.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+/// From tile bit to colour.
+using Colouring = std::map<int, int>;
+
+/// Finds a bit of each colour among `candidates`, colouring fresh ones as needed in the order of
+/// `palette`. Returns them in the candidates' order, or nothing if a colour cannot be had.
+std::optional<Bits> one_of_each(Colouring& colouring, const Bits& candidates,
+                                std::vector<int> palette) {
+  Bits chosen;
+  for (const int bit : candidates) {
+    if (colouring.contains(bit) && std::erase(palette, colouring[bit]) > 0) chosen.push_back(bit);
+  }
+  for (const int bit : candidates) {
+    if (palette.empty() || colouring.contains(bit)) continue;
+    colouring[bit] = palette.front();
+    palette.erase(palette.begin());
+    chosen.push_back(bit);
+  }
+  if (!palette.empty()) return std::nullopt;
+  return chosen;
+}
+
+/// The first step's lowest thread bits take the colours in order; other fresh bits by `palette`.
+std::optional<Colouring> colour(std::vector<Step>& steps, const std::vector<int>& palette) {
+  const auto count = std::ssize(palette);
+  Colouring colouring;
+  for (int position = 0; position < count; ++position) {
+    colouring[steps.front().threads.begin()[position]] = position;
+  }
+  const Bits& stored = steps.back().threads;
+  one_of_each(colouring, Bits(stored.begin(), stored.begin() + count), palette);
+  for (auto step = steps.begin() + 1; step + 1 < steps.end(); ++step) {
+    const std::optional<Bits> lanes = one_of_each(colouring, step->threads, palette);
+    if (!lanes) return std::nullopt;
+    std::ranges::stable_partition(step->threads,
+                                  [&](int bit) { return std::ranges::count(*lanes, bit) > 0; });
+  }
+  return colouring;
+}
+
+/// Each weight is the smallest that steps over all the earlier ones and has its bit's colour. Bits
+/// that need padding go last, where it is multiplied least.
+std::vector<int> weigh(const Step& first, const Colouring& colouring, int colours) {
+  Bits order = first.threads;
+  order.insert(order.end(), first.registers.begin(), first.registers.end());
+  std::ranges::stable_sort(order.begin() + colours, order.end(), {}, [&](int bit) {
+    return colouring.contains(bit) ? colouring.at(bit) : -1;
+  });
+
+  std::vector<int> weights(order.size());
+  int extent = 1;
+  for (const int bit : order) {
+    int weight = extent;
+    while (colouring.contains(bit) && trailing_zeros(weight) != colouring.at(bit)) ++weight;
+    weights.begin()[bit] = weight;
+    extent += weight;
+  }
+  return weights;
+}
+
+}  // namespace
+
+std::vector<int> assign_slots(std::vector<Step>& steps, int element_bytes) {
+  const int colours = ceil_log2(bank_row_bytes / element_bytes);
+  std::vector<int> palette(static_cast<std::size_t>(colours));
+  std::iota(palette.begin(), palette.end(), 0);
+  for (bool untried = true; untried; untried = std::ranges::next_permutation(palette).found) {
+    std::vector<Step> arranged = steps;
+    if (const std::optional<Colouring> colouring = colour(arranged, palette)) {
+      steps = arranged;
+      return weigh(steps.front(), *colouring, colours);
+    }
+  }
+  fail("internal error: a tile has no layout without bank conflicts");
+}
+
+}  // namespace stagefft::plans

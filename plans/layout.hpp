@@ -1,0 +1,40 @@
+// Decides where each bit of a tile lives during each step. Tile bit s < stages belongs to stage s,
+// and the higher bits number the lines; docs/design.md has a worked example.
+#pragma once
+
+#include <vector>
+
+#include "plans/tiling.hpp"
+#include "plans/traversal.hpp"
+
+namespace stagefft::plans {
+
+using Bits = std::vector<int>;
+
+/// Stages that run between two exchanges.
+struct Step {
+  int first_stage = 0;
+  int stages = 0;
+  /// The tile bits of a register's number, lowest first. They start with the step's stages.
+  Bits registers{};
+  /// The tile bits of a thread's number.
+  Bits threads{};
+};
+
+struct Layout {
+  /// The first step loads the tile and the last one stores it.
+  std::vector<Step> steps{};
+  /// What each tile bit adds to an element's slot in shared memory.
+  std::vector<int> slot_weights{};
+  /// Zero when there is a single step.
+  int shared_bytes = 0;
+};
+
+/// The stages of each step. The first step, whose twiddles may be trivial, takes all it can hold,
+/// and the others share the rest evenly.
+std::vector<int> step_stages(const Tiling& tiling);
+
+/// A layout whose global accesses are coalesced and whose shared ones have no bank conflicts.
+Layout lay_out(const Tiling& tiling, FastLines load, FastLines store, int element_bytes);
+
+}  // namespace stagefft::plans

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+namespace stagefft::plans {
+
+constexpr std::int64_t two_to(int bits) { return std::int64_t{1} << bits; }
+
+// These take positive values.
+
+constexpr int ceil_log2(std::int64_t value) {
+  return 64 - std::countl_zero(static_cast<std::uint64_t>(value - 1));
+}
+constexpr int floor_log2(std::int64_t value) { return ceil_log2(value + 1) - 1; }
+constexpr int trailing_zeros(std::int64_t value) {
+  return std::countr_zero(static_cast<std::uint64_t>(value));
+}
+constexpr std::int64_t ceil_divide(std::int64_t value, std::int64_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+}  // namespace stagefft::plans
