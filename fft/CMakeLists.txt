@@ -3,3 +3,4 @@ target_include_directories(stagefft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
 
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(gpu)

@@ -1,0 +1,108 @@
+#include "fft/cuda/cache.hpp"
+
+#include <cudaTypedefs.h>
+
+#include <future>
+
+#include "fft/cuda/calls.hpp"
+#include "fft/cuda/compiler.hpp"
+#include "fft/cuda/pool.hpp"
+
+namespace stagefft::cuda {
+namespace {
+
+/// The runtime API has no name for a context, so this asks the driver, without linking it.
+unsigned long long context_id() {
+  static const auto get_id = [] {
+    void* function = nullptr;
+    check(cudaGetDriverEntryPointByVersion("cuCtxGetId", &function, 12000, cudaEnableDefault),
+          "cannot find cuCtxGetId");
+    return reinterpret_cast<PFN_cuCtxGetId_v12000>(function);
+  }();
+  check(cudaFree(nullptr), "cannot start CUDA");  // makes the context current on a new thread
+  unsigned long long id = 0;
+  if (get_id(nullptr, &id) != CUDA_SUCCESS) fail("cannot identify the CUDA context");
+  return id;
+}
+
+gpu::LoadedKernel load(const gpu::Kernel& kernel, const Binary& binary) {
+  cudaLibrary_t handle = nullptr;
+  check(cudaLibraryLoadData(&handle, binary.cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+        "cannot load a kernel");
+  std::unique_ptr<CUlib_st, decltype(&cudaLibraryUnload)> library(handle, cudaLibraryUnload);
+  cudaKernel_t function = nullptr;
+  check(cudaLibraryGetKernel(&function, handle, binary.symbol.c_str()), "cannot find a kernel");
+  // This also loads the code now. A lazy load at the first launch could wait for other streams.
+  check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             kernel.shared_bytes),
+        "cannot give a kernel ", kernel.shared_bytes, " bytes of shared memory");
+  std::ignore = library.release();
+  return {.handle = function, .threads = kernel.threads, .shared_bytes = kernel.shared_bytes};
+}
+
+/// Uses a stream of its own, so it waits for no other, and the data is there for all on return.
+const void* upload(const std::vector<std::byte>& contents) {
+  cudaStream_t handle = nullptr;
+  check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking), "cannot create a stream");
+  const std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream(handle,
+                                                                          cudaStreamDestroy);
+  void* address = nullptr;
+  check(cudaMalloc(&address, contents.size()), "cannot allocate ", contents.size(),
+        " bytes for twiddles");
+  std::unique_ptr<void, decltype(&cudaFree)> memory(address, cudaFree);
+  check(cudaMemcpyAsync(address, contents.data(), contents.size(), cudaMemcpyHostToDevice, handle),
+        "cannot copy twiddles");
+  check(cudaStreamSynchronize(handle), "cannot copy twiddles");
+  return memory.release();
+}
+
+}  // namespace
+
+Cache& Cache::current() {
+  struct Registry {
+    std::mutex mutex;
+    std::map<unsigned long long, Cache> caches;
+  };
+  static Registry& registry = *new Registry;
+  const unsigned long long id = context_id();
+  const std::scoped_lock lock(registry.mutex);
+  return registry.caches[id];
+}
+
+std::vector<gpu::LoadedKernel> Cache::kernels(std::span<const gpu::Kernel> wanted,
+                                              int architecture) {
+  std::map<std::string, std::shared_future<Binary>> missing;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const gpu::Kernel& kernel : wanted) {
+      if (kernels_.contains(kernel.name) || missing.contains(kernel.name)) continue;
+      missing[kernel.name] = std::async(std::launch::async, compile, kernel.name, architecture);
+    }
+  }
+  for (const auto& [name, binary] : missing) binary.wait();  // while other threads plan
+
+  const std::scoped_lock lock(mutex_);
+  std::vector<gpu::LoadedKernel> loaded;
+  for (const gpu::Kernel& kernel : wanted) {
+    if (!kernels_.contains(kernel.name)) {
+      kernels_.emplace(kernel.name, load(kernel, missing.at(kernel.name).get()));
+    }
+    loaded.push_back(kernels_.at(kernel.name));
+  }
+  return loaded;
+}
+
+const void* Cache::table(const gpu::RootTable& table) {
+  const std::scoped_lock lock(mutex_);
+  if (!tables_.contains(table)) tables_.emplace(table, upload(table.contents()));
+  return tables_.at(table);
+}
+
+std::shared_ptr<const gpu::Pool> Cache::pool(int ordinal) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const gpu::Pool> pool = pool_.lock();
+  if (!pool) pool_ = pool = std::make_shared<const Pool>(ordinal);
+  return pool;
+}
+
+}  // namespace stagefft::cuda

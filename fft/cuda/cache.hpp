@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "fft/gpu/runtime.hpp"
+
+namespace stagefft::cuda {
+
+/// The kernels, tables and pool of one CUDA context. It is never destroyed, so plans in static
+/// storage, and graphs that outlive their plan, stay valid.
+class Cache {
+ public:
+  /// For the GPU that is current. After cudaDeviceReset it is a new, empty one.
+  static Cache& current();
+
+  /// Compiles those that are missing, in parallel.
+  std::vector<gpu::LoadedKernel> kernels(std::span<const gpu::Kernel> wanted, int architecture);
+  const void* table(const gpu::RootTable& table);
+  std::shared_ptr<const gpu::Pool> pool(int ordinal);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, gpu::LoadedKernel> kernels_;
+  std::map<gpu::RootTable, const void*> tables_;
+  std::weak_ptr<const gpu::Pool> pool_;
+};
+
+}  // namespace stagefft::cuda

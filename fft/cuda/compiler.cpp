@@ -1,0 +1,81 @@
+#include "fft/cuda/compiler.hpp"
+
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <type_traits>
+
+#include "fft/gpu/sources.hpp"
+#include "plans/text.hpp"
+
+namespace stagefft::cuda {
+namespace {
+
+constexpr const char* program_text = R"(
+#include "fft/kernels/pass.cuh"
+using namespace stagefft::kernels;
+)";
+
+void check(nvrtcResult result) {
+  if (result != NVRTC_SUCCESS) fail("NVRTC failed: ", nvrtcGetErrorString(result));
+}
+
+struct DestroyProgram {
+  void operator()(nvrtcProgram program) const { nvrtcDestroyProgram(&program); }
+};
+using Program = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram>;
+
+Program create_program() {
+  std::vector<const char*> paths;
+  std::vector<const char*> texts;
+  for (const gpu::Source& source : gpu::kernel_sources()) {
+    paths.push_back(source.path);
+    texts.push_back(source.text);
+  }
+  nvrtcProgram program = nullptr;
+  check(nvrtcCreateProgram(&program, program_text, "stagefft.cu", static_cast<int>(paths.size()),
+                           texts.data(), paths.data()));
+  return Program(program);
+}
+
+std::string log_of(const Program& program) {
+  std::size_t size = 0;
+  check(nvrtcGetProgramLogSize(program.get(), &size));
+  std::vector<char> log(size + 1);
+  check(nvrtcGetProgramLog(program.get(), log.data()));
+  return log.data();
+}
+
+}  // namespace
+
+bool can_compile_for(int architecture) {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> architectures(static_cast<std::size_t>(count));
+  check(nvrtcGetSupportedArchs(architectures.data()));
+  return std::ranges::count(architectures, architecture) > 0;
+}
+
+Binary compile(const std::string& kernel_name, int architecture) {
+  const Program program = create_program();
+  check(nvrtcAddNameExpression(program.get(), kernel_name.c_str()));
+  const std::string target = text("--gpu-architecture=sm_", architecture);
+  const std::array options = {target.c_str(), "--std=c++20", "--device-as-default-execution-space",
+                              "--fmad=false", "--ptxas-options=--verbose"};
+  if (nvrtcCompileProgram(program.get(), static_cast<int>(options.size()), options.data()) !=
+      NVRTC_SUCCESS) {
+    fail("NVRTC cannot compile ", kernel_name, " for sm_", architecture, ":\n", log_of(program));
+  }
+
+  const char* symbol = nullptr;
+  check(nvrtcGetLoweredName(program.get(), kernel_name.c_str(), &symbol));
+  std::size_t size = 0;
+  check(nvrtcGetCUBINSize(program.get(), &size));
+  Binary binary{.cubin = std::vector<char>(size), .symbol = symbol, .log = log_of(program)};
+  check(nvrtcGetCUBIN(program.get(), binary.cubin.data()));
+  return binary;
+}
+
+}  // namespace stagefft::cuda

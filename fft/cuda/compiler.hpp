@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace stagefft::cuda {
+
+struct Binary {
+  std::vector<char> cubin;
+  /// The kernel's mangled name.
+  std::string symbol;
+  /// What the assembler says of registers and spills, unless NVRTC's disk cache had the kernel.
+  std::string log;
+};
+
+/// Whether NVRTC can compile for this compute capability, such as 90.
+bool can_compile_for(int architecture);
+
+/// Instantiates a kernel with NVRTC. It needs no GPU, and threads may call it at once.
+Binary compile(const std::string& kernel_name, int architecture);
+
+}  // namespace stagefft::cuda

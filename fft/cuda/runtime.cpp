@@ -1,0 +1,134 @@
+// The back end for a real GPU.
+
+#include "fft/gpu/runtime.hpp"
+
+#include "fft/cuda/cache.hpp"
+#include "fft/cuda/calls.hpp"
+#include "fft/cuda/compiler.hpp"
+
+namespace stagefft::cuda {
+namespace {
+
+constexpr int oldest_architecture = 75;
+
+plans::DeviceLimits limits_of(const cudaDeviceProp& properties) {
+  return {
+      .architecture = (10 * properties.major) + properties.minor,
+      .multiprocessors = properties.multiProcessorCount,
+      .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+      .blocks_per_multiprocessor = properties.maxBlocksPerMultiProcessor,
+      .shared_bytes_per_multiprocessor = static_cast<int>(properties.sharedMemPerMultiprocessor),
+      .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlockOptin),
+      .l2_bytes = properties.l2CacheSize};
+}
+
+class Runtime final : public gpu::Runtime {
+ public:
+  Runtime(int ordinal, const cudaDeviceProp& properties)
+      : ordinal_(ordinal), name_(std::data(properties.name)), limits_(limits_of(properties)) {
+    if (limits_.architecture < oldest_architecture || !can_compile_for(limits_.architecture)) {
+      fail("Device::cuda(", ordinal, "): ", name_, " is sm_", limits_.architecture,
+           "; a GPU must be sm_", oldest_architecture, " or later, and known to this NVRTC");
+    }
+    check(cudaInitDevice(ordinal, 0, 0), "Device::cuda(", ordinal, "): cannot start ", name_);
+  }
+
+  [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] const plans::DeviceLimits& limits() const override { return limits_; }
+
+  void synchronize() const override {
+    const DeviceScope scope(ordinal_);
+    check(cudaDeviceSynchronize(), "work on GPU ", ordinal_, " failed");
+  }
+
+  [[nodiscard]] void* allocate(std::size_t bytes) const override {
+    const DeviceScope scope(ordinal_);
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "cannot allocate ", bytes, " bytes on GPU ", ordinal_);
+    return memory;
+  }
+
+  void release(void* memory) const noexcept override { cudaFree(memory); }
+
+  void copy(void* to, const void* from, std::size_t bytes, Stream stream) const override {
+    const DeviceScope scope(ordinal_);
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cannot copy a buffer");
+    check(cudaStreamSynchronize(stream), "cannot copy a buffer");
+  }
+
+  void check_memory(const char* argument, const void* pointer) const override {
+    const DeviceScope scope(ordinal_);
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, pointer), "cannot look up ", argument);
+    const char* rule = "; this plan needs that GPU's memory, or managed or mapped pinned memory";
+    if (attributes.type == cudaMemoryTypeUnregistered) {
+      fail(argument, " (", pointer, ") is pageable host memory, unknown to GPU ", ordinal_, rule);
+    }
+    if (attributes.type == cudaMemoryTypeDevice && attributes.device != ordinal_) {
+      fail(argument, " (", pointer, ") belongs to GPU ", attributes.device, ", not to GPU ",
+           ordinal_, rule);
+    }
+    if (attributes.type == cudaMemoryTypeHost && attributes.devicePointer != pointer) {
+      fail(argument, " (", pointer, ") is host memory that is not mapped at that address on GPU ",
+           ordinal_, rule);
+    }
+  }
+
+  [[nodiscard]] std::vector<gpu::LoadedKernel> load_kernels(
+      std::span<const gpu::Kernel> kernels) const override {
+    return with_cache([&](Cache& cache) { return cache.kernels(kernels, limits_.architecture); });
+  }
+
+  [[nodiscard]] const void* load_table(const gpu::RootTable& table) const override {
+    return with_cache([&](Cache& cache) { return cache.table(table); });
+  }
+
+  [[nodiscard]] std::shared_ptr<const gpu::Pool> pool() const override {
+    return with_cache([&](Cache& cache) { return cache.pool(ordinal_); });
+  }
+
+  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, const void* arguments,
+              Stream stream) const override {
+    const DeviceScope scope(ordinal_);
+    void* parameter = const_cast<void*>(arguments);  // only read
+    check(cudaLaunchKernel(kernel.handle, blocks, static_cast<unsigned>(kernel.threads), &parameter,
+                           static_cast<std::size_t>(kernel.shared_bytes), stream),
+          "cannot launch a kernel on GPU ", ordinal_);
+  }
+
+ private:
+  template <class Function>
+  std::invoke_result_t<Function, Cache&> with_cache(Function function) const {
+    const DeviceScope scope(ordinal_);
+    const RelaxedCapture relaxed;
+    return function(Cache::current());
+  }
+
+  int ordinal_;
+  std::string name_;
+  plans::DeviceLimits limits_;
+};
+
+}  // namespace
+}  // namespace stagefft::cuda
+
+namespace stagefft {
+
+int cuda_device_count() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) cudaGetLastError();
+  return count;
+}
+
+std::shared_ptr<const Backend> make_cuda_backend(int ordinal) {
+  int count = 0;
+  cuda::check(cudaGetDeviceCount(&count), "Device::cuda(", ordinal, "): no GPU is usable");
+  if (ordinal < 0 || ordinal >= count) {
+    fail("Device::cuda(", ordinal, "): no such GPU; the ordinals are 0 to ", count - 1);
+  }
+  cudaDeviceProp properties{};
+  cuda::check(cudaGetDeviceProperties(&properties, ordinal), "Device::cuda(", ordinal, ")");
+  return std::make_shared<const cuda::Runtime>(ordinal, properties);
+}
+
+}  // namespace stagefft

@@ -1,0 +1,58 @@
+#include "fft/gpu/roots.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numbers>
+#include <span>
+
+#include "fft/kernels/arguments.cuh"
+
+namespace stagefft::gpu {
+namespace {
+
+long double sin_pi(long double x) { return std::sin(std::numbers::pi_v<long double> * x); }
+
+/// exp(-πi·x) for 0 <= x < 1, exact on the axes.
+std::complex<long double> root(long double x) {
+  return {sin_pi(0.5L - x), -sin_pi(std::min(x, 1 - x))};
+}
+
+/// exp(-πi·x) - 1, without cancellation.
+std::complex<long double> root_minus_one(long double x) {
+  return {-2 * sin_pi(x / 2) * sin_pi(x / 2), -sin_pi(x)};
+}
+
+template <class Real>
+std::vector<std::byte> compute(const RootTable& table) {
+  std::vector<std::complex<Real>> entries;
+  // One row for each stage, over the frequencies i·2^low for i < 2^bits.
+  const auto add_rows = [&](auto function, int low, int bits) {
+    for (int stage = 0; stage < table.stages; ++stage) {
+      for (int index = 0; index < 1 << bits; ++index) {
+        entries.emplace_back(
+            function(std::ldexp(static_cast<long double>(index), low - table.done - stage)));
+      }
+    }
+  };
+  const int low = table.split() ? kernels::fine_bits(table.done) : 0;
+  if (table.split()) add_rows(root_minus_one, 0, low);
+  add_rows(root, low, table.done - low);
+  const auto bytes = std::as_bytes(std::span(entries));
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace
+
+std::vector<std::byte> RootTable::contents() const {
+  return precision == Precision::fp32 ? compute<float>(*this) : compute<double>(*this);
+}
+
+std::optional<RootTable> root_table(Precision precision, const plans::Traversal& traversal,
+                                    const plans::Step& step) {
+  const int done = traversal.earlier_stages + step.first_stage;
+  if (done == 0 || step.stages == 0) return std::nullopt;
+  return RootTable{precision, done, step.stages};
+}
+
+}  // namespace stagefft::gpu

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "fft/backend.hpp"
+#include "fft/gpu/kernel.hpp"
+#include "fft/gpu/roots.hpp"
+#include "plans/device_limits.hpp"
+
+namespace stagefft::gpu {
+
+/// A kernel that is ready to launch. The runtime owns the handle.
+struct LoadedKernel {
+  const void* handle = nullptr;
+  int threads = 0;
+  int shared_bytes = 0;
+};
+
+/// Scratch memory in stream order.
+class Pool {
+ public:
+  virtual ~Pool() = default;
+  [[nodiscard]] virtual void* acquire(std::size_t bytes, Stream stream) const = 0;
+  virtual void release(void* memory, Stream stream) const noexcept = 0;
+};
+
+/// A back end that runs schedules: CUDA, or the tests' emulator. Nothing in fft/gpu calls CUDA.
+class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
+ public:
+  [[nodiscard]] bool is_cpu() const final { return false; }
+  [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
+                                                     const PlanOptions& options) const final;
+  /// An executor for any schedule that fits this device.
+  [[nodiscard]] std::unique_ptr<const Executor> load(const plans::Schedule& schedule) const;
+
+  [[nodiscard]] virtual const plans::DeviceLimits& limits() const = 0;
+
+  // What these two return stays valid, and is returned again, for the life of the process.
+  [[nodiscard]] virtual std::vector<LoadedKernel> load_kernels(
+      std::span<const Kernel> kernels) const = 0;
+  [[nodiscard]] virtual const void* load_table(const RootTable& table) const = 0;
+
+  /// It keeps its memory for as long as anyone holds it.
+  [[nodiscard]] virtual std::shared_ptr<const Pool> pool() const = 0;
+  virtual void launch(const LoadedKernel& kernel, unsigned blocks, const void* arguments,
+                      Stream stream) const = 0;
+};
+
+}  // namespace stagefft::gpu
