@@ -17,3 +17,4 @@ add_test(NAME huge COMMAND stagefft_tests --gtest_brief=1 --gtest_filter=Huge*)
 set_tests_properties(huge PROPERTIES RUN_SERIAL ON)
 
 add_subdirectory(support)
+add_subdirectory(emulator)

@@ -1,0 +1,5 @@
+target_sources(stagefft_tests PRIVATE device.cpp fiber.cpp grid.cpp host_compiler.cpp traffic.cpp)
+target_compile_definitions(stagefft_tests PRIVATE STAGEFFT_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
+target_link_libraries(stagefft_tests PRIVATE ${CMAKE_DL_LIBS})
+stagefft_embed(stagefft_tests stagefft::emulator emulator_sources
+               ${CMAKE_CURRENT_SOURCE_DIR}/headers *)
