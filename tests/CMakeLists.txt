@@ -18,3 +18,4 @@ set_tests_properties(huge PROPERTIES RUN_SERIAL ON)
 
 add_subdirectory(support)
 add_subdirectory(emulator)
+add_subdirectory(cpu)
