@@ -1,0 +1,122 @@
+#include "bench/kernels.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace stagefft::bench {
+namespace {
+
+constexpr int block_threads = 512;
+/// For the grid-stride loops: enough to fill any GPU.
+constexpr int grid_blocks = 1024;
+constexpr std::size_t grid_threads = std::size_t{grid_blocks} * block_threads;
+
+__device__ std::size_t grid_thread() { return (blockIdx.x * block_threads) + threadIdx.x; }
+
+template <class Real>
+__global__ void noise_kernel(Real* parts, std::size_t size) {
+  for (std::size_t index = grid_thread(); index < size; index += grid_threads) {
+    std::uint64_t bits = index + 1;
+    for (int round = 0; round < 3; ++round) {
+      bits *= 0x9e3779b97f4a7c15;  // 2^64 over the golden ratio
+      bits ^= bits >> 32;
+    }
+    parts[index] = static_cast<Real>(static_cast<std::int64_t>(bits)) * Real{0x1p-63};
+  }
+}
+
+__device__ void add_across_warp(double* total, double value) {
+  for (int distance = 16; distance > 0; distance /= 2) {
+    value += __shfl_down_sync(~0U, value, distance);
+  }
+  if (threadIdx.x % 32 == 0) atomicAdd(total, value);
+}
+
+template <class Real>
+__global__ void norms_kernel(const Real* actual, const Real* expected, std::size_t size,
+                             SquaredNorms* norms) {
+  SquaredNorms own;
+  for (std::size_t index = grid_thread(); index < size; index += grid_threads) {
+    const double value = expected[index];
+    const double difference = actual[index] - value;
+    own.difference += difference * difference;
+    own.expected += value * value;
+  }
+  add_across_warp(&norms->difference, own.difference);
+  add_across_warp(&norms->expected, own.expected);
+}
+
+constexpr int tile_bits = 12;
+constexpr int tile_size = 1 << tile_bits;
+
+/// A block moves a tile of 2^height_bits rows through shared memory, reading along its rows and
+/// writing along its columns.
+__global__ void __launch_bounds__(block_threads)
+    transpose_kernel(const float2* __restrict__ in, float2* __restrict__ out, int row_bits,
+                     int column_bits, int height_bits) {
+  const int width_bits = tile_bits - height_bits;
+  const std::size_t first = std::size_t{blockIdx.x} << width_bits;
+  const std::size_t top = first >> column_bits << height_bits;
+  const std::size_t left = first & ((std::size_t{1} << column_bits) - 1);
+
+  // Padding after each row, or each 16 elements of narrower rows, spreads the 16 accesses of a half
+  // warp over all the banks, along rows and along columns.
+  __shared__ float2 tile[tile_size + (tile_size / 16)];
+  const auto slot = [&](int row, int column) {
+    const int index = (row << width_bits) + column;
+    return index + ((index >> max(width_bits, 4)) * max(16 >> height_bits, 1));
+  };
+
+#pragma unroll
+  for (int step = 0; step < tile_size; step += block_threads) {
+    const int index = step + static_cast<int>(threadIdx.x);
+    const int row = index >> width_bits;
+    const int column = index & ((1 << width_bits) - 1);
+    tile[slot(row, column)] = in[((top + row) << column_bits) + left + column];
+  }
+  __syncthreads();
+#pragma unroll
+  for (int step = 0; step < tile_size; step += block_threads) {
+    const int index = step + static_cast<int>(threadIdx.x);
+    const int column = index >> height_bits;
+    const int row = index & ((1 << height_bits) - 1);
+    out[((left + column) << row_bits) + top + row] = tile[slot(row, column)];
+  }
+}
+
+}  // namespace
+
+template <class Real>
+void fill_with_noise(std::complex<Real>* data, std::size_t size, cudaStream_t stream) {
+  noise_kernel<<<grid_blocks, block_threads, 0, stream>>>(reinterpret_cast<Real*>(data), 2 * size);
+  check(cudaGetLastError(), "noise_kernel");
+}
+
+template <class Real>
+void add_squared_norms(const std::complex<Real>* actual, const std::complex<Real>* expected,
+                       std::size_t size, SquaredNorms* norms, cudaStream_t stream) {
+  norms_kernel<<<grid_blocks, block_threads, 0, stream>>>(reinterpret_cast<const Real*>(actual),
+                                                          reinterpret_cast<const Real*>(expected),
+                                                          2 * size, norms);
+  check(cudaGetLastError(), "norms_kernel");
+}
+
+void transpose(const std::complex<float>* in, std::complex<float>* out, int row_bits,
+               int column_bits, cudaStream_t stream) {
+  // Square, unless the matrix is too short or too narrow for that.
+  const int height_bits = std::clamp(tile_bits / 2, tile_bits - column_bits, row_bits);
+  const unsigned tiles = 1U << (row_bits + column_bits - tile_bits);
+  transpose_kernel<<<tiles, block_threads, 0, stream>>>(reinterpret_cast<const float2*>(in),
+                                                        reinterpret_cast<float2*>(out), row_bits,
+                                                        column_bits, height_bits);
+  check(cudaGetLastError(), "transpose_kernel");
+}
+
+template void fill_with_noise(std::complex<float>*, std::size_t, cudaStream_t);
+template void fill_with_noise(std::complex<double>*, std::size_t, cudaStream_t);
+template void add_squared_norms(const std::complex<float>*, const std::complex<float>*, std::size_t,
+                                SquaredNorms*, cudaStream_t);
+template void add_squared_norms(const std::complex<double>*, const std::complex<double>*,
+                                std::size_t, SquaredNorms*, cudaStream_t);
+
+}  // namespace stagefft::bench
