@@ -4,18 +4,23 @@ add_executable(stagefft_tests)
 target_link_libraries(stagefft_tests PRIVATE stagefft stagefft_reference GTest::gmock_main)
 target_compile_definitions(stagefft_tests PRIVATE STAGEFFT_CUDA=$<BOOL:${STAGEFFT_CUDA}>)
 
-# A process for each test would start CUDA and compile its kernels over and over, so ctest runs a few
-# shards instead. Suites named Huge* need much of a GPU's memory, and run alone.
-set(shards 4)
-foreach(shard RANGE 1 ${shards})
-  math(EXPR index "${shard} - 1")
-  add_test(NAME shard_${shard} COMMAND stagefft_tests --gtest_brief=1 --gtest_filter=-Huge*)
-  set_tests_properties(shard_${shard} PROPERTIES
-                       ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
-endforeach()
-add_test(NAME huge COMMAND stagefft_tests --gtest_brief=1 --gtest_filter=Huge*)
-set_tests_properties(huge PROPERTIES RUN_SERIAL ON)
+# A process for each test would start CUDA and load its kernels over and over, so ctest runs a few
+# shards of those that match a filter. Further arguments are the shards' properties.
+function(add_shards name count filter)
+  foreach(shard RANGE 1 ${count})
+    math(EXPR index "${shard} - 1")
+    add_test(NAME ${name}_${shard} COMMAND stagefft_tests --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(${name}_${shard} PROPERTIES ${ARGN}
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index}")
+  endforeach()
+endfunction()
+
+add_shards(host 4 "-*/cuda_*")
+add_shards(gpu 2 "*/cuda_*:-Huge*" SKIP_REGULAR_EXPRESSION "there is no GPU")
+# Each of these may need most of the GPU's memory.
+add_shards(gpu_huge 1 "Huge*/cuda_*" SKIP_REGULAR_EXPRESSION "there is no GPU" RUN_SERIAL ON)
 
 add_subdirectory(support)
 add_subdirectory(emulator)
 add_subdirectory(cpu)
+add_subdirectory(api)

@@ -1,0 +1,150 @@
+// `execute` only queues work, and only on the stream it is given.
+
+#include <chrono>
+#include <future>
+
+#include "reference/layout.hpp"
+#include "tests/api/cuda_call.hpp"
+#include "tests/api/fixture.hpp"
+#include "tests/support/guarded_array.hpp"
+
+namespace stagefft::test {
+namespace {
+
+using reference::Layout;
+using namespace std::chrono_literals;
+
+/// Keeps a stream busy for as long as it lives. It gives up after `patience`, so that code which
+/// waits for that stream is slow instead of stuck.
+class Blocker {
+ public:
+  Blocker(cudaStream_t stream, std::chrono::seconds patience)
+      : stream_(stream), patience_(patience) {
+    cuda_call(cudaLaunchHostFunc(stream, &Blocker::wait, this));
+  }
+  ~Blocker() {
+    release_.set_value();
+    cudaStreamSynchronize(stream_);
+  }
+
+  [[nodiscard]] bool still_blocks() const { return cudaStreamQuery(stream_) == cudaErrorNotReady; }
+
+ private:
+  static void wait(void* blocker) {
+    const auto& self = *static_cast<const Blocker*>(blocker);
+    self.released_.wait_for(self.patience_);
+  }
+
+  cudaStream_t stream_;
+  std::chrono::seconds patience_;
+  std::promise<void> release_;
+  std::future<void> released_ = release_.get_future();
+};
+
+/// The strictest mode, in which a call that cannot be captured fails.
+std::shared_ptr<CUgraph_st> capture(cudaStream_t stream, const std::function<void()>& work) {
+  cuda_call(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  EXPECT_NO_THROW(work());
+  cudaGraph_t graph = nullptr;
+  cuda_call(cudaStreamEndCapture(stream, &graph));
+  return {graph, cudaGraphDestroy};
+}
+
+// In a new process, so that this is the first run of the kernels as well as of the plan.
+DEVICE_TEST(CudaGraphs, CaptureAPlansFirstRun, {.cuda = {.fp32 = {8, 16}}}) {
+  expect_in_new_process([&] {
+    const Problem problem{.shape = {3, length()}};
+    const Plan<Complex> plan(device(), problem);
+    const auto stream = make_stream();
+    Buffer<Complex> data(device(), Layout(problem.shape).size());
+    const auto graph = capture(
+        stream.get(), [&] { plan.execute(data.data(), data.data(), {.stream = stream.get()}); });
+    cudaGraphExec_t replay = nullptr;
+    cuda_call(cudaGraphInstantiateWithFlags(&replay, graph.get(), 0));
+    const std::shared_ptr<CUgraphExec_st> owner(replay, cudaGraphExecDestroy);
+
+    for (std::uint64_t seed = 0; seed < 3; ++seed) {
+      const Values<Real> input = noise<Real>(data.size(), seed);
+      data.copy_from_host(input, stream.get());
+      cuda_call(cudaGraphLaunch(replay, stream.get()));
+      EXPECT_TRUE(is_transform_of(data.to_host(stream.get()), input, problem));
+    }
+  });
+}
+
+DEVICE_TEST(CudaGraphs, ShowOneLaunchForAMiddleAxis, {.cuda = once()}) {
+  const auto stream = make_stream();
+  const Problem wide{.shape = {16, 256, 8001}, .axes = {1}};
+  for (const Problem& problem : {Problem{.shape = {128, 128, 128}, .axes = {1}}, wide}) {
+    const Plan<Complex> plan(device(), problem);
+    Buffer<Complex> data(device(), Layout(problem.shape).size());
+    const auto graph = capture(
+        stream.get(), [&] { plan.execute(data.data(), data.data(), {.stream = stream.get()}); });
+    std::size_t nodes = 0;
+    cuda_call(cudaGraphGetNodes(graph.get(), nullptr, &nodes));
+    EXPECT_EQ(nodes, 1U) << describe(problem);
+  }
+  EXPECT_TRUE(matches_fftw(device(), wide, Placement::in_place, planned<Real>(device(), wide)));
+}
+
+// A table sent through the default stream would still be on its way. Planning may wait for it.
+DEVICE_TEST(CudaStreams, PlansAreReadyThoughTheDefaultStreamIsBusy, {.cuda = {.fp32 = {16}}}) {
+  expect_in_new_process([&] {
+    const Problem problem{.shape = {3, length()}};
+    const Values<Real> input = noise<Real>(Layout(problem.shape).size(), 1);
+    GuardedArray<Real> data(device(), Layout(problem.shape), input);
+    const auto stream = make_stream();
+
+    const Blocker blocker(nullptr, 4s);
+    const Plan<Complex> plan(device(), problem);
+    plan.execute(data.data(), data.data(), {.stream = stream.get()});
+    EXPECT_TRUE(is_transform_of(data.read(stream.get()), input, problem));
+  });
+}
+
+DEVICE_TEST(CudaStreams, ExecutionDoesNotWaitForTheDefaultStream, {.cuda = {.fp32 = {8, 16}}}) {
+  const Problem problem{.shape = {3, length()}};
+  const Values<Real> input = noise<Real>(Layout(problem.shape).size(), 1);
+  GuardedArray<Real> data(device(), Layout(problem.shape), input);
+  const auto stream = make_stream();
+  const Plan<Complex> plan(device(), problem);
+  {
+    const Blocker blocker(nullptr, 15s);
+    plan.execute(data.data(), data.data(), {.stream = stream.get()});
+    cuda_call(cudaStreamSynchronize(stream.get()));
+    EXPECT_TRUE(blocker.still_blocks());
+  }
+  EXPECT_TRUE(is_transform_of(data.read(), input, problem));
+}
+
+DEVICE_TEST(CudaStreams, ExecutionQueuesBehindEarlierWorkAndReturns, {.cuda = {.fp32 = {8, 16}}}) {
+  const Problem problem{.shape = {3, length()}};
+  const Values<Real> input = noise<Real>(Layout(problem.shape).size(), 1);
+  GuardedArray<Real> data(device(), Layout(problem.shape), input);
+  const auto stream = make_stream();
+  const Plan<Complex> plan(device(), problem);
+  {
+    const Blocker blocker(stream.get(), 15s);
+    plan.execute(data.data(), data.data(), {.stream = stream.get()});
+    EXPECT_TRUE(data.untouched());
+    EXPECT_TRUE(blocker.still_blocks());
+  }
+  EXPECT_TRUE(is_transform_of(data.read(), input, problem));
+}
+
+DEVICE_TEST(CudaStreams, APlanMayBeDestroyedWhileItsWorkIsQueued, {.cuda = {.fp32 = {17}}}) {
+  const Problem problem{.shape = {3, length()}};
+  const Values<Real> input = noise<Real>(Layout(problem.shape).size(), 1);
+  GuardedArray<Real> data(device(), Layout(problem.shape), input);
+  const auto stream = make_stream();
+  auto plan = std::make_unique<Plan<Complex>>(device(), problem);
+  {
+    const Blocker blocker(stream.get(), 1s);
+    plan->execute(data.data(), data.data(), {.stream = stream.get()});
+    plan.reset();
+  }
+  EXPECT_TRUE(is_transform_of(data.read(), input, problem));
+}
+
+}  // namespace
+}  // namespace stagefft::test

@@ -1,0 +1,39 @@
+#include <utility>
+
+#include "tests/api/fixture.hpp"
+
+namespace stagefft::test {
+namespace {
+
+TEST(Device, TheCpuIsAlwaysThere) {
+  EXPECT_TRUE(Device::cpu().is_cpu());
+  EXPECT_THAT(Device::cpu().name(), testing::StartsWith("CPU"));
+}
+
+TEST(Device, CudaSaysWhyItHasNoGpu) {
+  if (!Device::best().is_cpu()) GTEST_SKIP() << "a GPU is present";
+  EXPECT_TRUE(refuses([] { Device::cuda(); }, {"Device::cuda(0)", "GPU"}));
+}
+
+TEST(Device, CudaRefusesAnOrdinalOutOfRange) {
+  EXPECT_TRUE(refuses([] { Device::cuda(-1); }, {"Device::cuda(-1)"}));
+  EXPECT_TRUE(refuses([] { Device::cuda(4096); }, {"Device::cuda(4096)"}));
+}
+
+TEST(Device, RefusesUseAfterAMove) {
+  Device device = Device::cpu();
+  const Device moved = std::move(device);
+  EXPECT_TRUE(moved.is_cpu());
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  EXPECT_TRUE(refuses([&] { device.synchronize(); }, {"moved from"}));
+}
+
+DEVICE_TEST(Description, NamesTheProblemAndTheDevice, everywhere(both({8}))) {
+  const std::string precision = sizeof(Real) == 4 ? "fp32" : "fp64";
+  EXPECT_THAT(Plan<Complex>(device(), {.shape = {10, 100, length()}}).describe(),
+              testing::StartsWith("1000 forward " + precision + " transforms of 256 points on " +
+                                  device().name() + "\n  "));
+}
+
+}  // namespace
+}  // namespace stagefft::test

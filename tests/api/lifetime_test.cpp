@@ -1,0 +1,87 @@
+// Plans are values: they can be copied, moved and dropped at any time, and leave nothing behind.
+
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <optional>
+#include <utility>
+
+#include "tests/api/fixture.hpp"
+
+namespace stagefft::test {
+namespace {
+
+DEVICE_TEST(Plans, WorkThroughCopiesAndMoves, everywhere({.fp32 = {8}})) {
+  const Problem problem{.shape = {3, length()}};
+  auto original = std::make_unique<Plan<Complex>>(device(), problem);
+  Plan<Complex> copy = *original;
+  original.reset();
+  const Plan<Complex> moved = std::move(copy);
+
+  EXPECT_TRUE(matches_fftw<Real>(device(), problem, Placement::out_of_place,
+                                 [&](const Complex* in, Complex* out) { moved.execute(in, out); }));
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  EXPECT_TRUE(refuses([&] { copy.execute(nullptr, nullptr); }, {"moved from"}));
+}
+
+DEVICE_TEST(Plans, MayStayInStaticStorageUntilExit, {.cpu = once(), .cuda = once()}) {
+  expect_in_new_process([&] {
+    const Problem problem{.shape = {3, 1 << 16}};
+    // Made before the plan, so destroyed after any static that planning makes.
+    static std::optional<Plan<Complex>> kept;
+    const Plan<Complex>& plan = kept.emplace(device(), problem);
+    EXPECT_TRUE(
+        matches_fftw<Real>(device(), problem, Placement::in_place,
+                           [&](const Complex* in, Complex* out) { plan.execute(in, out); }));
+  });
+}
+
+std::int64_t heap_bytes() {
+  const auto heap = mallinfo2();
+  return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+}
+
+// A GPU's free memory depends on other processes, so it is not read. Instead each run there takes
+// 16 MiB of workspace, and leaking that would exhaust the card.
+DEVICE_TEST(Plans, LeaveNoMemoryBehind, {.cpu = {.fp32 = {8}}, .cuda = {.fp32 = {20}}}) {
+  constexpr int plans = 10'000;
+  const Problem problem{.shape = {2, length()}};
+  Buffer<Complex> data(device(), Values<Real>(static_cast<std::size_t>(2 * length())));
+  const auto cycle = [&](int count) {
+    for (int index = 1; index <= count; ++index) {
+      Plan<Complex>(device(), problem).execute(data.data(), data.data());
+      if (index % 50 == 0) device().synchronize();
+    }
+  };
+
+  cycle(100);
+  const std::int64_t before = heap_bytes();
+  {
+    // Keeps the workspace pool, which is slow to set up, for all but the last few.
+    const Plan<Complex> survivor(device(), problem);
+    cycle(plans - 100);
+  }
+  cycle(100);
+  // The smallest block that malloc gives is 32 bytes.
+  EXPECT_LT(heap_bytes() - before, 24 * plans);
+}
+
+DEVICE_TEST(Plans, ReportRunningOutOfHostMemory, {.cpu = {.fp32 = {22}}}) {
+  expect_in_new_process([&] {
+    const Problem problem{.shape = {length()}};
+    check<Real>({.shape = {4, 1 << 16}});  // starts the threads
+    const Plan<Complex> plan(device(), problem);
+    Buffer<Complex> data(device(), static_cast<std::size_t>(length()));
+
+    rlimit usual{};
+    ASSERT_EQ(getrlimit(RLIMIT_AS, &usual), 0);
+    const rlimit no_more{.rlim_cur = 0, .rlim_max = usual.rlim_max};
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &no_more), 0);
+    EXPECT_TRUE(refuses([&] { plan.execute(data.data(), data.data()); }, {"memory"}));
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &usual), 0);
+    check<Real>({.shape = {3, 1 << 16}});
+  });
+}
+
+}  // namespace
+}  // namespace stagefft::test
