@@ -1,0 +1,100 @@
+// Finds a gravitational wave in LIGO strain, such as the Gravitational Wave Open Science Center
+// (gwosc.org) publishes. This file reads and reports; signal_search.cpp does the transforms.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+#include "signal_search.hpp"
+
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the files are read as they lie");
+
+constexpr const char* usage = R"(usage: matched_filter [--cpu] STRAIN TEMPLATE
+
+  STRAIN    raw little-endian doubles at 4096 Hz: a power of two of them, and at least 16384
+  TEMPLATE  as many complex doubles (plus + i cross), for a source at 1 Mpc that peaks mid-file
+  --cpu     run on the CPU even if there is a GPU
+)";
+
+[[noreturn]] void reject(const std::string& path, const auto&... reason) {
+  std::ostringstream message;
+  ((message << path << ": ") << ... << reason);
+  throw std::runtime_error(message.str());
+}
+
+template <class Sample>
+ligo::Series read_series(const std::string& path) {
+  std::error_code error;
+  const std::size_t bytes = std::filesystem::file_size(path, error);
+  if (error) reject(path, error.message());
+  if (bytes == 0) reject(path, "the file is empty");
+  if (bytes % sizeof(Sample) != 0) {
+    reject(path, bytes, " bytes are not a whole number of ", sizeof(Sample), "-byte samples");
+  }
+
+  std::vector<Sample> samples(bytes / sizeof(Sample));
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(reinterpret_cast<char*>(samples.data()), static_cast<std::streamsize>(bytes))) {
+    reject(path, "the file cannot be read");
+  }
+  const auto bad = std::ranges::find_if_not(samples, [](Sample sample) {
+    return std::isfinite(std::real(sample)) && std::isfinite(std::imag(sample));
+  });
+  if (bad != samples.end()) {
+    reject(path, "sample ", bad - samples.begin(), " is ", *bad, "; every sample must be finite");
+  }
+  return {samples.begin(), samples.end()};
+}
+
+void run(const stagefft::Device& device, const std::string& strain_path,
+         const std::string& template_path) {
+  const ligo::Series strain = read_series<double>(strain_path);
+  const ligo::Series waveform = read_series<std::complex<double>>(template_path);
+  if (!std::has_single_bit(strain.size()) || strain.size() < ligo::frame_length) {
+    reject(strain_path, strain.size(), " samples; the strain needs a power of two, and at least ",
+           ligo::frame_length);
+  }
+  if (waveform.size() != strain.size()) {
+    reject(template_path, waveform.size(), " complex samples; the template must match the ",
+           strain.size(), " real samples of the strain, ", strain_path);
+  }
+
+  const ligo::Peak peak = ligo::search(device, strain, waveform);
+  const double seconds = static_cast<double>(peak.index) / ligo::sample_rate;
+  std::cout << std::fixed;
+  std::cout << "device:     " << device.name() << '\n';
+  std::cout << "peak index: " << peak.index << '\n';
+  std::cout << "time:       " << std::setprecision(4) << seconds << " s\n";
+  std::cout << "SNR:        " << std::setprecision(3) << peak.signal_to_noise << '\n';
+  std::cout << "distance:   " << std::setprecision(2) << peak.distance << " Mpc\n";
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (std::erase(arguments, "--help") > 0) {
+    std::cout << usage;
+    return EXIT_SUCCESS;
+  }
+  const bool on_cpu = std::erase(arguments, "--cpu") > 0;
+  if (arguments.size() != 2) {
+    std::cerr << usage;
+    return 2;
+  }
+  run(on_cpu ? stagefft::Device::cpu() : stagefft::Device::best(), arguments[0], arguments[1]);
+  return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+  std::cerr << "matched_filter: " << error.what() << '\n';
+  return EXIT_FAILURE;
+}
