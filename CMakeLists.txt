@@ -29,6 +29,7 @@ set_target_properties(stagefft PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_subdirectory(plans)
 add_subdirectory(fft)
+include(cmake/install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(BUILD_TESTING)
