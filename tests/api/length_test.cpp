@@ -19,19 +19,13 @@ Problem columns(std::int64_t length, std::int64_t width, Direction direction = D
   return {.shape = {length, width}, .axes = {0}, .direction = direction};
 }
 
-DEVICE_TEST(Rows, Forward,
-            {.cpu = both(range(0, 21)),
-             .emulated = both(range(0, 20)),
-             .cuda = both(range(0, 22))}) {
-  check<Real>(rows(length()));
+Cases every_length() {
+  return {.cpu = both(range(0, 21)), .emulated = both(range(0, 20)), .cuda = both(range(0, 22))};
 }
 
-DEVICE_TEST(Rows, Inverse,
-            {.cpu = both(range(0, 21)),
-             .emulated = {.fp32 = {1, 3, 5, 8, 11, 14, 17}, .fp64 = {2, 4, 7, 10, 13, 16}},
-             .cuda = both(range(0, 22))}) {
-  check<Real>(rows(length(), Direction::inverse));
-}
+DEVICE_TEST(Rows, Forward, every_length()) { check<Real>(rows(length())); }
+
+DEVICE_TEST(Rows, Inverse, every_length()) { check<Real>(rows(length(), Direction::inverse)); }
 
 DEVICE_TEST(Rows, OneAlone,
             {.cpu = both(range(0, 18)),
