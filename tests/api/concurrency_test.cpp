@@ -57,7 +57,7 @@ DEVICE_TEST(Threads, MakePlansAtOnce, {.cpu = once(), .cuda = once()}) {
       return Problem{.shape = {2, 8192 << (thread / 2)}};
     };
     const auto input = [](std::size_t thread) {
-      return noise<Real>(16384 << (thread / 2), thread);
+      return noise<Real>(16384U << (thread / 2), thread);
     };
     const std::vector<Values<Real>> results = in_parallel<Real>([&](std::size_t thread) {
       const Plan<Complex> plan(device(), problem(thread));
