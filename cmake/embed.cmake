@@ -10,10 +10,10 @@ function(stagefft_embed target namespace function root pattern)
   endforeach()
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "fft/gpu/sources.hpp"
+#include "plans/embedded.hpp"
 namespace @namespace@ {
-std::span<const gpu::Source> @function@() {
-static constexpr gpu::Source sources[] = {
+std::span<const EmbeddedFile> @function@() {
+static constexpr EmbeddedFile sources[] = {
 @entries@};
 return sources;
 }

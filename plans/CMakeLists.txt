@@ -1,3 +1,8 @@
-target_sources(stagefft PRIVATE axes.cpp banks.cpp cost.cpp describe.cpp layout.cpp planner.cpp
-                                schedule.cpp transform.cpp traversal.cpp)
+target_sources(stagefft PRIVATE
+  axes.cpp banks.cpp candidates.cpp cost.cpp describe.cpp dimensions.cpp hopper.cpp layout.cpp
+  planner.cpp recipe_text.cpp schedule.cpp spread.cpp tiling.cpp transform.cpp traversal.cpp tuning.cpp
+  tuning_table.cpp)
 target_include_directories(stagefft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+stagefft_embed(stagefft stagefft::plans hopper_files ${PROJECT_SOURCE_DIR} plans/hopper.tuning)

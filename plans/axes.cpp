@@ -14,11 +14,10 @@ bool continues(const Axis& inner, const Axis& outer) {
 
 }  // namespace
 
-std::vector<Axis> simplify(std::vector<Axis> axes, Side side) {
-  std::erase_if(axes, [](const Axis& axis) { return axis.size == 1; });
-  std::ranges::stable_sort(axes, {}, [side](const Axis& axis) { return std::abs(axis.*side); });
+std::vector<Axis> merge(const std::vector<Axis>& axes) {
   std::vector<Axis> merged;
   for (const Axis& axis : axes) {
+    if (axis.size == 1) continue;
     if (!merged.empty() && continues(merged.back(), axis)) {
       merged.back().size *= axis.size;
     } else {
@@ -26,6 +25,12 @@ std::vector<Axis> simplify(std::vector<Axis> axes, Side side) {
     }
   }
   return merged;
+}
+
+std::vector<Axis> simplify(std::vector<Axis> axes, Side side) {
+  std::erase_if(axes, [](const Axis& axis) { return axis.size == 1; });  // any stride is valid
+  std::ranges::stable_sort(axes, {}, [side](const Axis& axis) { return std::abs(axis.*side); });
+  return merge(axes);
 }
 
 std::int64_t volume(const std::vector<Axis>& axes) {

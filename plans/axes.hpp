@@ -20,8 +20,11 @@ struct Axis {
 /// Picks a side: `&Axis::in_stride` or `&Axis::out_stride`.
 using Side = std::int64_t Axis::*;
 
-/// The same loops in their simplest form: fastest on `side` first, with no axis of size 1, and with
-/// neighbours merged wherever one continues the other.
+/// The same loops in the same order, without axes of size 1, and with neighbours merged wherever
+/// one continues the other.
+std::vector<Axis> merge(const std::vector<Axis>& axes);
+
+/// Sorts the axes, fastest on `side` first, and merges them.
 std::vector<Axis> simplify(std::vector<Axis> axes, Side side);
 
 /// The product of the sizes.

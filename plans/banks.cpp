@@ -60,7 +60,7 @@ std::vector<int> weigh(const Step& first, const Colouring& colouring, int colour
     return colouring.contains(bit) ? colouring.at(bit) : -1;
   });
 
-  std::vector<int> weights(order.size());
+  std::vector<int> weights(order.size() + first.blocks.size());
   int extent = 1;
   for (const int bit : order) {
     int weight = extent;
@@ -71,6 +71,21 @@ std::vector<int> weigh(const Step& first, const Colouring& colouring, int colour
   return weights;
 }
 
+/// In a cluster's first exchange, bits that told blocks apart take over the slots, and so the
+/// colours, of the bits that do so afterwards. Swapping their names in the later steps hides the
+/// trade.
+void swap_block_bits(std::vector<Step>& steps) {
+  const Bits before = steps.front().blocks;
+  for (Step& step : steps) {
+    for (std::size_t each = 0; each < before.size(); ++each) {
+      const int after = step.blocks[each];
+      for (int& bit : step.threads) {
+        if (bit == before[each] || bit == after) bit = before[each] + after - bit;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<int> assign_slots(std::vector<Step>& steps, int element_bytes) {
@@ -79,9 +94,15 @@ std::vector<int> assign_slots(std::vector<Step>& steps, int element_bytes) {
   std::iota(palette.begin(), palette.end(), 0);
   for (bool untried = true; untried; untried = std::ranges::next_permutation(palette).found) {
     std::vector<Step> arranged = steps;
+    swap_block_bits(arranged);
     if (const std::optional<Colouring> colouring = colour(arranged, palette)) {
       steps = arranged;
-      return weigh(steps.front(), *colouring, colours);
+      swap_block_bits(steps);
+      std::vector<int> weights = weigh(steps.front(), *colouring, colours);
+      for (std::size_t each = 0; each < steps.front().blocks.size(); ++each) {
+        weights.begin()[steps.front().blocks[each]] = weights.begin()[steps.back().blocks[each]];
+      }
+      return weights;
     }
   }
   fail("internal error: a tile has no layout without bank conflicts");

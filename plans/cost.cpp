@@ -1,52 +1,98 @@
 #include "plans/cost.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "plans/powers.hpp"
 
 namespace stagefft::plans {
 namespace {
 
-/// Bounds the padding that avoids bank conflicts.
+/// Bounds the padding that avoids bank conflicts, and a kernel's few static words.
 constexpr int padding_bytes = 2048;
 /// The driver takes this much shared memory for each block.
 constexpr int reserved_bytes = 1024;
 
-int registers_needed(const Tiling& tiling, int element_bytes) {
-  const int data = (element_bytes / 4) << tiling.register_bits;
-  return std::max(data + (data / 2) + 32, 48);
+int data_registers(const Tiling& tiling, int element_bytes) {
+  return (element_bytes / 4) << tiling.register_bits;
 }
 
-/// The bytes that a tile touches in one piece.
-double run_bytes(const Tiling& tiling, FastLines fast, int element_bytes) {
+/// Half a copy, and more as the pieces that a tile touches get shorter. Splitting sectors is a
+/// last resort.
+double side_cost(const Tiling& tiling, FastLines fast, int element_bytes) {
   const int lines = std::max(tiling.line_bits - fast.first, 0);
-  return static_cast<double>(element_bytes *
-                             two_to(fast.count <= lines ? fast.count + tiling.stages : lines));
+  const int run_bits = fast.count <= lines ? fast.count + tiling.stages : lines;
+  const auto run = static_cast<double>(element_bytes * two_to(std::min(run_bits, 7)));
+  const bool splits_sectors = fast.count > lines && run < sector_bytes;
+  return (0.5 * (1 + (14 / run) + (250 / (run * run)))) + (splits_sectors ? 4 : 0);
 }
-
-double memory_cost(double run) { return 0.5 * (1 + (4 / run) + (640 / (run * run))); }
 
 }  // namespace
 
-int blocks_that_fit(const Tiling& tiling, const Traversal& /*traversal*/, int element_bytes,
+int safe_registers(const Tiling& tiling, int element_bytes) {
+  const int data = data_registers(tiling, element_bytes);
+  return data <= 16 ? 32 + data : 2 * data;
+}
+
+int fewest_registers(const Tiling& tiling, int element_bytes) {
+  return std::max(data_registers(tiling, element_bytes) + 16, 32);
+}
+
+int blocks_that_fit(const Tiling& tiling, int registers, int element_bytes,
                     const DeviceLimits& device) {
-  const int registers = registers_needed(tiling, element_bytes);
-  const int shared_bytes = (element_bytes << tiling.tile_bits()) + padding_bytes;
-  if (registers > max_registers_per_thread || shared_bytes > device.shared_bytes_per_block)
+  const int shared_bytes =
+      (element_bytes << (tiling.tile_bits() - tiling.cluster_bits)) + padding_bytes;
+  if (shared_bytes > device.shared_bytes_per_block ||
+      1 << tiling.cluster_bits > device.blocks_per_cluster) {
     return 0;
+  }
   return std::min({registers_per_multiprocessor / (registers * tiling.threads()),
                    device.shared_bytes_per_multiprocessor / (shared_bytes + reserved_bytes),
                    device.threads_per_multiprocessor / tiling.threads(),
                    device.blocks_per_multiprocessor});
 }
 
-double estimate_cost(const Tiling& tiling, const Traversal& traversal, int element_bytes) {
-  const double memory = memory_cost(run_bytes(tiling, traversal.load, element_bytes)) +
-                        memory_cost(run_bytes(tiling, traversal.store, element_bytes));
-  const double work = (0.02 * tiling.stages) + (0.06 * tiling.steps()) +
-                      (0.4 / static_cast<double>(two_to(tiling.register_bits)));
-  const double blocks = std::min(tiling.resident_blocks, 8);
-  return memory + (0.8 * work / (blocks * blocks)) + (tiling.whole_cache_lines ? 0.001 : 0);
+bool fits(const Recipe& recipe, int element_bytes, const DeviceLimits& device) {
+  return std::ranges::all_of(recipe.passes, [&](const Tiling& tiling) {
+    return tiling.resident_blocks <=
+           blocks_that_fit(tiling, fewest_registers(tiling, element_bytes), element_bytes, device);
+  });
+}
+
+double pass_cost(const Tiling& tiling, const Traversal& traversal, int element_bytes) {
+  const double memory = side_cost(tiling, traversal.load, element_bytes) +
+                        side_cost(tiling, traversal.store, element_bytes);
+  // With few blocks on a multiprocessor, nothing hides one's arithmetic or its wait for the others.
+  const double blocks = tiling.resident_blocks;
+  const double exposed =
+      (tiling.thread_bits() == max_thread_bits ? 0.16 : 0.1) / (blocks * blocks * blocks);
+  // The network between multiprocessors is a little slower than DRAM.
+  const double cluster = tiling.cluster_bits == 0
+                             ? 0
+                             : std::max(1.13 - memory, 0.0) +
+                                   (0.35 * tiling.cluster_bits / (blocks * std::sqrt(blocks)));
+  // Otherwise few exchanges are best, and blocks of 256 threads with 32 registers of data.
+  const double shape = (0.006 * tiling.steps()) + (0.002 * std::abs(tiling.thread_bits() - 8)) +
+                       (0.003 * std::abs(ceil_log2(data_registers(tiling, element_bytes)) - 5));
+  // Spare registers that hold further lines each cost an address.
+  const double addresses = 0.004 * std::max(tiling.register_bits - tiling.stages - 1, 0);
+  return memory + exposed + cluster + shape + addresses;
+}
+
+double joined_cost(double separate, const Recipe& recipe, int element_bytes,
+                   const DeviceLimits& device) {
+  const Tiling& first = recipe.passes.end()[-2];
+  const auto share_of_l2 = [&](std::int64_t elements) {
+    return static_cast<double>(elements * element_bytes) / static_cast<double>(device.l2_bytes);
+  };
+  const double group =
+      share_of_l2(two_to(first.stages + recipe.passes.back().stages + recipe.width_bits));
+  const double running =
+      share_of_l2(two_to(first.tile_bits()) * first.resident_blocks * device.multiprocessors);
+  if (group + running > 0.7) return std::numeric_limits<double>::infinity();
+  // L2 moves the data twice, which takes 1.55 copies however little reaches DRAM.
+  return 1.55 + (0.5 * (separate - 2)) + group + (first.resident_blocks == 1 ? 0.15 : 0);
 }
 
 }  // namespace stagefft::plans

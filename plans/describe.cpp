@@ -27,22 +27,32 @@ std::string radices(const Tiling& tiling) {
   return list;
 }
 
+std::string describe(const Pass& pass) {
+  const Tiling& tiling = pass.tiling;
+  return text(
+      stage_range(pass), " (", kind(pass.traversal), "), tile ", two_to(tiling.line_bits), " x ",
+      two_to(tiling.stages), ", radix ", radices(tiling), ", ",
+      tiling.cluster_bits > 0 ? text("cluster of ", two_to(tiling.cluster_bits), " x ") : "",
+      tiling.threads(), " threads, ", pass.layout.shared_bytes, " bytes of shared memory");
+}
+
 }  // namespace
 
 std::string describe(const Schedule& schedule) {
-  const std::vector<Pass>& passes = schedule.out_of_place.front().passes;
+  const std::vector<Launch>& launches = schedule.out_of_place.front().launches;
   std::string lines;
   int number = 0;
-  for (const Pass& pass : passes) {
-    const Tiling& tiling = pass.tiling;
-    lines += text("  pass ", ++number, ": ", stage_range(pass), " (", kind(pass.traversal),
-                  "), tile ", two_to(tiling.line_bits), " x ", two_to(tiling.stages), ", radix ",
-                  radices(tiling), ", ", tiling.threads(), " threads, ", pass.layout.shared_bytes,
-                  " bytes of shared memory\n");
+  for (const Launch& launch : launches) {
+    for (const Pass& pass : launch.passes) {
+      lines += text("  pass ", ++number, ": ", describe(pass),
+                    &pass == &launch.passes.front() ? "\n" : ", fed through L2\n");
+    }
   }
-  lines += text("  ", passes.size(), passes.size() == 1 ? " trip" : " trips", " to memory, ");
-  if (schedule.workspace_bytes == 0) return lines + "no workspace\n";
-  return lines + text(schedule.workspace_bytes, " bytes of workspace in place\n");
+  lines += text("  ", launches.size(), launches.size() == 1 ? " trip" : " trips", " to memory, ");
+  const std::int64_t separate = workspace_bytes(schedule.out_of_place);
+  const std::int64_t in_place = workspace_bytes(schedule.in_place);
+  lines += separate == 0 ? "no workspace" : text(separate, " bytes of workspace");
+  return lines + (in_place > separate ? text(" (", in_place, " bytes in place)\n") : "\n");
 }
 
 }  // namespace stagefft::plans

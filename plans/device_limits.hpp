@@ -15,6 +15,8 @@ struct DeviceLimits {
   /// With the opt-in to large blocks.
   int shared_bytes_per_block = 0;
   std::int64_t l2_bytes = 0;
+  /// 1 on a GPU without clusters.
+  int blocks_per_cluster = 1;
 };
 
 // The same on every supported GPU.
@@ -32,6 +34,7 @@ inline constexpr DeviceLimits h100{.architecture = 90,
                                    .blocks_per_multiprocessor = 32,
                                    .shared_bytes_per_multiprocessor = 228 * 1024,
                                    .shared_bytes_per_block = 227 * 1024,
-                                   .l2_bytes = 50 << 20};
+                                   .l2_bytes = 50 << 20,
+                                   .blocks_per_cluster = 8};
 
 }  // namespace stagefft::plans

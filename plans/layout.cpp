@@ -37,24 +37,41 @@ Bits memory_order(const Tiling& tiling, const Bits& point_bits, FastLines fast) 
                ascending(end, tiling.tile_bits())});
 }
 
-/// Threads take the earliest bits of `order` that the stages leave free; the latest ones fill any
-/// spare registers.
-Step make_step(const Tiling& tiling, int first_stage, int stages, Bits order) {
-  std::erase_if(order, [&](int bit) { return bit >= first_stage && bit < first_stage + stages; });
+/// Gives a step its threads and spare registers. Threads take the earliest bits of `order` that are
+/// free, and the latest ones fill the registers.
+Step arranged(Step step, const Tiling& tiling, Bits order) {
+  step.registers = ascending(step.first_stage, step.first_stage + step.stages);
+  for (const int taken : join({step.registers, step.blocks})) std::erase(order, taken);
   const auto spare = order.begin() + tiling.thread_bits();
-  return {
-      .first_stage = first_stage,
-      .stages = stages,
-      .registers = join({ascending(first_stage, first_stage + stages), Bits(spare, order.end())}),
-      .threads = Bits(order.begin(), spare)};
+  step.threads.assign(order.begin(), spare);
+  std::sort(spare, order.end());  // lines last, so that each line's registers are neighbours
+  step.registers.insert(step.registers.end(), spare, order.end());
+  return step;
 }
 
-/// For a step that does not touch global memory. Its spare registers go to stages still to come,
-/// whose butterflies share their twiddles, and its lanes to lines, which share table entries.
-Step make_inner_step(const Tiling& tiling, int first_stage, int stages) {
-  return make_step(tiling, first_stage, stages,
-                   join({ascending(tiling.stages, tiling.tile_bits()), ascending(0, first_stage),
-                         descending(first_stage, tiling.stages)}));
+/// The steps that have stages, arranged as if none touched global memory: spare registers go to
+/// stages still to come, whose butterflies share their twiddles, and lanes to lines, which share
+/// table entries.
+///
+/// A cluster's blocks first split the tile by the stages that follow the first step's, and from
+/// then on by the last of that step's. These are the bits furthest from the ones that loads and
+/// stores need in lanes.
+std::vector<Step> inner_steps(const Tiling& tiling) {
+  const std::vector<int> counts = step_stages(tiling);
+
+  std::vector<Step> steps;
+  int done = 0;
+  for (const int stages : counts) {
+    const int split = done == 0 ? counts[0] : counts[0] - tiling.cluster_bits;
+    steps.push_back(arranged({.first_stage = done,
+                              .stages = stages,
+                              .blocks = ascending(split, split + tiling.cluster_bits)},
+                             tiling,
+                             join({ascending(tiling.stages, tiling.tile_bits()), ascending(0, done),
+                                   descending(done, tiling.stages)})));
+    done += stages;
+  }
+  return steps;
 }
 
 /// Whether a step's warps touch runs of at least 2^run_bits neighbouring elements.
@@ -79,35 +96,32 @@ Layout lay_out(const Tiling& tiling, FastLines load, FastLines store, int elemen
   const int run_bits =
       ceil_log2((tiling.whole_cache_lines ? bank_row_bytes : sector_bytes) / element_bytes);
 
-  Layout layout;
+  Layout layout{.steps = inner_steps(tiling)};
   std::vector<Step>& steps = layout.steps;
-  int done = 0;
-  for (const int stages : step_stages(tiling)) {
-    steps.push_back(make_inner_step(tiling, done, stages));
-    done += stages;
-  }
 
   // The outer steps touch global memory themselves if they can do it coalesced. Otherwise, as in
   // very short rows, a step without stages does it for them.
-  const Step loading = make_step(tiling, 0, steps.front().stages, load_order);
+  const Step loading = arranged(steps.front(), tiling, load_order);
   if (coalesced(loading, load_order, run_bits)) {
     steps.front() = loading;
   } else {
-    steps.insert(steps.begin(), make_step(tiling, 0, 0, load_order));
+    steps.insert(steps.begin(), arranged({.blocks = loading.blocks}, tiling, load_order));
   }
-  const Step storing = steps.size() == 1 ? loading
-                                         : make_step(tiling, steps.back().first_stage,
-                                                     steps.back().stages, store_order);
+  const Step storing = steps.size() == 1 ? loading : arranged(steps.back(), tiling, store_order);
   if (coalesced(storing, store_order, run_bits)) {
     steps.back() = storing;
   } else {
-    steps.push_back(make_step(tiling, tiling.stages, 0, store_order));
+    steps.push_back(
+        arranged({.first_stage = tiling.stages, .blocks = storing.blocks}, tiling, store_order));
   }
 
   if (steps.size() > 1) {
     layout.slot_weights = assign_slots(steps, element_bytes);
-    layout.shared_bytes =
-        element_bytes * std::reduce(layout.slot_weights.begin(), layout.slot_weights.end(), 1);
+    int slots = 1;
+    for (const int bit : join({steps.front().registers, steps.front().threads})) {
+      slots += layout.slot_weights.begin()[bit];
+    }
+    layout.shared_bytes = slots * element_bytes;
   }
   return layout;
 }

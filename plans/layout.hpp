@@ -19,6 +19,8 @@ struct Step {
   Bits registers{};
   /// The tile bits of a thread's number.
   Bits threads{};
+  /// The tile bits of a block's rank in its cluster.
+  Bits blocks{};
 };
 
 struct Layout {

@@ -4,135 +4,173 @@
 #include <cstdlib>
 #include <limits>
 
-#include "plans/device_limits.hpp"
 #include "plans/powers.hpp"
+#include "plans/spread.hpp"
 #include "plans/text.hpp"
 
 namespace stagefft::plans {
 namespace {
 
-/// Large enough that launches cost little, and small enough to stay partly in L2.
-constexpr std::int64_t chunk_bytes = 32 << 20;
+/// Bounds a ring, and a chunk of transforms that are smaller than this. It is large enough that a
+/// chunk's launches cost little.
+constexpr std::int64_t workspace_budget = 32 << 20;
 
-/// An axis in the input, in the array that holds the data between passes, and in the output.
-struct Route {
-  Axis axis;
-  std::int64_t middle_stride = 0;
-
-  [[nodiscard]] Axis in_pass(bool first, bool last) const {
-    return {.size = axis.size,
-            .in_stride = first ? axis.in_stride : middle_stride,
-            .out_stride = last ? axis.out_stride : middle_stride};
-  }
-};
-
-/// The transformed axis, and then the batch axes.
-using Routes = std::vector<Route>;
-
-Routes through_output(const Axis& points, const std::vector<Axis>& batch) {
-  Routes routes = {{points, points.out_stride}};
-  for (const Axis& axis : batch) routes.push_back({axis, axis.out_stride});
-  return routes;
+void keep_in_l2(Pass& producer, Pass& consumer) {
+  producer.streams_in = consumer.streams_in = consumer.streams_out = true;
 }
 
-/// The workspace is dense, with its axes in the output's order.
-Routes through_workspace(const Axis& points, const std::vector<Axis>& batch) {
-  Routes routes = through_output(points, batch);
-  for (Route& route : routes) {
-    route.middle_stride = 1;
-    for (const Route& other : routes) {
-      if (std::abs(other.axis.out_stride) < std::abs(route.axis.out_stride)) {
-        route.middle_stride *= other.axis.size;
-      }
+/// Builds the sweeps of one recipe.
+class Scheduler {
+ public:
+  Scheduler(const Transform& transform, const Recipe& recipe, const DeviceLimits& device)
+      : transform_(transform),
+        recipe_(recipe),
+        device_(device),
+        element_bytes_(complex_bytes(transform.precision)),
+        passes_(static_cast<int>(recipe.passes.size())) {}
+
+  [[nodiscard]] std::vector<Sweep> out_of_place() const {
+    return {sweep(transform_.batch, Array::out)};
+  }
+
+  /// Without a ring, a chunk takes the fastest batch axes whole and a piece of the next. What that
+  /// leaves of the divided axis is a second, narrower sweep.
+  [[nodiscard]] std::vector<Sweep> in_place() const {
+    if (passes_ == 1) return out_of_place();
+    const std::vector<Axis>& batch = transform_.batch;
+    if (passes_ == 2 && join(digits(batch), Array::workspace))
+      return {sweep(batch, Array::workspace)};
+
+    std::int64_t room = transforms_per_chunk();
+    auto divided = batch.begin();
+    for (; divided != batch.end() && divided->size <= room; ++divided) room /= divided->size;
+    if (divided == batch.end()) return {sweep(batch, Array::workspace)};
+
+    const std::int64_t piece = two_to(floor_log2(room));
+    const std::int64_t stride = divided->out_stride;
+    std::vector<Sweep> sweeps;
+    const auto add = [&](std::int64_t first, std::int64_t size, std::int64_t count) {
+      std::vector<Axis> chunk(batch.begin(), divided + 1);
+      chunk.back().size = size;
+      sweeps.push_back(chunk_sweep(chunk));
+      sweeps.back().chunks.assign(divided, batch.end());
+      sweeps.back().chunks.front() = {count, size * stride, size * stride};
+      sweeps.back().offset = first * stride;
+    };
+    add(0, piece, divided->size / piece);
+    if (const std::int64_t left = divided->size % piece; left > 0)
+      add(divided->size - left, left, 1);
+    return sweeps;
+  }
+
+ private:
+  [[nodiscard]] Dimensions digits(const std::vector<Axis>& batch) const {
+    return split_into_digits(transform_.points, batch, pass_stages(recipe_));
+  }
+
+  /// The first pass writes to `reordered`, and all later ones to the output.
+  [[nodiscard]] Pass pass(const Dimensions& dimensions, int number, Array reordered) const {
+    Pass made{.source = number == 1 ? reordered : Array::out,
+              .target = number == 0 ? reordered : Array::out,
+              .tiling = recipe_.passes.begin()[number]};
+    if (number == 0) made.source = Array::in;
+    made.traversal = traverse(dimensions, number, made.source, made.target, element_bytes_);
+    made.layout = lay_out(made.tiling, made.traversal.load, made.traversal.store, element_bytes_);
+    made.resident_tiles =
+        (device_.multiprocessors * made.tiling.resident_blocks) >> made.tiling.cluster_bits;
+    return made;
+  }
+
+  /// The last two passes as one launch, unless the recipe or the data rules that out. Data that
+  /// fits in L2 is there for a second launch anyway.
+  [[nodiscard]] std::optional<Launch> join(const Dimensions& dimensions, Array reordered) const {
+    const std::int64_t elements = elements_per_group(dimensions);
+    if (!recipe_.joined || elements * element_bytes_ <= device_.l2_bytes) return std::nullopt;
+    std::optional<Dimensions> groups =
+        split_into_groups(dimensions, passes_ - 2, two_to(recipe_.width_bits));
+    if (!groups) return std::nullopt;
+    const bool ring = passes_ == 2 && reordered == Array::workspace;
+    if (ring) pack_workspace(*groups);
+
+    Launch launch{
+        .passes = {pass(*groups, passes_ - 2, reordered), pass(*groups, passes_ - 1, reordered)}};
+    Pass& producer = launch.passes.front();
+    keep_in_l2(producer, launch.passes.back());
+    const std::int64_t group = elements_per_group(*groups);
+    const std::int64_t tiles = group >> producer.tiling.tile_bits();
+    if (tiles == 0) return std::nullopt;
+
+    // Half of the running blocks produce, and a group should be written before it is wanted. A
+    // slot should likewise have been read before it is wanted again.
+    std::int64_t slack = ceil_divide(producer.resident_tiles * (ring ? 7 : 5), 10);
+    Join join{.tiles_per_group = tiles, .slots = elements / group};
+    if (ring) {
+      join.slot_bytes = group * element_bytes_;
+      join.slots = std::min(join.slots, 2 + ceil_divide(2 * slack, tiles));
+      while ((join.slots * join.slot_bytes) + join.counter_bytes() > workspace_budget) --join.slots;
+      if (join.slots < 3) return std::nullopt;
+      slack = std::min(slack, (join.slots - 2) * tiles);
+    } else {
+      // Slots of no size cost only their counters. This many seldom make a block look for one.
+      join.slots = std::min(join.slots, 4096 + slack);
     }
+    join.lead = std::min(tiles + slack, producer.tiles());
+    launch.join = join;
+    return launch;
   }
-  return routes;
-}
 
-std::vector<Traversal> traverse_routes(const Routes& routes, const std::vector<int>& pass_stages,
-                                       int element_bytes) {
-  std::vector<Traversal> traversals;
-  for (std::size_t pass = 0; pass < pass_stages.size(); ++pass) {
-    const bool first = pass == 0;
-    const bool last = pass + 1 == pass_stages.size();
-    std::vector<Axis> batch;
-    for (std::size_t each = 1; each < routes.size(); ++each) {
-      batch.push_back(routes[each].in_pass(first, last));
+  [[nodiscard]] Sweep sweep(const std::vector<Axis>& batch, Array reordered) const {
+    const Dimensions dimensions = digits(batch);
+    std::optional<Launch> joined = join(dimensions, reordered);
+    Sweep made;
+    for (int number = 0; number < passes_ - (joined ? 2 : 0); ++number) {
+      made.launches.push_back({.passes = {pass(dimensions, number, reordered)}});
     }
-    traversals.push_back(
-        traverse(routes[0].in_pass(first, last), batch, pass_stages, pass, element_bytes));
-  }
-  return traversals;
-}
-
-std::vector<Pass> make_passes(const Routes& routes, Array middle, const Recipe& recipe,
-                              int element_bytes) {
-  std::vector<int> pass_stages;
-  for (const Tiling& tiling : recipe) pass_stages.push_back(tiling.stages);
-
-  std::vector<Pass> passes;
-  for (const Traversal& traversal : traverse_routes(routes, pass_stages, element_bytes)) {
-    const Tiling& tiling = recipe[passes.size()];
-    passes.push_back({.source = passes.empty() ? Array::in : middle,
-                      .target = passes.size() + 1 == recipe.size() ? Array::out : middle,
-                      .tiling = tiling,
-                      .traversal = traversal,
-                      .layout = lay_out(tiling, traversal.load, traversal.store, element_bytes)});
-    if (passes.back().tiles() > std::numeric_limits<std::int32_t>::max()) {
-      fail("shape is too large for a GPU: a pass needs ", passes.back().tiles(),
+    if (reordered == Array::workspace) {
+      made.workspace_bytes = elements_per_group(dimensions) * element_bytes_;
+    }
+    if (joined && joined->join) {
+      Join& join = *joined->join;
+      join.counter_offset = passes_ == 2 ? join.slots * join.slot_bytes : made.workspace_bytes;
+      made.workspace_bytes = join.counter_offset + join.counter_bytes();
+      made.launches.push_back(*joined);
+    }
+    for (const Launch& launch : made.launches) {
+      if (launch.blocks() <= std::numeric_limits<std::int32_t>::max()) continue;
+      fail("shape is too large for a GPU: a pass needs ", launch.blocks(),
            " blocks, and a launch has fewer than 2^31");
     }
-  }
-  return passes;
-}
-
-/// How many transforms share the workspace. Columns come a cache line wide at least, however tall.
-std::int64_t transforms_per_chunk(const Transform& transform) {
-  const int element_bytes = complex_bytes(transform.precision);
-  std::int64_t width = 1;
-  for (const Axis& axis : transform.batch) {
-    if (std::abs(axis.out_stride) < std::abs(transform.points.out_stride)) width *= axis.size;
-  }
-  return std::max(chunk_bytes / (transform.points.size * element_bytes),
-                  std::min<std::int64_t>(width, bank_row_bytes / element_bytes));
-}
-
-/// A chunk takes the fastest batch axes whole and a piece of the next. What that leaves of the
-/// divided axis is a second, narrower sweep.
-void add_in_place_sweeps(Schedule& schedule) {
-  const Transform& transform = schedule.transform;
-  const int element_bytes = complex_bytes(transform.precision);
-  const auto add_sweep = [&](const std::vector<Axis>& chunk, const std::vector<Axis>& chunks,
-                             std::int64_t offset) {
-    const Routes routes = through_workspace(transform.points, chunk);
-    schedule.in_place.push_back(
-        {make_passes(routes, Array::workspace, schedule.recipe, element_bytes), chunks, offset});
-    schedule.workspace_bytes =
-        std::max(schedule.workspace_bytes, transform.points.size * volume(chunk) * element_bytes);
-  };
-
-  std::int64_t room = transforms_per_chunk(transform);
-  auto divided = transform.batch.begin();
-  for (; divided != transform.batch.end() && divided->size <= room; ++divided)
-    room /= divided->size;
-  if (divided == transform.batch.end()) {
-    add_sweep(transform.batch, {}, 0);
-    return;
+    return made;
   }
 
-  const std::int64_t piece = two_to(floor_log2(room));
-  const std::int64_t stride = divided->out_stride;
-  std::vector<Axis> chunk(transform.batch.begin(), divided + 1);
-  std::vector<Axis> chunks(divided, transform.batch.end());
-  chunk.back().size = piece;
-  chunks.front() = {divided->size / piece, piece * stride, piece * stride};
-  add_sweep(chunk, chunks, 0);
-  if (const std::int64_t left = divided->size % piece; left > 0) {
-    chunk.back().size = left;
-    chunks.front().size = 1;
-    add_sweep(chunk, chunks, (divided->size - left) * stride);
+  /// One of several chunks. If it fits in L2, it should stay there between its passes.
+  [[nodiscard]] Sweep chunk_sweep(const std::vector<Axis>& chunk) const {
+    if (transform_.points.size * volume(chunk) * element_bytes_ > device_.l2_bytes)
+      return sweep(chunk, Array::workspace);
+    const Recipe recipe = pair_up(recipe_, element_bytes_, device_);
+    Sweep made = Scheduler(transform_, recipe, device_).sweep(chunk, Array::workspace);
+    keep_in_l2(made.launches.front().passes.front(), made.launches.back().passes.back());
+    return made;
   }
-}
+
+  /// Columns come at least a cache line wide, however tall they are.
+  [[nodiscard]] std::int64_t transforms_per_chunk() const {
+    std::int64_t width = 1;
+    for (const Axis& axis : transform_.batch) {
+      if (std::abs(axis.out_stride) < std::abs(transform_.points.out_stride)) width *= axis.size;
+    }
+    const bool needs_counters = recipe_.joined && passes_ > 2;
+    return std::max(
+        workspace_budget / (needs_counters ? 2 : 1) / (transform_.points.size * element_bytes_),
+        std::min<std::int64_t>(width, bank_row_bytes / element_bytes_));
+  }
+
+  const Transform& transform_;
+  const Recipe& recipe_;
+  const DeviceLimits& device_;
+  int element_bytes_;
+  int passes_;
+};
 
 }  // namespace
 
@@ -140,24 +178,38 @@ std::int64_t Pass::tiles() const {
   return ceil_divide(volume(traversal.lines), two_to(tiling.line_bits));
 }
 
-std::vector<Traversal> traverse_all(const Transform& transform,
-                                    const std::vector<int>& pass_stages) {
-  return traverse_routes(through_output(transform.points, transform.batch), pass_stages,
-                         complex_bytes(transform.precision));
+std::int64_t Join::counter_bytes() const {
+  return ceil_divide(4 * (1 + (2 * slots)), bank_row_bytes) * bank_row_bytes;
 }
 
-Schedule make_schedule(const Transform& transform, const Recipe& recipe) {
-  Schedule schedule{.transform = transform, .recipe = recipe};
-  schedule.out_of_place = {
-      {.passes = make_passes(through_output(transform.points, transform.batch), Array::out, recipe,
-                             complex_bytes(transform.precision))}};
-  if (!transform.same_layout()) return schedule;
-  if (recipe.size() == 1) {
-    schedule.in_place = schedule.out_of_place;
-  } else {
-    add_in_place_sweeps(schedule);
+std::int64_t Launch::blocks() const {
+  return (std::ssize(passes) * passes.front().tiles()) << passes.front().tiling.cluster_bits;
+}
+
+Schedule make_schedule(const Transform& transform, const Recipe& recipe,
+                       const DeviceLimits& device) {
+  const Scheduler scheduler(transform, recipe, device);
+  return {.transform = transform,
+          .recipe = recipe,
+          .out_of_place = scheduler.out_of_place(),
+          .in_place = transform.same_layout() ? scheduler.in_place() : std::vector<Sweep>{}};
+}
+
+std::int64_t workspace_bytes(const std::vector<Sweep>& sweeps) {
+  std::int64_t bytes = 0;
+  for (const Sweep& sweep : sweeps) bytes = std::max(bytes, sweep.workspace_bytes);
+  return bytes;
+}
+
+std::vector<Traversal> traverse_all(const Transform& transform,
+                                    const std::vector<int>& pass_stages) {
+  const Dimensions dimensions = split_into_digits(transform.points, transform.batch, pass_stages);
+  std::vector<Traversal> traversals;
+  for (int pass = 0; pass < std::ssize(pass_stages); ++pass) {
+    traversals.push_back(traverse(dimensions, pass, pass == 0 ? Array::in : Array::out, Array::out,
+                                  complex_bytes(transform.precision)));
   }
-  return schedule;
+  return traversals;
 }
 
 }  // namespace stagefft::plans

@@ -3,7 +3,12 @@
 #include <compare>
 #include <vector>
 
+#include <stagefft/problem.hpp>
+
 namespace stagefft::plans {
+
+inline constexpr int max_register_bits = 5;
+inline constexpr int max_cluster_bits = 3;
 
 /// The free choices for one pass. Everything else about its kernel follows from them and from the
 /// strides.
@@ -18,9 +23,14 @@ struct Tiling {
   int resident_blocks = 1;
   /// Spend exchanges so that warps touch whole cache lines, and not only whole sectors.
   bool whole_cache_lines = false;
+  /// A cluster of 2^cluster_bits blocks shares a tile.
+  int cluster_bits = 0;
+
+  /// Each block asks L2 for a tile that a later block will load.
+  bool prefetches = false;
 
   [[nodiscard]] int tile_bits() const { return stages + line_bits; }
-  [[nodiscard]] int thread_bits() const { return tile_bits() - register_bits; }
+  [[nodiscard]] int thread_bits() const { return tile_bits() - register_bits - cluster_bits; }
   [[nodiscard]] int threads() const { return 1 << thread_bits(); }
   /// The fewest steps that hold the stages in registers.
   [[nodiscard]] int steps() const {
@@ -30,7 +40,25 @@ struct Tiling {
   auto operator<=>(const Tiling&) const = default;
 };
 
-/// A way to run a transform: its passes, low stages first.
-using Recipe = std::vector<Tiling>;
+/// A way to run a transform.
+struct Recipe {
+  /// Low stages first.
+  std::vector<Tiling> passes{};
+  /// The last two passes share a launch and meet in L2, where the batch allows it.
+  bool joined = false;
+  /// Where those two work down columns, they take 2^width_bits columns at a time.
+  int width_bits = 0;
+
+  auto operator<=>(const Recipe&) const = default;
+};
+
+std::vector<int> pass_stages(const Recipe& recipe);
+
+/// Why no kernel can be built from this, or null if one can.
+const char* flaw(const Tiling& tiling, int element_bytes);
+const char* flaw(const Recipe& recipe, int stages, int element_bytes);
+
+/// Whether the recipe keeps to the options' caps on stages.
+bool obeys(const Recipe& recipe, const PlanOptions& options);
 
 }  // namespace stagefft::plans

@@ -113,6 +113,14 @@ void check_scale(double scale, Precision precision) {
 
 int Transform::stages() const { return std::countr_zero(static_cast<std::uint64_t>(points.size)); }
 
+Arrangement Transform::arrangement() const {
+  const auto is_unit = [](const Axis& axis) { return axis.in_stride == 1 && axis.out_stride == 1; };
+  if (is_unit(points)) return Arrangement::rows;
+  const bool wide =
+      !batch.empty() && is_unit(batch[0]) && batch[0].size * complex_bytes(precision) >= 256;
+  return wide && std::abs(points.in_stride) > 1 ? Arrangement::columns : Arrangement::other;
+}
+
 bool Transform::same_layout() const {
   const auto same = [](const Axis& axis) { return axis.in_stride == axis.out_stride; };
   return same(points) && std::ranges::all_of(batch, same);
@@ -170,6 +178,10 @@ void validate(const PlanOptions& options) {
   };
   check("max_pass_stages", options.max_pass_stages);
   check("max_high_stages", options.max_high_stages);
+  if (options.effort != Effort::estimate && options.effort != Effort::measure) {
+    fail("effort is ", static_cast<int>(options.effort),
+         "; it must be Effort::estimate or Effort::measure");
+  }
 }
 
 std::string describe(const Transform& transform) {

@@ -22,6 +22,13 @@ struct Extent {
   std::int64_t end = 0;
 };
 
+/// The two layouts that have been measured, and the rest.
+enum class Arrangement : std::uint8_t {
+  rows,     ///< points are neighbours, in the input and the output
+  columns,  ///< at least 256 bytes' worth of transforms are, instead
+  other,
+};
+
 /// A problem that has passed `validate`. No count or byte offset in it overflows.
 struct Transform {
   Precision precision = Precision::fp32;
@@ -33,6 +40,7 @@ struct Transform {
   std::vector<Axis> batch;
 
   [[nodiscard]] int stages() const;
+  [[nodiscard]] Arrangement arrangement() const;
   [[nodiscard]] bool empty() const { return volume(batch) == 0; }
   /// Whether each output has its input's offset, which a run in place needs.
   [[nodiscard]] bool same_layout() const;

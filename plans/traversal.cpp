@@ -2,20 +2,12 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 #include "plans/device_limits.hpp"
 #include "plans/powers.hpp"
 
 namespace stagefft::plans {
 namespace {
-
-/// The digit of `bits` bits that starts at the given bit of the index on each side.
-Axis digit(const Axis& points, int bits, int in_bit, int out_bit) {
-  return {.size = two_to(bits),
-          .in_stride = points.in_stride * two_to(in_bit),
-          .out_stride = points.out_stride * two_to(out_bit)};
-}
 
 bool is_fast(const Axis& axis, const Axis& points, Side side) {
   return axis.*side != 0 && std::abs(axis.*side) < std::abs(points.*side);
@@ -40,7 +32,7 @@ void order_lines(Traversal& traversal, int element_bytes) {
     });
   };
   lines = simplify(lines, &Axis::out_stride);
-  if (lines.empty()) lines.emplace_back();
+  if (lines.empty()) return;
   if (is_fast(*fastest(&Axis::in_stride), traversal.points, &Axis::in_stride)) {
     const auto by_input = fastest(&Axis::in_stride);
     const bool store_disagrees =
@@ -53,7 +45,6 @@ void order_lines(Traversal& traversal, int element_bytes) {
       *by_input = {by_input->size / sector, inner.in_stride * sector, inner.out_stride * sector,
                    inner.frequency_stride * sector};
       lines.insert(lines.begin(), inner);
-      std::erase_if(lines, [](const Axis& axis) { return axis.size == 1; });
       traversal.load = {.first = 0, .count = ceil_log2(sector)};
       traversal.store = {.first = ceil_log2(sector),
                          .count = fast_bits(traversal, 1, &Axis::out_stride)};
@@ -68,30 +59,25 @@ void order_lines(Traversal& traversal, int element_bytes) {
 
 }  // namespace
 
-Traversal traverse(const Axis& points, const std::vector<Axis>& batch,
-                   const std::vector<int>& pass_stages, std::size_t pass, int element_bytes) {
-  const int total = ceil_log2(points.size);
-  const int stages = pass_stages[pass];
-  const int earlier =
-      std::reduce(pass_stages.begin(), pass_stages.begin() + static_cast<std::ptrdiff_t>(pass));
-
-  Traversal traversal{.earlier_stages = earlier, .lines = batch};
-  if (pass == 0) {
-    traversal.points = digit(points, stages, total - stages, 0);
-    int done = stages;
-    for (std::size_t later = 1; later < pass_stages.size(); ++later) {
-      const int bits = pass_stages[later];
-      traversal.lines.push_back(digit(points, bits, total - done - bits, done));
-      done += bits;
+Traversal traverse(const Dimensions& dimensions, int pass, Array source, Array target,
+                   int element_bytes) {
+  Traversal traversal;
+  std::vector<Axis> outer;
+  for (const Dimension& dimension : dimensions) {
+    const bool resolved = dimension.pass && *dimension.pass < pass;
+    const Axis axis{dimension.size, dimension.stride(source), dimension.stride(target),
+                    resolved ? dimension.frequency_stride : 0};
+    if (dimension.pass == pass) {
+      traversal.points = axis;
+      traversal.earlier_stages = ceil_log2(dimension.frequency_stride);
+    } else {
+      (dimension.numbers_groups ? outer : traversal.lines).push_back(axis);
     }
-  } else {
-    const int done = earlier + stages;
-    traversal.points = digit(points, stages, earlier, earlier);
-    traversal.lines.push_back(digit(points, earlier, 0, 0));
-    traversal.lines.back().frequency_stride = 1;
-    traversal.lines.push_back(digit(points, total - done, done, done));
   }
   order_lines(traversal, element_bytes);
+  traversal.lines.insert(traversal.lines.end(), outer.begin(), outer.end());
+  traversal.lines = merge(traversal.lines);
+  if (traversal.lines.empty()) traversal.lines.emplace_back();
   return traversal;
 }
 

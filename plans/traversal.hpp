@@ -1,15 +1,10 @@
 // Where a pass finds its lines.
-//
-// Passes of s1, s2, ... stages split the input index into digits (n1, n2, ...), n1 the highest. The
-// first pass turns n1 into k1 and stores it at k1 + 2^s1·n2 + 2^(s1+s2)·n3 + ..., which does all
-// the reordering there is. Each later pass turns its own digit into a frequency where it lies, so
-// it sees the data as a matrix 2^(earlier stages) wide and works down the columns.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "plans/axes.hpp"
+#include "plans/dimensions.hpp"
 
 namespace stagefft::plans {
 
@@ -30,9 +25,8 @@ struct Traversal {
   FastLines store{};
 };
 
-/// Pass number `pass` of a transform whose passes have these stage counts. The strides of `points`
-/// and `batch` are those of the arrays that this pass reads and writes.
-Traversal traverse(const Axis& points, const std::vector<Axis>& batch,
-                   const std::vector<int>& pass_stages, std::size_t pass, int element_bytes);
+/// Pass number `pass`, which reads one array and writes another.
+Traversal traverse(const Dimensions& dimensions, int pass, Array source, Array target,
+                   int element_bytes);
 
 }  // namespace stagefft::plans

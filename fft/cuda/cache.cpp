@@ -2,11 +2,13 @@
 
 #include <cudaTypedefs.h>
 
+#include <algorithm>
+#include <atomic>
 #include <future>
+#include <thread>
 
 #include "fft/cuda/calls.hpp"
 #include "fft/cuda/compiler.hpp"
-#include "fft/cuda/pool.hpp"
 
 namespace stagefft::cuda {
 namespace {
@@ -34,25 +36,41 @@ gpu::LoadedKernel load(const gpu::Kernel& kernel, const Binary& binary) {
   check(cudaLibraryGetKernel(&function, handle, binary.symbol.c_str()), "cannot find a kernel");
   // This also loads the code now. A lazy load at the first launch could wait for other streams.
   check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             kernel.shared_bytes),
-        "cannot give a kernel ", kernel.shared_bytes, " bytes of shared memory");
+                             kernel.shape.shared_bytes),
+        "cannot give a kernel ", kernel.shape.shared_bytes, " bytes of shared memory");
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, function), "cannot inspect a kernel");
   std::ignore = library.release();
-  return {.handle = function, .threads = kernel.threads, .shared_bytes = kernel.shared_bytes};
+  return {.handle = function, .shape = kernel.shape, .spills = attributes.localSizeBytes > 0};
+}
+
+/// Fills in each kernel's binary, on up to one thread for each core.
+void compile_all(std::map<std::string, Binary>& binaries, int architecture) {
+  std::atomic<std::ptrdiff_t> next = 0;
+  std::vector<std::future<void>> workers(
+      std::min<std::size_t>(binaries.size(), std::max(std::thread::hardware_concurrency(), 1U)));
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (auto index = next++; index < std::ssize(binaries); index = next++) {
+        auto& [name, binary] = *std::next(binaries.begin(), index);
+        binary = compile(name, architecture);
+      }
+    });
+  }
+  for (std::future<void>& worker : workers) worker.get();
 }
 
 /// Uses a stream of its own, so it waits for no other, and the data is there for all on return.
 const void* upload(const std::vector<std::byte>& contents) {
-  cudaStream_t handle = nullptr;
-  check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking), "cannot create a stream");
-  const std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream(handle,
-                                                                          cudaStreamDestroy);
+  const auto stream = private_stream();
   void* address = nullptr;
   check(cudaMalloc(&address, contents.size()), "cannot allocate ", contents.size(),
         " bytes for twiddles");
   std::unique_ptr<void, decltype(&cudaFree)> memory(address, cudaFree);
-  check(cudaMemcpyAsync(address, contents.data(), contents.size(), cudaMemcpyHostToDevice, handle),
+  check(cudaMemcpyAsync(address, contents.data(), contents.size(), cudaMemcpyHostToDevice,
+                        stream.get()),
         "cannot copy twiddles");
-  check(cudaStreamSynchronize(handle), "cannot copy twiddles");
+  check(cudaStreamSynchronize(stream.get()), "cannot copy twiddles");
   return memory.release();
 }
 
@@ -71,21 +89,20 @@ Cache& Cache::current() {
 
 std::vector<gpu::LoadedKernel> Cache::kernels(std::span<const gpu::Kernel> wanted,
                                               int architecture) {
-  std::map<std::string, std::shared_future<Binary>> missing;
+  std::map<std::string, Binary> missing;
   {
     const std::scoped_lock lock(mutex_);
     for (const gpu::Kernel& kernel : wanted) {
-      if (kernels_.contains(kernel.name) || missing.contains(kernel.name)) continue;
-      missing[kernel.name] = std::async(std::launch::async, compile, kernel.name, architecture);
+      if (!kernels_.contains(kernel.name)) missing.try_emplace(kernel.name);
     }
   }
-  for (const auto& [name, binary] : missing) binary.wait();  // while other threads plan
+  compile_all(missing, architecture);  // while other threads plan
 
   const std::scoped_lock lock(mutex_);
   std::vector<gpu::LoadedKernel> loaded;
   for (const gpu::Kernel& kernel : wanted) {
     if (!kernels_.contains(kernel.name)) {
-      kernels_.emplace(kernel.name, load(kernel, missing.at(kernel.name).get()));
+      kernels_.emplace(kernel.name, load(kernel, missing.at(kernel.name)));
     }
     loaded.push_back(kernels_.at(kernel.name));
   }
@@ -100,9 +117,8 @@ const void* Cache::table(const gpu::RootTable& table) {
 
 std::shared_ptr<const gpu::Pool> Cache::pool(int ordinal) {
   const std::scoped_lock lock(mutex_);
-  std::shared_ptr<const gpu::Pool> pool = pool_.lock();
-  if (!pool) pool_ = pool = std::make_shared<const Pool>(ordinal);
-  return pool;
+  if (!pool_) pool_.emplace(ordinal);
+  return pool_->hold();
 }
 
 }  // namespace stagefft::cuda

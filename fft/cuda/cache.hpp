@@ -3,8 +3,10 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
+#include "fft/cuda/pool.hpp"
 #include "fft/gpu/runtime.hpp"
 
 namespace stagefft::cuda {
@@ -25,7 +27,7 @@ class Cache {
   std::mutex mutex_;
   std::map<std::string, gpu::LoadedKernel> kernels_;
   std::map<gpu::RootTable, const void*> tables_;
-  std::weak_ptr<const gpu::Pool> pool_;
+  std::optional<Pool> pool_;
 };
 
 }  // namespace stagefft::cuda

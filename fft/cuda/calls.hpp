@@ -3,6 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <memory>
+
 #include "plans/text.hpp"
 
 namespace stagefft::cuda {
@@ -14,6 +16,13 @@ void check(cudaError_t status, const Parts&... action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
   fail(action..., ": ", cudaGetErrorString(status));
+}
+
+/// A stream that waits for no other.
+inline auto private_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cannot create a stream");
+  return std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>(stream, cudaStreamDestroy);
 }
 
 /// Makes a GPU current for a scope.

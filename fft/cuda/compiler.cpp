@@ -14,7 +14,7 @@ namespace stagefft::cuda {
 namespace {
 
 constexpr const char* program_text = R"(
-#include "fft/kernels/pass.cuh"
+#include "fft/kernels/kernels.cuh"
 using namespace stagefft::kernels;
 )";
 
@@ -30,7 +30,7 @@ using Program = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProg
 Program create_program() {
   std::vector<const char*> paths;
   std::vector<const char*> texts;
-  for (const gpu::Source& source : gpu::kernel_sources()) {
+  for (const EmbeddedFile& source : gpu::kernel_sources()) {
     paths.push_back(source.path);
     texts.push_back(source.text);
   }

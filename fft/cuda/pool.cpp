@@ -11,32 +11,51 @@ Pool::Pool(int ordinal) : ordinal_(ordinal) {
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
   properties.location.id = ordinal;
-  cudaMemPool_t handle = nullptr;
-  check(cudaMemPoolCreate(&handle, &properties), "cannot create a memory pool");
-  pool_.reset(handle);
-
-  std::uint64_t keep_all = UINT64_MAX;
-  check(cudaMemPoolSetAttribute(handle, cudaMemPoolAttrReleaseThreshold, &keep_all),
-        "cannot set up a memory pool");
+  check(cudaMemPoolCreate(&pool_, &properties), "cannot create a memory pool");
   // Otherwise a stream could be made to wait for another stream's workspace.
   int allow = 0;
-  check(cudaMemPoolSetAttribute(handle, cudaMemPoolReuseAllowInternalDependencies, &allow),
+  check(cudaMemPoolSetAttribute(pool_, cudaMemPoolReuseAllowInternalDependencies, &allow),
         "cannot set up a memory pool");
+}
+
+std::shared_ptr<const gpu::Pool> Pool::hold() {
+  {
+    const std::scoped_lock lock(mutex_);
+    std::uint64_t keep = UINT64_MAX;
+    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep),
+          "cannot set up a memory pool");
+    ++holders_;
+  }
+  return {this, [](Pool* pool) { pool->let_go(); }};
+}
+
+/// What queued work still uses goes back at the next synchronisation after it.
+void Pool::let_go() noexcept {
+  const std::scoped_lock lock(mutex_);
+  if (--holders_ > 0) return;
+  const RelaxedCapture relaxed;
+  std::uint64_t keep = 0;
+  cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep);
+  cudaMemPoolTrimTo(pool_, keep);
 }
 
 void* Pool::acquire(std::size_t bytes, Stream stream) const {
   const DeviceScope scope(ordinal_);
   const RelaxedCapture relaxed;
   void* memory = nullptr;
-  check(cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream), "cannot allocate ", bytes,
+  check(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream), "cannot allocate ", bytes,
         " bytes of workspace on GPU ", ordinal_);
   return memory;
 }
 
 void Pool::release(void* memory, Stream stream) const noexcept {
-  const DeviceScope scope(ordinal_);
-  const RelaxedCapture relaxed;
-  cudaFreeAsync(memory, stream);
+  try {
+    const DeviceScope scope(ordinal_);
+    const RelaxedCapture relaxed;
+    cudaFreeAsync(memory, stream);
+  } catch (const Error&) {
+    return;  // the context is lost, and its memory with it
+  }
 }
 
 }  // namespace stagefft::cuda

@@ -2,6 +2,8 @@
 
 #include "fft/gpu/runtime.hpp"
 
+#include <array>
+
 #include "fft/cuda/cache.hpp"
 #include "fft/cuda/calls.hpp"
 #include "fft/cuda/compiler.hpp"
@@ -10,6 +12,7 @@ namespace stagefft::cuda {
 namespace {
 
 constexpr int oldest_architecture = 75;
+constexpr int portable_cluster_size = 8;
 
 plans::DeviceLimits limits_of(const cudaDeviceProp& properties) {
   return {
@@ -19,7 +22,8 @@ plans::DeviceLimits limits_of(const cudaDeviceProp& properties) {
       .blocks_per_multiprocessor = properties.maxBlocksPerMultiProcessor,
       .shared_bytes_per_multiprocessor = static_cast<int>(properties.sharedMemPerMultiprocessor),
       .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlockOptin),
-      .l2_bytes = properties.l2CacheSize};
+      .l2_bytes = properties.l2CacheSize,
+      .blocks_per_cluster = properties.clusterLaunch != 0 ? portable_cluster_size : 1};
 }
 
 class Runtime final : public gpu::Runtime {
@@ -87,13 +91,55 @@ class Runtime final : public gpu::Runtime {
     return with_cache([&](Cache& cache) { return cache.pool(ordinal_); });
   }
 
-  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, const void* arguments,
+  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** parameters,
               Stream stream) const override {
+    const gpu::BlockShape& shape = kernel.shape;
+    std::array<cudaLaunchAttribute, 2> attributes{};
+    cudaLaunchConfig_t launch{.gridDim = blocks,
+                              .blockDim = static_cast<unsigned>(shape.threads),
+                              .dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes),
+                              .stream = stream,
+                              .attrs = attributes.data(),
+                              .numAttrs = 0};
+    if (limits_.architecture >= 90) {  // the kernel itself waits for the one before it
+      cudaLaunchAttribute& early = attributes.at(launch.numAttrs++);
+      early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      early.val.programmaticStreamSerializationAllowed = 1;
+    }
+    if (shape.blocks_per_cluster > 1) {
+      cudaLaunchAttribute& cluster = attributes.at(launch.numAttrs++);
+      cluster.id = cudaLaunchAttributeClusterDimension;
+      cluster.val.clusterDim = {static_cast<unsigned>(shape.blocks_per_cluster), 1, 1};
+    }
     const DeviceScope scope(ordinal_);
-    void* parameter = const_cast<void*>(arguments);  // only read
-    check(cudaLaunchKernel(kernel.handle, blocks, static_cast<unsigned>(kernel.threads), &parameter,
-                           static_cast<std::size_t>(kernel.shared_bytes), stream),
-          "cannot launch a kernel on GPU ", ordinal_);
+    check(cudaLaunchKernelExC(&launch, kernel.handle, parameters), "cannot launch a kernel on GPU ",
+          ordinal_);
+  }
+
+  [[nodiscard]] double time(int runs,
+                            const std::function<void(Stream)>& queue_work) const override {
+    const DeviceScope scope(ordinal_);
+    const auto stream = private_stream();
+    const auto mark = [&] {
+      cudaEvent_t event = nullptr;
+      check(cudaEventCreate(&event), "cannot create an event");
+      std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, cudaEventDestroy);
+      check(cudaEventRecord(event, stream.get()), "cannot record an event");
+      return owner;
+    };
+    queue_work(stream.get());  // hides the time that it takes to queue the rest
+    const auto start = mark();
+    for (int run = 0; run < runs; ++run) queue_work(stream.get());
+    const auto stop = mark();
+    float milliseconds = 0;
+    check(cudaEventSynchronize(stop.get()), "a timed run failed on GPU ", ordinal_);
+    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "cannot time a run");
+    return 1e-3 * milliseconds / runs;
+  }
+
+  void clear(void* memory, std::size_t bytes, Stream stream) const override {
+    const DeviceScope scope(ordinal_);
+    check(cudaMemsetAsync(memory, 0, bytes, stream), "cannot clear a workspace on GPU ", ordinal_);
   }
 
  private:

@@ -1,4 +1,4 @@
-target_sources(stagefft PRIVATE arguments.cpp executor.cpp kernel.cpp roots.cpp)
+target_sources(stagefft PRIVATE executor.cpp kernel.cpp launch.cpp roots.cpp runtime.cpp testbed.cpp
+                                tuner.cpp)
 
-include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 stagefft_embed(stagefft stagefft::gpu kernel_sources ${PROJECT_SOURCE_DIR} fft/kernels/*.cuh)

@@ -7,17 +7,23 @@
 
 namespace stagefft::gpu {
 
-/// One instantiation of the pass template, and what it is launched with.
-struct Kernel {
-  /// A C++ expression in namespace stagefft::kernels. It determines the other fields.
-  std::string name;
+/// What a kernel is launched with, whatever its arguments.
+struct BlockShape {
   int threads = 0;
   int shared_bytes = 0;
+  int blocks_per_cluster = 1;
 };
 
-Kernel kernel_for(const plans::Pass& pass, const plans::Transform& transform);
+/// One instantiation of an entry point in fft/kernels/kernels.cuh.
+struct Kernel {
+  /// A C++ expression in namespace stagefft::kernels. It determines the shape.
+  std::string name;
+  BlockShape shape;
+};
 
-/// One for each pass, out of place and then in place.
+Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform);
+
+/// One for each launch, out of place and then in place.
 std::vector<Kernel> kernels_for(const plans::Schedule& schedule);
 
 }  // namespace stagefft::gpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -15,8 +16,9 @@ namespace stagefft::gpu {
 /// A kernel that is ready to launch. The runtime owns the handle.
 struct LoadedKernel {
   const void* handle = nullptr;
-  int threads = 0;
-  int shared_bytes = 0;
+  BlockShape shape;
+  /// It uses local memory.
+  bool spills = false;
 };
 
 /// Scratch memory in stream order.
@@ -45,8 +47,14 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
 
   /// It keeps its memory for as long as anyone holds it.
   [[nodiscard]] virtual std::shared_ptr<const Pool> pool() const = 0;
-  virtual void launch(const LoadedKernel& kernel, unsigned blocks, const void* arguments,
+  /// `parameters` points to each of the kernel's arguments.
+  virtual void launch(const LoadedKernel& kernel, unsigned blocks, void** parameters,
                       Stream stream) const = 0;
+  /// The seconds that one call's work takes on the device, over `runs` calls on a private stream.
+  [[nodiscard]] virtual double time(int runs,
+                                    const std::function<void(Stream)>& queue_work) const = 0;
+  /// Queues the writing of zeros.
+  virtual void clear(void* memory, std::size_t bytes, Stream stream) const = 0;
 };
 
 }  // namespace stagefft::gpu

@@ -2,16 +2,11 @@
 
 #include <span>
 
+#include "plans/embedded.hpp"
+
 namespace stagefft::gpu {
 
-/// A file that the build has embedded.
-struct Source {
-  /// As an #include spells it.
-  const char* path;
-  const char* text;
-};
-
 /// The headers in fft/kernels.
-std::span<const Source> kernel_sources();
+std::span<const EmbeddedFile> kernel_sources();
 
 }  // namespace stagefft::gpu

@@ -15,28 +15,33 @@ struct BlockFft {
   static constexpr int stages = Last::first_stage + Last::stages;
   static constexpr int registers = First::Registers::size;
   static constexpr int threads = First::Threads::size;
-  static constexpr int lines = (registers * threads) >> stages;
+  static constexpr int blocks = First::Blocks::size;
+  static constexpr int lines = (registers * threads * blocks) >> stages;
 
+  /// `tables` has an entry for each step. See Twiddles for `history`.
   template <class Real, class History>
   static STAGEFFT_INLINE void run(Complex<Real>* points, const void* const* tables,
                                   const History& history) {
-    Twiddles<Real, First>(tables[0], history).apply(points);
-    run_after<First, LaterSteps...>(points, tables + 1, history);
+    run_from<Real, First, LaterSteps...>(points, {tables[0], history}, tables + 1, history);
   }
 
  private:
-  template <class Done, class Real, class History>
-  static STAGEFFT_INLINE void run_after(Complex<Real>* /*points*/, const void* const* /*tables*/,
-                                        const History& /*history*/) {}
-
-  template <class Done, class Next, class... Rest, class Real, class History>
-  static STAGEFFT_INLINE void run_after(Complex<Real>* points, const void* const* tables,
-                                        const History& history) {
-    Exchange<Slots, Done, Next>::send(points);
-    const Twiddles<Real, Next> twiddles(tables[0], history);  // in flight during the barrier
-    Exchange<Slots, Done, Next>::receive(points);
+  template <class Real, class Step, class History>
+  static STAGEFFT_INLINE void run_from(Complex<Real>* points, const Twiddles<Real, Step>& twiddles,
+                                       const void* const* /*tables*/, const History& /*history*/) {
     twiddles.apply(points);
-    run_after<Next, Rest...>(points, tables + 1, history);
+  }
+
+  template <class Real, class Step, class Next, class... Rest, class History>
+  static STAGEFFT_INLINE void run_from(Complex<Real>* points, const Twiddles<Real, Step>& twiddles,
+                                       const void* const* tables, const History& history) {
+    using ToNext = Exchange<Real, Slots, Step, Next>;
+    ToNext::open();
+    twiddles.apply(points);
+    ToNext::send(points);
+    const Twiddles<Real, Next> next(tables[0], history);  // in flight during the barrier
+    ToNext::receive(points);
+    run_from<Real, Next, Rest...>(points, next, tables + 1, history);
   }
 };
 

@@ -7,10 +7,11 @@
 namespace stagefft::kernels {
 
 struct Line {
+  /// In bytes.
   long long in = 0;
   long long out = 0;
   /// What earlier passes resolved.
-  unsigned frequency = 0;
+  int frequency = 0;
 };
 
 STAGEFFT_INLINE unsigned divide(unsigned number, const LineAxis& axis) {
@@ -33,7 +34,7 @@ STAGEFFT_INLINE Line locate(Number number, const LineAxis (&axes)[Rank]) {
     const Number digit = number - (higher * static_cast<Number>(axis.size));
     line.in += static_cast<long long>(digit) * axis.in_stride;
     line.out += static_cast<long long>(digit) * axis.out_stride;
-    line.frequency += static_cast<unsigned>(digit) * axis.frequency_stride;
+    line.frequency += static_cast<int>(digit) * axis.frequency_stride;
     number = higher;
   }
   return line;

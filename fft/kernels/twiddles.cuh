@@ -15,17 +15,15 @@ namespace stagefft::kernels {
 /// its fine entries hold root - 1, which is small, so the product is rounded only once.
 template <class Step, class Real>
 STAGEFFT_INLINE Complex<Real> look_up_root(const Complex<Real>* table, int done, int stage,
-                                           unsigned frequency) {
-  const auto row = static_cast<unsigned>(stage);
+                                           int frequency) {
   if constexpr (Step::roots == Roots::table) {
-    return block::load_table(table + frequency + (row << done));
+    return block::load_table(table + (frequency + (stage << done)));
   } else {
     const int low = fine_bits(done);
-    const Complex<Real>* coarse_table = table + (Step::stages << low);
-    const auto fine = block::load_table(table + (frequency & ((1U << low) - 1)) + (row << low));
-    const auto coarse =
-        block::load_table(coarse_table + (frequency >> low) + (row << (done - low)));
-    return coarse + (coarse * fine);
+    const int fine = (frequency & ((1 << low) - 1)) + (stage << low);
+    const int coarse = (Step::stages << low) + (frequency >> low) + (stage << (done - low));
+    const Complex<Real> root = block::load_table(table + coarse);
+    return root + (root * block::load_table(table + fine));
   }
 }
 
@@ -40,9 +38,9 @@ class Twiddles {
       using Resolved = Frequency<Step::first_stage>;
       STAGEFFT_UNROLL
       for (int group = 0; group < groups; ++group) {
-        const unsigned in_tile = Step::template of_thread<Resolved>() +
-                                 Step::template of_register<Resolved>(group * radix);
-        const unsigned frequency =
+        const int in_tile = Step::template of_thread<Resolved>() +
+                            Step::template of_register<Resolved>(group * radix);
+        const int frequency =
             history.template frequency<Step>(group * radix) + (in_tile << history.stages());
         STAGEFFT_UNROLL
         for (int stage = 0; stage < Step::stages; ++stage) {

@@ -1,4 +1,5 @@
-target_sources(stagefft_tests PRIVATE device.cpp fiber.cpp grid.cpp host_compiler.cpp traffic.cpp)
+target_sources(stagefft_tests PRIVATE cluster.cpp device.cpp fiber.cpp grid.cpp grid_test.cpp
+                                      host_compiler.cpp shared_memory.cpp traffic.cpp)
 target_compile_definitions(stagefft_tests PRIVATE STAGEFFT_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
 target_link_libraries(stagefft_tests PRIVATE ${CMAKE_DL_LIBS})
 stagefft_embed(stagefft_tests stagefft::emulator emulator_sources

@@ -43,9 +43,12 @@ Process& process() {
   return instance;
 }
 
+/// Not null while this thread times its launches.
+thread_local double* stopwatch = nullptr;
+
 class Runtime final : public gpu::Runtime {
  public:
-  explicit Runtime(const Settings& settings) : settings_(settings) {}
+  explicit Runtime(Settings settings) : settings_(std::move(settings)) {}
 
   [[nodiscard]] std::string name() const override { return "an emulated GPU"; }
   [[nodiscard]] const plans::DeviceLimits& limits() const override { return settings_.limits; }
@@ -63,12 +66,13 @@ class Runtime final : public gpu::Runtime {
     const std::scoped_lock lock(process().mutex);
     std::vector<gpu::LoadedKernel> loaded;
     for (const gpu::Kernel& kernel : kernels) {
-      if (kernel.shared_bytes > limits().shared_bytes_per_block) {
-        fail("the device has too little shared memory for ", kernel.name);
+      if (kernel.shape.shared_bytes > limits().shared_bytes_per_block ||
+          kernel.shape.blocks_per_cluster > limits().blocks_per_cluster) {
+        fail("the device is too small for ", kernel.name);
       }
       // Compiled at the first launch: a test runs in place or out of place, but a plan loads both.
       const auto entry = process().kernels.try_emplace(kernel.name).first;
-      loaded.push_back({&*entry, kernel.threads, kernel.shared_bytes});
+      loaded.push_back({&*entry, kernel.shape});
     }
     return loaded;
   }
@@ -84,25 +88,45 @@ class Runtime final : public gpu::Runtime {
     return std::make_shared<const Pool>();
   }
 
-  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, const void* arguments,
+  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** parameters,
               Stream /*stream*/) const override {
     const std::scoped_lock lock(process().mutex);
     const std::string& name =
         static_cast<const std::pair<const std::string, Entry>*>(kernel.handle)->first;
+    if (stopwatch != nullptr) {
+      *stopwatch += settings_.duration(name);
+      return;
+    }
     Entry& entry = process().kernels.at(name);
     if (entry == nullptr) entry = compile_for_host(name);
+    const auto cluster = static_cast<unsigned>(kernel.shape.blocks_per_cluster);
     run({.entry = entry,
-         .arguments = arguments,
-         .threads = static_cast<unsigned>(kernel.threads),
-         .shared_bytes = static_cast<unsigned>(kernel.shared_bytes),
-         .blocks = block_order(blocks)},
+         .parameters = parameters,
+         .shape = kernel.shape,
+         .clusters = start_order(blocks / cluster),
+         .resident_clusters = settings_.resident_clusters},
         settings_.traffic);
   }
 
+  [[nodiscard]] double time(int /*runs*/,
+                            const std::function<void(Stream)>& queue_work) const override {
+    double seconds = 0;
+    stopwatch = &seconds;
+    queue_work(nullptr);
+    stopwatch = nullptr;
+    return seconds;
+  }
+
+  void clear(void* memory, std::size_t bytes, Stream /*stream*/) const override {
+    std::memset(memory, 0, bytes);
+  }
+
  private:
-  [[nodiscard]] std::vector<unsigned> block_order(unsigned blocks) const {
+  [[nodiscard]] std::vector<unsigned> start_order(unsigned blocks) const {
     std::vector<unsigned> order(blocks);
     std::iota(order.begin(), order.end(), 0U);
+    if (const unsigned kept = settings_.ends_only; kept > 0 && blocks > 2 * kept)
+      order.erase(order.begin() + kept, order.end() - kept);
     if (settings_.order == BlockOrder::descending) std::ranges::reverse(order);
     if (settings_.order == BlockOrder::shuffled) std::ranges::shuffle(order, std::mt19937(blocks));
     return order;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <string>
 
 #include <stagefft/device.hpp>
 
@@ -14,8 +16,16 @@ enum class BlockOrder : std::uint8_t { ascending, descending, shuffled };
 struct Settings {
   plans::DeviceLimits limits = plans::h100;
   BlockOrder order = BlockOrder::shuffled;
+  /// How many clusters, or lone blocks, run at once. They interleave at random.
+  unsigned resident_clusters = 3;
+  /// If not zero, a launch runs only this many clusters at each end of its grid.
+  unsigned ends_only = 0;
   /// If not null, every launch adds to it.
   Traffic* traffic = nullptr;
+  /// The seconds that the tuner is told a launch of this kernel takes. Timed launches do not run.
+  std::function<double(const std::string& kernel_name)> duration = [](const std::string& name) {
+    return static_cast<double>(name.size());
+  };
 };
 
 /// A GPU that runs the real kernels on the host. Its memory is the host's, and its work is done

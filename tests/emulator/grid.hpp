@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
+#include "fft/gpu/kernel.hpp"
 #include "tests/emulator/headers/hardware.hpp"
 #include "tests/emulator/traffic.hpp"
 
@@ -10,16 +10,16 @@ namespace stagefft::emulator {
 
 struct Grid {
   Entry entry = nullptr;
-  const void* arguments = nullptr;
-  unsigned threads = 0;
-  unsigned shared_bytes = 0;
-  /// The blocks to run, in the order in which they start.
-  std::vector<unsigned> blocks{};
+  void** parameters = nullptr;
+  gpu::BlockShape shape{};
+  /// The clusters to run, in the order in which they start. A lone block counts as a cluster.
+  std::vector<unsigned> clusters{};
+  unsigned resident_clusters = 1;
 };
 
 /// Runs each thread on a fiber, and adds to `traffic` unless it is null. Throws std::logic_error
-/// for what would be undefined on a GPU: a race or a stray access in shared memory, a misaligned
-/// address, or a barrier that some thread never reaches.
+/// for what would go wrong on a GPU: a race or a stray access in shared memory, a misaligned
+/// address, or a wait that never ends.
 void run(const Grid& grid, Traffic* traffic);
 
 }  // namespace stagefft::emulator

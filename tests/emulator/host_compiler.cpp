@@ -17,7 +17,7 @@
 namespace stagefft::emulator {
 
 /// The files in tests/emulator/headers.
-std::span<const gpu::Source> emulator_sources();
+std::span<const EmbeddedFile> emulator_sources();
 
 namespace {
 
@@ -26,8 +26,8 @@ namespace fs = std::filesystem;
 /// The kernels' headers, with the emulator's in the place of any that share a path.
 std::map<std::string, std::string> headers() {
   std::map<std::string, std::string> files;
-  for (const gpu::Source& source : gpu::kernel_sources()) files[source.path] = source.text;
-  for (const gpu::Source& source : emulator_sources()) files[source.path] = source.text;
+  for (const EmbeddedFile& source : gpu::kernel_sources()) files[source.path] = source.text;
+  for (const EmbeddedFile& source : emulator_sources()) files[source.path] = source.text;
   return files;
 }
 
@@ -47,12 +47,12 @@ bool succeeds(std::vector<std::string> command) {
 Entry compile_for_host(const std::string& kernel_name) {
   std::map<std::string, std::string> files = headers();
   files["kernel.cpp"] = text(
-      "#include \"fft/kernels/pass.cuh\"\n"
+      "#include \"fft/kernels/kernels.cuh\"\n"
       "using namespace stagefft::kernels;\n"
       "extern \"C\" [[gnu::visibility(\"default\")]]\n"
-      "void entry(stagefft::emulator::Hardware& hardware, const void* arguments) {\n"
+      "void entry(stagefft::emulator::Hardware* const* running, void** parameters) {\n"
       "  block::enter(",
-      kernel_name, ", hardware, arguments);\n}\n");
+      kernel_name, ", running, parameters);\n}\n");
   std::vector<std::string> command = {
       STAGEFFT_HOST_COMPILER, "-std=c++20",      "-O1",   "-ffp-contract=off",
       "-fvisibility=hidden",  "-fno-exceptions", "-fPIC", "-shared"};

@@ -5,3 +5,4 @@
 #include <stagefft/error.hpp>
 #include <stagefft/plan.hpp>
 #include <stagefft/problem.hpp>
+#include <stagefft/tuning.hpp>

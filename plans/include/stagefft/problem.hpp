@@ -24,12 +24,25 @@ struct Problem {
   double scale = 1.0;
 };
 
-/// Limits on how a GPU plan groups its radix-2 stages into passes. CPU plans ignore them.
+enum class Effort : std::uint8_t {
+  /// Choose from a built-in table or a cost model, and time nothing.
+  estimate,
+  /// Time candidates on the GPU, in memory of the planner's own. This takes seconds.
+  measure,
+};
+
+class Tuning;
+
+/// How a GPU plan groups its radix-2 stages into passes. CPU plans ignore these.
 struct PlanOptions {
   /// The most stages in any pass.
   int max_pass_stages = max_stages;
   /// The most stages in each pass after the first. 1 gives the textbook scheme.
   int max_high_stages = max_stages;
+  Effort effort = Effort::estimate;
+  /// If not null, an entry there for this GPU and problem is used as it is, and what
+  /// Effort::measure finds is added. Only the plan's constructor uses it.
+  Tuning* tuning = nullptr;
 };
 
 }  // namespace stagefft

@@ -5,21 +5,32 @@ namespace stagefft::emulator {
 
 enum class Access : unsigned char { load, store };
 
-/// Every call is about the thread that is running.
+/// Every call is about the thread that is running. See fft/kernels/block.cuh for their meaning.
 class Hardware {
  public:
   virtual ~Hardware() = default;
 
-  [[nodiscard]] virtual unsigned block() const = 0;
-  [[nodiscard]] virtual unsigned thread() const = 0;
+  [[nodiscard]] virtual int block() const = 0;
+  [[nodiscard]] virtual int thread() const = 0;
   virtual void barrier() = 0;
   virtual void warp_barrier() = 0;
+  virtual unsigned broadcast(unsigned value) = 0;
+  /// Lets other blocks run.
+  virtual void yield() = 0;
+
   /// The address of `bytes` bytes of shared memory.
-  virtual void* shared(Access access, unsigned offset, unsigned bytes) = 0;
-  virtual void global(Access access, const void* address, unsigned bytes) = 0;
+  virtual void* shared(Access access, int offset, int bytes) = 0;
+  virtual void global(Access access, const void* address, int bytes) = 0;
+
+  virtual void open_to_cluster(int bytes) = 0;
+  virtual void wait_until_cluster_is_open() = 0;
+  /// An address to store to, in a block of the cluster.
+  virtual void* shared_in_cluster(int rank, int offset, int bytes) = 0;
+  virtual void wait_for_cluster_stores() = 0;
 };
 
-/// Runs one thread of a kernel.
-using Entry = void (*)(Hardware& hardware, const void* arguments);
+/// Runs one thread of a kernel, given a pointer to each of its arguments. `*running` changes
+/// as clusters take turns.
+using Entry = void (*)(Hardware* const* running, void** parameters);
 
 }  // namespace stagefft::emulator

@@ -1,0 +1,56 @@
+#include "fft/gpu/runtime.hpp"
+
+#include <optional>
+
+#include <stagefft/tuning.hpp>
+
+#include "fft/gpu/tuner.hpp"
+#include "plans/cost.hpp"
+#include "plans/planner.hpp"
+#include "plans/text.hpp"
+#include "plans/tuning_table.hpp"
+
+namespace stagefft::gpu {
+namespace {
+
+std::optional<plans::Recipe> recall(const Runtime& runtime, const plans::Transform& transform,
+                                    const PlanOptions& options) {
+  std::optional<plans::Recipe> recipe;
+  if (options.tuning == nullptr) return recipe;
+  options.tuning->with_table([&](const plans::TuningTable& table) {
+    const plans::TuningEntry* entry = table.find(runtime.name(), transform);
+    if (entry == nullptr || !plans::obeys(entry->recipe, options)) return;
+    if (!plans::fits(entry->recipe, plans::complex_bytes(transform.precision), runtime.limits())) {
+      fail(entry->origin, ": the passes ask for more than ", runtime.name(), " has");
+    }
+    recipe = entry->recipe;
+  });
+  return recipe;
+}
+
+plans::Recipe measure(const Runtime& runtime, const plans::Transform& transform,
+                      const PlanOptions& options) {
+  plans::Recipe recipe = tune(runtime, transform, options);
+  // A winner under a cap is not the problem's best.
+  const bool capped =
+      std::min(options.max_pass_stages, options.max_high_stages) < transform.stages();
+  if (options.tuning != nullptr && !capped) {
+    options.tuning->with_table(
+        [&](plans::TuningTable& table) { table.add({runtime.name(), transform, recipe}); });
+  }
+  return recipe;
+}
+
+}  // namespace
+
+std::unique_ptr<const Executor> Runtime::plan(const plans::Transform& transform,
+                                              const PlanOptions& options) const {
+  std::optional<plans::Recipe> recipe = recall(*this, transform, options);
+  if (!recipe) {
+    recipe = options.effort == Effort::measure ? measure(*this, transform, options)
+                                               : plans::choose_recipe(transform, limits(), options);
+  }
+  return load(plans::make_schedule(transform, *recipe, limits()));
+}
+
+}  // namespace stagefft::gpu

@@ -1,0 +1,134 @@
+#include "fft/gpu/testbed.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <mutex>
+#include <random>
+
+#include "plans/text.hpp"
+
+namespace stagefft::gpu {
+namespace {
+
+using plans::Axis;
+using plans::Recipe;
+
+std::size_t bytes_of(const plans::Transform& transform, plans::Side side) {
+  const plans::Extent extent = transform.extent(side);
+  return static_cast<std::size_t>((extent.end - extent.begin) *
+                                  plans::complex_bytes(transform.precision));
+}
+
+/// Where the element with all indices zero lies in an array of `bytes_of` bytes.
+std::int64_t origin_of(const plans::Transform& transform, plans::Side side) {
+  return -transform.extent(side).begin * plans::complex_bytes(transform.precision);
+}
+
+plans::Transform sample_of(plans::Transform transform) {
+  constexpr std::size_t enough_bytes = 1 << 30;
+  std::vector<Axis>& batch = transform.batch;
+  while (bytes_of(transform, &Axis::out_stride) > enough_bytes && !batch.empty() &&
+         std::abs(batch.back().out_stride) > std::abs(transform.points.out_stride)) {
+    batch.back().size /= 2;
+    if (batch.back().size == 1) batch.pop_back();
+  }
+  return transform;
+}
+
+/// A GPU draws more power on noise than on zeros, and may then run slower. Read as floats or as
+/// doubles, these words are all finite.
+void fill_with_noise(const Runtime& runtime, Buffer<std::byte>& buffer) {
+  std::mt19937 random(1);
+  std::vector<float> noise(1 << 16);
+  for (float& value : noise) value = std::uniform_real_distribution<float>(-1, 1)(random);
+  std::size_t filled = std::min(buffer.size(), noise.size() * sizeof(float));
+  runtime.copy(buffer.data(), noise.data(), filled, nullptr);
+  for (; filled < buffer.size(); filled *= 2) {
+    runtime.copy(buffer.data() + filled, buffer.data(), std::min(filled, buffer.size() - filled),
+                 nullptr);
+  }
+}
+
+}  // namespace
+
+Testbed::Testbed(const Runtime& runtime, const plans::Transform& transform)
+    : runtime_(runtime),
+      sample_(sample_of(transform)),
+      in_(Device(runtime.shared_from_this()), bytes_of(sample_, &Axis::in_stride)),
+      out_(Device(runtime.shared_from_this()), bytes_of(sample_, &Axis::out_stride)) {
+  fill_with_noise(runtime, in_);
+}
+
+std::string Testbed::fingerprint(const Recipe& recipe) const {
+  std::string names = text(braced(plans::pass_stages(recipe)), recipe.width_bits);
+  for (const Kernel& kernel : kernels_for(timed_schedule(recipe))) names += kernel.name;
+  return names;
+}
+
+void Testbed::compile(const std::vector<std::vector<Recipe>>& lists) const {
+  std::vector<Kernel> kernels;
+  for (const std::vector<Recipe>& recipes : lists) {
+    for (const Recipe& recipe : recipes) {
+      std::ranges::copy(kernels_for(timed_schedule(recipe)), std::back_inserter(kernels));
+    }
+  }
+  std::ignore = runtime_.load_kernels(kernels);
+}
+
+std::vector<plans::Candidate> Testbed::race(const std::vector<Recipe>& recipes) const {
+  compile({recipes});
+  std::vector<std::unique_ptr<const Executor>> executors;
+  std::vector<plans::Candidate> results;
+  for (const Recipe& recipe : recipes) {
+    executors.push_back(runtime_.load(timed_schedule(recipe)));
+    results.push_back({recipe, std::numeric_limits<double>::infinity()});
+  }
+
+  // Short runs are queued many at a time. The rounds outlast a clock's ramp or a passing hiccup.
+  constexpr int rounds = 5;
+  const int runs = static_cast<int>(std::clamp<std::size_t>((256 << 20) / out_.size(), 1, 64));
+  const std::byte* in = in_.data() + origin_of(sample_, &Axis::in_stride);
+  std::byte* out = out_.data() + origin_of(sample_, &Axis::out_stride);
+  static std::mutex one_race_at_a_time;
+  const std::scoped_lock lock(one_race_at_a_time);
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t each = 0; each < recipes.size(); ++each) {
+      const double seconds = runtime_.time(
+          runs, [&](Stream stream) { executors[each]->execute(in, out, {.stream = stream}); });
+      results[each].cost = std::min(results[each].cost, seconds);
+    }
+  }
+  std::ranges::stable_sort(results, {}, &plans::Candidate::cost);
+  return results;
+}
+
+Recipe Testbed::winner(const std::vector<Recipe>& recipes) const {
+  const std::vector<plans::Candidate> results = race(recipes);
+  const auto clean = std::ranges::find_if(
+      results, [&](const plans::Candidate& each) { return !spills(each.recipe); });
+  return (clean == results.end() ? results.front() : *clean).recipe;
+}
+
+plans::Schedule Testbed::timed_schedule(const Recipe& recipe) const {
+  plans::Schedule schedule = plans::make_schedule(sample_, recipe, runtime_.limits());
+  schedule.in_place.clear();
+  return schedule;
+}
+
+bool Testbed::spills(const Recipe& recipe) const {
+  const auto any_spills = [&](const std::vector<Kernel>& kernels) {
+    return std::ranges::any_of(runtime_.load_kernels(kernels), &LoadedKernel::spills);
+  };
+  if (any_spills(kernels_for(timed_schedule(recipe)))) return true;  // known without compiling
+  std::vector<Kernel> kernels;
+  plans::Transform transform = sample_;
+  for (const Direction direction : {Direction::forward, Direction::inverse}) {
+    transform.direction = direction;
+    std::ranges::copy(kernels_for(plans::make_schedule(transform, recipe, runtime_.limits())),
+                      std::back_inserter(kernels));
+  }
+  return any_spills(kernels);
+}
+
+}  // namespace stagefft::gpu

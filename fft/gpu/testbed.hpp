@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <stagefft/buffer.hpp>
+
+#include "fft/gpu/runtime.hpp"
+#include "plans/candidates.hpp"
+
+namespace stagefft::gpu {
+
+/// Times recipes for one transform, out of place, on noise.
+class Testbed {
+ public:
+  Testbed(const Runtime& runtime, const plans::Transform& transform);
+
+  /// The transform, with its outermost batch axes cut down to about 1 GiB of data.
+  [[nodiscard]] const plans::Transform& sample() const { return sample_; }
+  /// Equal for recipes that would do the same.
+  [[nodiscard]] std::string fingerprint(const plans::Recipe& recipe) const;
+
+  /// Gets all of their kernels ready at once, which keeps every core busy.
+  void compile(const std::vector<std::vector<plans::Recipe>>& lists) const;
+  /// Each recipe with its time in seconds as the cost, fastest first.
+  [[nodiscard]] std::vector<plans::Candidate> race(const std::vector<plans::Recipe>& recipes) const;
+  /// The fastest that spills in neither direction and neither placement; or else the fastest.
+  [[nodiscard]] plans::Recipe winner(const std::vector<plans::Recipe>& recipes) const;
+
+ private:
+  [[nodiscard]] plans::Schedule timed_schedule(const plans::Recipe& recipe) const;
+  [[nodiscard]] bool spills(const plans::Recipe& recipe) const;
+
+  const Runtime& runtime_;
+  plans::Transform sample_;
+  mutable Buffer<std::byte> in_;
+  mutable Buffer<std::byte> out_;
+};
+
+}  // namespace stagefft::gpu

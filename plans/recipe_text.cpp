@@ -1,0 +1,140 @@
+#include "plans/recipe_text.hpp"
+
+#include <charconv>
+#include <stdexcept>
+
+#include "plans/powers.hpp"
+#include "plans/text.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+/// Reads words, numbers and marks from left to right.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view words) : rest_(words) {}
+
+  [[nodiscard]] bool done() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
+    return rest_.empty();
+  }
+
+  bool accept(std::string_view word) {
+    if (done() || !rest_.starts_with(word)) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  void expect(std::string_view word) {
+    if (!accept(word)) missing(text("\"", word, "\""));
+  }
+
+  std::int64_t number(std::int64_t least, std::int64_t most) {
+    if (done()) missing("a number");
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+    if (error != std::errc{} || value < least || value > most) {
+      missing(text("a number from ", least, " to ", most));
+    }
+    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    return value;
+  }
+
+  /// "=" and a power of two, whose logarithm it returns.
+  int bits() {
+    expect("=");
+    const std::int64_t value = number(1, two_to(20));
+    if (value != two_to(ceil_log2(value)))
+      throw std::invalid_argument(text(value, " is not a power of two"));
+    return ceil_log2(value);
+  }
+
+  [[noreturn]] void missing(const std::string& what) {
+    throw std::invalid_argument(text(
+        "expected ", what, done() ? " at the end" : text(" at \"", rest_.substr(0, 24), "\"")));
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+Tiling parse_tiling(Scanner& scanner) {
+  const auto count = [&](const char* name, int least, int most) {
+    scanner.expect(name);
+    scanner.expect("=");
+    return static_cast<int>(scanner.number(least, most));
+  };
+  Tiling tiling{.stages = count("stages", 0, max_stages)};
+  scanner.expect("lines");
+  tiling.line_bits = scanner.bits();
+  scanner.expect("points");
+  tiling.register_bits = scanner.bits();
+  tiling.resident_blocks = count("blocks", 1, 32);
+  if (scanner.accept("cluster")) tiling.cluster_bits = scanner.bits();
+  tiling.whole_cache_lines = scanner.accept("whole");
+  tiling.prefetches = scanner.accept("prefetch");
+  return tiling;
+}
+
+}  // namespace
+
+std::string to_text(const Transform& transform) {
+  std::string words = name(transform.precision);
+  const auto add = [&](const Axis& axis) {
+    words += text(" ", axis.size, "/", axis.in_stride, "/", axis.out_stride);
+  };
+  add(transform.points);
+  for (const Axis& axis : transform.batch) add(axis);
+  return words;
+}
+
+std::string to_text(const Recipe& recipe) {
+  std::string words;
+  for (const Tiling& tiling : recipe.passes) {
+    words += text(words.empty() ? "" : ", ", "stages=", tiling.stages,
+                  " lines=", two_to(tiling.line_bits), " points=", two_to(tiling.register_bits),
+                  " blocks=", tiling.resident_blocks);
+    if (tiling.cluster_bits > 0) words += text(" cluster=", two_to(tiling.cluster_bits));
+    if (tiling.whole_cache_lines) words += " whole";
+    if (tiling.prefetches) words += " prefetch";
+  }
+  if (recipe.joined) words += ", joined";
+  if (recipe.joined && recipe.width_bits > 0) words += text(" width=", two_to(recipe.width_bits));
+  return words;
+}
+
+Transform parse_transform(std::string_view words) {
+  Scanner scanner(words);
+  const bool single = scanner.accept("fp32");
+  if (!single && !scanner.accept("fp64")) scanner.missing(R"("device", "fp32" or "fp64")");
+  Problem problem{.axes = {0}};
+  while (problem.shape.empty() || !scanner.done()) {
+    problem.shape.push_back(scanner.number(1, INT64_MAX));
+    for (auto* strides : {&problem.in_strides, &problem.out_strides}) {
+      scanner.expect("/");
+      strides->push_back(scanner.number(INT64_MIN, INT64_MAX));
+    }
+  }
+  try {
+    return validate(problem, single ? Precision::fp32 : Precision::fp64);
+  } catch (const Error& error) {
+    throw std::invalid_argument(text("no plan has this layout (", error.what(), ")"));
+  }
+}
+
+Recipe parse_recipe(std::string_view words, const Transform& transform) {
+  Scanner scanner(words);
+  Recipe recipe{.passes = {parse_tiling(scanner)}};
+  while (!recipe.joined && scanner.accept(",")) {
+    recipe.joined = scanner.accept("joined");
+    if (!recipe.joined) recipe.passes.push_back(parse_tiling(scanner));
+  }
+  if (recipe.joined && scanner.accept("width")) recipe.width_bits = scanner.bits();
+  if (!scanner.done()) scanner.missing("the end of the line");
+  if (const char* rule = flaw(recipe, transform.stages(), complex_bytes(transform.precision))) {
+    throw std::invalid_argument(text("the passes break a rule: ", rule));
+  }
+  return recipe;
+}
+
+}  // namespace stagefft::plans

@@ -1,0 +1,69 @@
+#include "plans/tiling.hpp"
+
+#include <algorithm>
+
+#include "plans/device_limits.hpp"
+#include "plans/powers.hpp"
+
+namespace stagefft::plans {
+
+std::vector<int> pass_stages(const Recipe& recipe) {
+  std::vector<int> stages(recipe.passes.size());
+  std::ranges::transform(recipe.passes, stages.begin(), &Tiling::stages);
+  return stages;
+}
+
+const char* flaw(const Tiling& tiling, int element_bytes) {
+  constexpr int max_steps_with_stages = 4;
+  constexpr int max_data_bytes = 256;  // 64 registers
+  if (tiling.register_bits < 1 || tiling.register_bits > max_register_bits ||
+      element_bytes << tiling.register_bits > max_data_bytes) {
+    return "a thread holds 2 to 32 points in fp32, and 2 to 16 in fp64";
+  }
+  // Smaller tiles have too few bits to keep every step free of bank conflicts.
+  if (tiling.line_bits < 0 || tiling.tile_bits() < 8)
+    return "a tile has whole lines, and at least 256 points";
+  if (tiling.steps() > max_steps_with_stages) return "a pass has at most 4 steps";
+  if (tiling.thread_bits() <= lane_bits || tiling.thread_bits() > max_thread_bits) {
+    return "a block has 64 to 1024 threads";
+  }
+  if (tiling.resident_blocks < 1) return "at least one block is resident";
+  if (tiling.cluster_bits == 0) return nullptr;
+  if (tiling.cluster_bits > max_cluster_bits) return "a cluster has at most 8 blocks";
+  // The blocks trade elements in the first exchange, so no other may come before it, and the bits
+  // that tell them apart must leave each block whole sectors on both sides.
+  const int spared = tiling.cluster_bits + ceil_log2(sector_bytes / element_bytes);
+  if (tiling.whole_cache_lines || tiling.register_bits < spared ||
+      tiling.stages < tiling.register_bits + spared) {
+    return "the cluster is too large for these stages and points, or asks for whole cache lines";
+  }
+  return nullptr;
+}
+
+const char* flaw(const Recipe& recipe, int stages, int element_bytes) {
+  const std::vector<Tiling>& passes = recipe.passes;
+  for (const Tiling& tiling : passes) {
+    if (const char* found = flaw(tiling, element_bytes)) return found;
+    if (tiling.stages == 0 && passes.size() > 1) return "each of several passes has a stage";
+    stages -= tiling.stages;
+  }
+  if (passes.empty() || stages != 0) return "the passes' stages add up to log2 of the length";
+  if (!recipe.joined) return nullptr;
+  if (passes.size() < 2) return "it takes two passes to join";
+  const Tiling& first = passes.end()[-2];
+  const Tiling& second = passes.back();
+  if (first.tile_bits() != second.tile_bits() || first.threads() != second.threads() ||
+      first.cluster_bits + second.cluster_bits > 0) {
+    return "joined passes have tiles of one size, as many threads, and no clusters";
+  }
+  return nullptr;
+}
+
+bool obeys(const Recipe& recipe, const PlanOptions& options) {
+  return std::ranges::all_of(recipe.passes, [&](const Tiling& tiling) {
+    return tiling.stages <= options.max_pass_stages &&
+           (&tiling == recipe.passes.data() || tiling.stages <= options.max_high_stages);
+  });
+}
+
+}  // namespace stagefft::plans

@@ -1,0 +1,139 @@
+#include "plans/tuning_table.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <tuple>
+
+#include "plans/recipe_text.hpp"
+#include "plans/text.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+constexpr std::string_view magic = "stagefft tuning";
+constexpr std::string_view version = "1";
+
+/// Trimmed, with one space between words.
+std::string tidy(std::string_view line) {
+  std::istringstream words{std::string(line)};
+  words.imbue(std::locale::classic());
+  std::string joined;
+  for (std::string word; words >> word;) joined += (joined.empty() ? "" : " ") + word;
+  return joined;
+}
+
+std::string lower(std::string words) {
+  for (char& letter : words) letter = std::tolower(letter, std::locale::classic());
+  return words;
+}
+
+/// Takes the first line off. It may end in LF, CRLF or CR.
+std::string_view take_line(std::string_view& contents) {
+  const std::string_view line = contents.substr(0, contents.find_first_of("\r\n"));
+  contents.remove_prefix(line.size());
+  if (contents.starts_with('\r')) contents.remove_prefix(1);
+  if (contents.starts_with('\n')) contents.remove_prefix(1);
+  return line;
+}
+
+void check_header(const std::string& line) {
+  if (!line.starts_with(magic)) {
+    throw std::invalid_argument(text("a tuning file starts with \"", magic, " ", version, "\""));
+  }
+  if (const std::string found = tidy(line.substr(magic.size())); found != version) {
+    throw std::invalid_argument(text("the format version is \"", found.substr(0, 24),
+                                     "\", and this library reads version ", version));
+  }
+}
+
+TuningEntry parse_entry(std::string_view line, const std::string& device) {
+  const std::size_t colon = line.find(':');
+  const Transform transform = parse_transform(line.substr(0, colon));
+  if (colon == std::string_view::npos) throw std::invalid_argument("expected \":\" and the passes");
+  if (device.empty()) throw std::invalid_argument("a \"device\" line must come before any entry");
+  return {device, transform, parse_recipe(line.substr(colon + 1), transform)};
+}
+
+}  // namespace
+
+TuningTable TuningTable::parse(std::string_view contents, const std::string& path) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  constexpr std::string_view device_word = "device ";
+  if (contents.starts_with(byte_order_mark)) contents.remove_prefix(byte_order_mark.size());
+
+  TuningTable table;
+  bool has_header = false;
+  std::string device;
+  for (int number = 1; !contents.empty(); ++number) {
+    const std::string line = tidy(take_line(contents));
+    const std::string words = lower(line);
+    const std::string origin = text(path, ", line ", number);
+    try {
+      if (line.find('\0') != std::string::npos) {
+        throw std::invalid_argument(
+            "it holds a zero byte; the file must be UTF-8 text, not UTF-16");
+      }
+      if (line.empty()) continue;
+      if (line.starts_with('#')) {
+        table.comments.push_back(line);
+      } else if (!has_header || words.starts_with(magic)) {  // files may be joined end to end
+        check_header(words);
+        has_header = true;
+        device.clear();
+      } else if (words.starts_with(device_word)) {
+        device = line.substr(device_word.size());
+      } else {
+        TuningEntry entry = parse_entry(words, device);
+        entry.origin = origin;
+        table.entries.push_back(entry);
+      }
+    } catch (const std::invalid_argument& cause) {
+      fail(origin, ": ", cause.what());
+    }
+  }
+  if (!has_header) fail(path, ", line 1: the file is empty, without \"", magic, " ", version, "\"");
+  return table;
+}
+
+std::string TuningTable::format() const {
+  std::string contents = text(magic, " ", version, "\n");
+  for (const std::string& comment : comments) contents += comment + "\n";
+  std::string device;
+  std::vector<TuningEntry> sorted = entries;
+  std::ranges::stable_sort(sorted, {}, [](const TuningEntry& entry) {
+    const Transform& transform = entry.transform;
+    return std::tuple(entry.device, transform.precision, transform.arrangement(),
+                      transform.points.size);
+  });
+  for (const TuningEntry& entry : sorted) {
+    if (entry.device != device) contents += text("\ndevice ", device = entry.device, "\n");
+    contents += text(to_text(entry.transform), ": ", to_text(entry.recipe), "\n");
+  }
+  return contents;
+}
+
+const TuningEntry* TuningTable::find(std::string_view device, const Transform& transform) const {
+  const auto found = std::find_if(entries.rbegin(), entries.rend(), [&](const TuningEntry& entry) {
+    return entry.transform.points == transform.points && entry.transform.batch == transform.batch &&
+           entry.transform.precision == transform.precision &&
+           lower(tidy(entry.device)) == lower(tidy(device));
+  });
+  return found == entries.rend() ? nullptr : &*found;
+}
+
+void TuningTable::add(const TuningEntry& entry) {
+  if (const TuningEntry* old = find(entry.device, entry.transform)) {
+    entries.begin()[old - entries.data()] = entry;
+  } else {
+    entries.push_back(entry);
+  }
+}
+
+void TuningTable::merge(const TuningTable& other) {
+  for (const std::string& comment : other.comments) {
+    if (std::ranges::count(comments, comment) == 0) comments.push_back(comment);
+  }
+  for (const TuningEntry& entry : other.entries) add(entry);
+}
+
+}  // namespace stagefft::plans

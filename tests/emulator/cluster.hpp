@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "tests/emulator/fiber.hpp"
+#include "tests/emulator/grid.hpp"
+#include "tests/emulator/shared_memory.hpp"
+
+namespace stagefft::emulator {
+
+/// The threads of one cluster, or of one lone block.
+class Cluster final : public Hardware {
+ public:
+  Cluster(const Grid& grid, Traffic* traffic);
+
+  void start(unsigned index);
+  /// Runs up to the next barrier or yield. False once every thread has finished.
+  bool advance();
+
+  [[nodiscard]] int block() const override;
+  [[nodiscard]] int thread() const override { return running_->clock.thread; }
+  void barrier() override;
+  void warp_barrier() override;
+  unsigned broadcast(unsigned value) override;
+  void yield() override;
+  void* shared(Access access, int offset, int bytes) override;
+  void global(Access access, const void* address, int bytes) override;
+  void open_to_cluster(int bytes) override;
+  void wait_until_cluster_is_open() override;
+  void* shared_in_cluster(int rank, int offset, int bytes) override;
+  void wait_for_cluster_stores() override;
+
+ private:
+  struct Block;
+
+  struct Thread {
+    Fiber fiber;
+    Block* block = nullptr;
+    Clock clock;
+    /// Lanes of a warp make the same accesses in the same order, so entry i is one instruction.
+    std::vector<Touch> shared_touches;
+    std::array<std::vector<Touch>, 2> global_touches;
+  };
+  using Waiting = std::vector<Thread*>;
+
+  struct Block {
+    SharedMemory memory;
+    Waiting at_barrier;
+    std::array<Waiting, 32> at_warp_barrier;
+    Waiting at_inbox;
+    int bytes_to_receive = 0;
+    unsigned broadcast = 0;
+  };
+
+  void wait(Waiting& waiting);
+  void meet(Waiting& waiting, int expected);
+  void wake(Waiting& waiting);
+  void stop(const char* fault);
+  void* touch(Block& block, Access access, int offset, int bytes, const Clock& clock);
+  void count_traffic();
+
+  const Grid& grid_;
+  Traffic* traffic_;
+  unsigned index_ = 0;
+  std::vector<Block> blocks_;
+  std::vector<Thread> threads_;
+  std::deque<Thread*> ready_;
+  Thread* running_ = nullptr;
+  std::size_t unfinished_ = 0;
+  std::size_t unopened_ = 0;
+  Waiting at_opening_;
+  bool turn_is_over_ = false;
+  std::string fault_;
+};
+
+}  // namespace stagefft::emulator
