@@ -9,3 +9,7 @@ add_executable(stagefft_bench contenders.cpp kernels.cu main.cpp measure.cpp)
 target_link_libraries(stagefft_bench PRIVATE stagefft stagefft_reference benchmark::benchmark)
 # CMake 3.25 does not know nvcc's flag for C++20.
 target_compile_options(stagefft_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+
+add_executable(stagefft_tune tune.cpp)
+target_include_directories(stagefft_tune PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(stagefft_tune PRIVATE stagefft CUDA::cudart)
