@@ -1,0 +1,109 @@
+// Recipes that the planner lists but does not choose must be right too: a tuner may pick any.
+
+#include "plans/candidates.hpp"
+
+#include <random>
+
+#include "reference/layout.hpp"
+#include "tests/api/fixture.hpp"
+#include "tests/api/sparse_array.hpp"
+#include "tests/emulator/device.hpp"
+#include "tests/support/guarded_array.hpp"
+#include "tests/support/schedules.hpp"
+
+namespace stagefft::test {
+namespace {
+
+DEVICE_TEST(Candidates, OfEveryGroupingAreRight,
+            {.emulated = {{9}, {8}}, .cuda = {{12, 14, 16}, {11, 15}}}) {
+  const Problem problem{.shape = {3, length()}};
+  const plans::Transform transform = plans::validate(problem, precision_of<Real>);
+  const plans::DeviceLimits& limits = runtime_of(device()).limits();
+  const std::vector<plans::Candidate> candidates = plans::list_candidates(transform, limits, {});
+  EXPECT_GT(candidates.size(), 4U);
+  for (const plans::Candidate& candidate : candidates) {
+    if (candidate.recipe.joined) continue;  // the same launches, on so little data
+    check_schedule<Real>(device(), problem,
+                         plans::make_schedule(transform, candidate.recipe, limits));
+  }
+}
+
+// The number is a seed for the layout, the grouping and each launch's tiling.
+DEVICE_TEST(Candidates, TiledAtRandomAreRight,
+            {.emulated = {range(0, 39), range(40, 59)}, .cuda = {range(0, 59), range(60, 99)}}) {
+  std::mt19937 random(static_cast<unsigned>(number()));
+  const auto any_of = [&](const std::vector<plans::Candidate>& list) {
+    return list.at(random() % list.size()).recipe;
+  };
+  const Problem problem = random_case(random(), {.max_stages = 15, .max_points = 1 << 16}).problem;
+  const plans::Transform transform = plans::validate(problem, precision_of<Real>);
+  const plans::DeviceLimits& limits = runtime_of(device()).limits();
+
+  plans::Recipe recipe = any_of(plans::list_candidates(transform, limits, {}));
+  for (std::size_t launch = 0; launch < plans::launch_count(recipe); ++launch) {
+    plans::adopt(recipe, any_of(plans::list_variations(transform, limits, recipe, launch)), launch);
+  }
+  check_schedule<Real>(device(), problem, plans::make_schedule(transform, recipe, limits));
+}
+
+// The number indexes the problems. The toy's small L2 makes its plans join, chunk and use rings.
+DEVICE_TEST(PlansForOtherGpus, AreRight,
+            {.emulated = {range(0, 3), {0}}, .cuda = both(range(0, 3))}) {
+  const std::vector<Problem> problems = {{.shape = {21, 1 << 12}},
+                                         {.shape = {1 << 19}, .direction = Direction::inverse},
+                                         {.shape = {1 << 10, 96}, .axes = {0}, .scale = 0.5},
+                                         {.shape = {2, 1 << 14, 5}, .axes = {1}}};
+  const Problem& problem = problems.at(static_cast<std::size_t>(number()));
+  check_schedule<Real>(device(), problem, default_schedule(problem, precision_of<Real>, toy));
+  if (target() == Target::emulated) return;
+  for (const plans::DeviceLimits& limits : {t4, a100}) {
+    check_schedule<Real>(device(), problem, default_schedule(problem, precision_of<Real>, limits));
+  }
+}
+
+// A chunk of 32 MiB and a remainder, for each index of the outer axis.
+DEVICE_TEST(Chunks, CoverARaggedBatchInPlace, {.emulated = once(), .cuda = once()}) {
+  const std::vector<std::int64_t> strides = {(1 << 7) * 33000 + 8, 33000, 1};
+  const Problem problem{
+      .shape = {2, 1 << 7, 32771}, .axes = {1}, .in_strides = strides, .out_strides = strides};
+  const plans::Schedule schedule = schedule_for<Real>(
+      device(), problem,
+      "stages=4 lines=128 points=16 blocks=8, stages=3 lines=256 points=8 blocks=4");
+  ASSERT_EQ(schedule.in_place.size(), 2U);
+  ASSERT_EQ(plans::volume(schedule.in_place[0].chunks), 2);
+  EXPECT_TRUE(
+      matches_fftw(device(), problem, Placement::in_place, solver_for<Real>(device(), schedule)));
+}
+
+DEVICE_TEST(Kernels, GiveTheEmulatorsBits, {.cuda = both({3, 10, 14, 17})}) {
+  const Problem problem{.shape = {3, length()}, .direction = Direction::inverse, .scale = 0.3};
+  const Device emulated = emulator::device({.limits = runtime_of(device()).limits()});
+  const Values<Real> input = noise<Real>(reference::Layout(problem.shape).size(), 1);
+  const auto on = [&](const Device& each) {
+    return solve(each, problem, Placement::out_of_place, planned<Real>(each, problem), input);
+  };
+  EXPECT_TRUE(same_bits(on(device()), on(emulated)));
+}
+
+// Padding between the two halves keeps the batch axes apart, so the kernel has to divide.
+DEVICE_TEST(HugeLineCount, IsDividedIn64Bits, {.emulated = once(), .cuda = once()}) {
+  constexpr std::int64_t half = (std::int64_t{1} << 30) + 3;
+  const std::vector<std::int64_t> strides = {(2 * half) + 4, 2, 1};
+  if (!has_room(target(), 2 * static_cast<std::size_t>(strides[0]) * sizeof(Complex)))
+    GTEST_SKIP() << "too little free memory";
+  const Device runner =
+      target() == Target::emulated ? emulator::device({.ends_only = 2}) : device();
+  SparseArray<Real> data(target(), runner, 2 * static_cast<std::size_t>(strides[0]));
+  const std::int64_t last = strides[0] + (2 * (half - 1));
+  for (const std::int64_t offset : {std::int64_t{0}, last})
+    data.write(offset, Values<Real>{{1, 2}, {3, 5}});
+
+  Plan<Complex>(runner, {.shape = {2, half, 2}, .in_strides = strides, .out_strides = strides})
+      .execute(data.data(), data.data());
+  Values<Real> output;
+  for (const std::int64_t offset : {std::int64_t{0}, last}) data.read(offset, 2, output);
+  EXPECT_EQ(output, (Values<Real>{{4, 7}, {-2, -3}, {4, 7}, {-2, -3}}));
+}
+
+}  // namespace
+}  // namespace stagefft::test

@@ -1,0 +1,124 @@
+// Launches whose blocks depend on each other, under emulation in several orders.
+
+#include "reference/layout.hpp"
+#include "tests/emulator/device.hpp"
+#include "tests/support/guarded_array.hpp"
+#include "tests/support/schedules.hpp"
+
+namespace stagefft::test {
+namespace {
+
+using emulator::BlockOrder;
+
+struct Case {
+  const char* name;
+  Problem problem;
+  const char* recipe;
+  /// Whether a run in place reuses the slots of a ring.
+  bool ring = false;
+};
+
+void PrintTo(const Case& each, std::ostream* stream) { *stream << each.name; }
+
+/// From one block at a time, which any GPU allows, to more than the schedule expects.
+std::vector<Device> devices() {
+  plans::DeviceLimits limits = plans::h100;
+  limits.multiprocessors = 2;
+  limits.l2_bytes = 16 << 10;
+  return {
+      emulator::device({.limits = limits, .order = BlockOrder::descending, .resident_clusters = 1}),
+      emulator::device({.limits = limits, .order = BlockOrder::ascending, .resident_clusters = 3}),
+      emulator::device({.limits = limits, .order = BlockOrder::shuffled, .resident_clusters = 40})};
+}
+
+class Joined : public testing::TestWithParam<Case> {};
+
+TEST_P(Joined, PassesGiveTheBitsOfSeparateOnesInAnyOrder) {
+  const Problem& problem = GetParam().problem;
+  const Values<float> input = noise<float>(reference::Layout(problem.shape).size(), 1);
+  for (const Device& device : devices()) {
+    const plans::Schedule joined = schedule_for<float>(device, problem, GetParam().recipe);
+    ASSERT_TRUE(joined.out_of_place.at(0).launches.back().join);
+    const plans::Launch& in_place = joined.in_place.at(0).launches.back();
+    const plans::Join join = in_place.join.value_or(plans::Join{});
+    ASSERT_GT(join.slots, 0);
+    ASSERT_EQ(join.slots * join.tiles_per_group < in_place.passes[0].tiles(), GetParam().ring);
+
+    const plans::Schedule apart =
+        plans::make_schedule(joined.transform, {joined.recipe.passes}, plans::h100);
+    const Values<float> expected =
+        solve(device, problem, Placement::out_of_place, solver_for<float>(device, apart), input);
+    EXPECT_TRUE(is_transform_of(expected, input, problem));
+    for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
+      EXPECT_TRUE(same_bits(
+          solve(device, problem, placement, solver_for<float>(device, joined), input), expected));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Emulated, Joined,
+    testing::Values(
+        Case{"Rows",
+             {.shape = {23, 4096}, .scale = 0.25},
+             "stages=6 lines=8 points=8 blocks=4, stages=6 lines=8 points=8 blocks=4, joined",
+             true},
+        Case{"OneTileGroups",
+             {.shape = {3, 31, 512},
+              .in_strides = {-20000, 520, 1},
+              .out_strides = {-20000, 520, 1}},
+             "stages=5 lines=16 points=8 blocks=4, stages=4 lines=32 points=8 blocks=4, joined",
+             true},
+        Case{"Columns",
+             {.shape = {3, 256, 80}, .axes = {1}, .direction = Direction::inverse},
+             "stages=5 lines=16 points=8 blocks=4, stages=3 lines=64 points=8 blocks=4, joined "
+             "width=16",
+             true},
+        Case{"NarrowColumns",
+             {.shape = {19, 1024, 2}, .axes = {1}},
+             "stages=5 lines=16 points=8 blocks=4, stages=5 lines=16 points=8 blocks=4, joined "
+             "width=16",
+             true},
+        Case{"AfterAThirdPass",
+             {.shape = {3, 1 << 15}},
+             "stages=6 lines=8 points=8 blocks=4, stages=5 lines=16 points=8 blocks=4, stages=4 "
+             "lines=32 points=8 blocks=4, joined width=16"}),
+    testing::PrintToStringParamName());
+
+TEST(JoinedPasses, FallApartWhenTheColumnsDoNotDivide) {
+  const Device device = devices().back();
+  const Problem problem{.shape = {256, 81}, .axes = {0}};
+  const plans::Schedule schedule = schedule_for<float>(
+      device, problem,
+      "stages=5 lines=16 points=8 blocks=4, stages=3 lines=64 points=8 blocks=4, joined width=16");
+  EXPECT_EQ(schedule.out_of_place.at(0).launches.size(), 2U);
+  check_schedule<float>(device, problem, schedule);
+}
+
+class Clustered : public testing::TestWithParam<Case> {};
+
+TEST_P(Clustered, BlocksAreRightInAnyOrder) {
+  for (const Device& device : devices()) {
+    const Problem& problem = GetParam().problem;
+    check_schedule<float>(device, problem, schedule_for<float>(device, problem, GetParam().recipe));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Emulated, Clustered,
+    testing::Values(
+        Case{"RowsOnTwo", {.shape = {5, 1024}}, "stages=10 lines=1 points=8 blocks=4 cluster=2"},
+        Case{"RowsOnEight",
+             {.shape = {3, 1 << 14}},
+             "stages=14 lines=1 points=32 blocks=4 cluster=8 prefetch"},
+        Case{"RaggedColumns",
+             {.shape = {256, 53}, .axes = {0}},
+             "stages=8 lines=16 points=16 blocks=4 cluster=4"},
+        Case{"TwoPasses",
+             {.shape = {1 << 16}},
+             "stages=8 lines=16 points=16 blocks=4 cluster=4, stages=8 lines=8 points=16 blocks=4 "
+             "cluster=2"}),
+    testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace stagefft::test

@@ -1,0 +1,121 @@
+// Clusters and joined passes on a real GPU, many times over and in company.
+
+#include <array>
+#include <future>
+
+#include "tests/api/cuda_call.hpp"
+#include "tests/api/fixture.hpp"
+#include "tests/support/guarded_array.hpp"
+#include "tests/support/schedules.hpp"
+
+namespace stagefft::test {
+namespace {
+
+/// Each is larger than L2. A number is the stages of rows, or 100 more than those of columns.
+Cases cooperative() { return {.cuda = {{15, 16, 18, 20, 25, 112, 115}, {14, 17}}}; }
+
+/// A plan, two inputs, and what separate launches make of them. Alternating the inputs shows any
+/// value left over from the run before.
+template <class Real>
+class Trial {
+ public:
+  using Complex = std::complex<Real>;
+
+  Trial(const Device& device, int number) : problem_(problem_of(number)), plan_(device, problem_) {
+    plans::Schedule schedule =
+        default_schedule(problem_, precision_of<Real>, runtime_of(device).limits());
+    schedule = plans::make_schedule(schedule.transform, {schedule.recipe.passes},
+                                    runtime_of(device).limits());
+    for (std::uint64_t seed = 0; seed < 2; ++seed) {
+      inputs_.emplace_back(device, noise<Real>(size(), seed));
+      Buffer<Complex> output(device, size());
+      solver_for<Real>(device, schedule)(inputs_.back().data(), output.data());
+      expected_.push_back(output.to_host());
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    return static_cast<std::size_t>(problem_.shape[0] * problem_.shape[1]);
+  }
+
+  /// Runs take each input out of place, and then each in place.
+  void queue(int run, Buffer<Complex>& data, cudaStream_t stream) const {
+    const Complex* input = inputs_[static_cast<std::size_t>(run % 2)].data();
+    if (run % 4 >= 2) {
+      cuda_call(
+          cudaMemcpyAsync(data.data(), input, size() * sizeof(Complex), cudaMemcpyDefault, stream));
+      input = data.data();
+    }
+    plan_.execute(input, data.data(), {.stream = stream});
+  }
+
+  [[nodiscard]] testing::AssertionResult is_right(int run, const Buffer<Complex>& data,
+                                                  Values<Real>& scratch,
+                                                  cudaStream_t stream) const {
+    scratch.resize(size());
+    data.copy_to_host(scratch, stream);
+    return same_bits(scratch, expected_[static_cast<std::size_t>(run % 2)]) << " in run " << run;
+  }
+
+ private:
+  static Problem problem_of(int number) {
+    const std::int64_t length = std::int64_t{1} << (number % 100);
+    const std::int64_t count =
+        std::max<std::int64_t>((72 << 20) / std::int64_t{sizeof(Complex)} / length, 1);
+    return number < 100 ? Problem{.shape = {count, length}}
+                        : Problem{.shape = {length, count}, .axes = {0}};
+  }
+
+  Problem problem_;
+  Plan<Complex> plan_;
+  std::vector<Buffer<Complex>> inputs_;
+  std::vector<Values<Real>> expected_;
+};
+
+DEVICE_TEST(Stress, OnePlanOnFourStreamsKeepsItsBits, cooperative()) {
+  const Trial<Real> trial(device(), number());
+  const int runs = trial.size() > 1 << 24 ? 8 : 32;
+  std::array<std::future<void>, 4> threads;
+  for (std::future<void>& thread : threads) {
+    thread = std::async(std::launch::async, [&] {
+      const auto stream = make_stream();
+      Buffer<Complex> data(device(), trial.size());
+      Values<Real> scratch;
+      for (int run = 0; run < runs; ++run) {
+        // The unchecked runs keep the GPU busy while the other threads' checked ones run.
+        for (int each = 1; each <= 4; ++each) trial.queue(run + each, data, stream.get());
+        ASSERT_TRUE(trial.is_right(run, data, scratch, stream.get()));
+      }
+    });
+  }
+  for (std::future<void>& thread : threads) thread.get();
+}
+
+DEVICE_TEST(Stress, ReplaysOfAGraphKeepTheirBits, cooperative()) {
+  const Trial<Real> trial(device(), number());
+  const auto stream = make_stream();
+  std::vector<Buffer<Complex>> data;
+  data.reserve(4);
+  for (int run = 0; run < 4; ++run) data.emplace_back(device(), trial.size());
+
+  cuda_call(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+  for (int run = 0; run < 4; ++run) trial.queue(run, data.begin()[run], stream.get());
+  cudaGraph_t graph = nullptr;
+  cuda_call(cudaStreamEndCapture(stream.get(), &graph));
+  cudaGraphExec_t replay = nullptr;
+  cuda_call(cudaGraphInstantiate(&replay, graph));
+
+  Values<Real> scratch;
+  for (int round = 0; round < 3; ++round) {
+    for (Buffer<Complex>& each : data)
+      cuda_call(cudaMemsetAsync(each.data(), 0xff, each.size() * sizeof(Complex), stream.get()));
+    for (int launch = 0; launch < 10; ++launch) cuda_call(cudaGraphLaunch(replay, stream.get()));
+    for (int run = 0; run < 4; ++run)
+      EXPECT_TRUE(trial.is_right(run, data.begin()[run], scratch, stream.get()));
+  }
+  cuda_call(cudaGraphExecDestroy(replay));
+  cuda_call(cudaGraphDestroy(graph));
+}
+
+}  // namespace
+}  // namespace stagefft::test

@@ -1,0 +1,121 @@
+#include <filesystem>
+
+#include "plans/text.hpp"
+#include "plans/tuning_table.hpp"
+#include "tests/api/fixture.hpp"
+#include "tests/emulator/device.hpp"
+#include "tests/support/schedules.hpp"
+
+namespace stagefft::test {
+namespace {
+
+using Complex = std::complex<float>;
+using testing::HasSubstr;
+using testing::Not;
+
+const Problem rows{.shape = {64, 4096}};
+
+/// Holds an entry for `rows` that no planner would choose.
+void plant(Tuning& tuning, const std::string& device, const std::string& last_blocks = "4") {
+  tuning.with_table([&](plans::TuningTable& table) {
+    table = plans::TuningTable::parse(
+        text("stagefft tuning 1\ndevice ", device,
+             "\nfp32 4096/1/1 64/4096/4096: "
+             "stages=9 lines=4 points=8 blocks=4, stages=3 lines=256 points=8 blocks=",
+             last_blocks),
+        "planted");
+  });
+}
+
+/// A GPU on which no launch may be timed.
+Device untimed() {
+  return emulator::device({.duration = [](const std::string& kernel) {
+    ADD_FAILURE() << "timed " << kernel;
+    return 1.0;
+  }});
+}
+
+TEST(Tuner, TimesNothingByDefault) {
+  Tuning tuning;
+  EXPECT_THAT(Plan<Complex>(untimed(), rows, {.tuning = &tuning}).describe(), HasSubstr("1 trip"));
+  EXPECT_EQ(tuning.size(), 0U);
+}
+
+TEST(Tuner, FindsTheFastestTilingAndRemembersIt) {
+  const Device device = emulator::device({.duration = [](const std::string& kernel) {
+    return kernel.starts_with("single<8,") && kernel.find("Step<5, 4,") != std::string::npos ? 1.0
+                                                                                             : 2.0;
+  }});
+  const Problem problem{.shape = {1 << 14, 512}};
+  const std::string expected = "tile 4 x 512, radix 32x16, 64 threads";
+  EXPECT_THAT(Plan<Complex>(device, problem).describe(), Not(HasSubstr(expected)));
+
+  Tuning tuning;
+  const PlanOptions options{.effort = Effort::measure, .tuning = &tuning};
+  EXPECT_THAT(Plan<Complex>(device, problem, options).describe(), HasSubstr(expected));
+  EXPECT_EQ(tuning.size(), 1U);
+  EXPECT_THAT(Plan<Complex>(untimed(), problem, options).describe(), HasSubstr(expected));
+}
+
+TEST(Tuner, TunesEachLaunchOfTheFastestGrouping) {
+  // Here a pass is quick if its threads hold 8 points.
+  const Device device = emulator::device({.duration = [](const std::string& kernel) {
+    return kernel.find("Bits<0, 1, 2>, ") != std::string::npos ? 1.0 : 1.1;
+  }});
+  const PlanOptions options{.max_pass_stages = 7, .effort = Effort::measure};
+  EXPECT_THAT(Plan<Complex>(device, {.shape = {256, 4096}}, options).describe(),
+              testing::ContainsRegex("pass 1: [^\n]*radix 8x[^\n]*\n  pass 2: [^\n]*radix 8x"));
+}
+
+TEST(Tuner, RecordsNoWinnerUnderACap) {
+  Tuning tuning;
+  const Plan<Complex> plan(emulator::device(), rows,
+                           {.max_pass_stages = 7, .effort = Effort::measure, .tuning = &tuning});
+  EXPECT_THAT(plan.describe(), HasSubstr("pass 2"));
+  EXPECT_EQ(tuning.size(), 0U);
+}
+
+TEST(Tuner, UsesAnEntryOnlyForItsDeviceAndProblemAndWithinCaps) {
+  const Device device = untimed();
+  const auto planted = HasSubstr("stages 10-12");
+  Tuning tuning;
+  plant(tuning, device.name());
+  EXPECT_THAT(Plan<Complex>(device, rows, {.tuning = &tuning}).describe(), planted);
+  EXPECT_TRUE(matches_fftw(device, rows, Placement::in_place,
+                           planned<float>(device, rows, {.tuning = &tuning})));
+  EXPECT_THAT(Plan<Complex>(device, {.shape = {65, 4096}}, {.tuning = &tuning}).describe(),
+              Not(planted));
+  EXPECT_THAT(Plan<Complex>(device, rows, {.max_high_stages = 2, .tuning = &tuning}).describe(),
+              Not(planted));
+
+  plant(tuning, "Another GPU", "32");
+  EXPECT_THAT(Plan<Complex>(device, rows, {.tuning = &tuning}).describe(), Not(planted));
+  EXPECT_EQ(tuning.size(), 1U);
+}
+
+TEST(Tuner, NamesTheLineOfAnEntryThatDoesNotFit) {
+  Tuning tuning;
+  plant(tuning, untimed().name(), "32");
+  EXPECT_TRUE(refuses([&] { const Plan<Complex> plan(untimed(), rows, {.tuning = &tuning}); },
+                      {"planted, line 3", "more than"}));
+}
+
+DEVICE_TEST(Measuring, MakesAPlanThatIsRightAndSurvivesAFile,
+            {.cpu = {.fp32 = {6}}, .cuda = {.fp32 = {6}}}) {
+  const std::vector<std::int64_t> strides = {-length() - 2, 1};
+  const Problem problem{.shape = {1000, length()}, .in_strides = strides, .out_strides = strides};
+  const std::filesystem::path file = testing::TempDir() + text("stagefft-", getpid(), ".tuning");
+  Tuning tuning;
+  const PlanOptions options{.effort = Effort::measure, .tuning = &tuning};
+  check<Real>(problem, options);
+  tuning.save(file);
+
+  Tuning loaded(file);
+  std::filesystem::remove(file);
+  EXPECT_EQ(loaded.size(), target() == Target::cpu ? 0U : 1U);
+  EXPECT_EQ(Plan<Complex>(device(), problem, {.tuning = &loaded}).describe(),
+            Plan<Complex>(device(), problem, options).describe());
+}
+
+}  // namespace
+}  // namespace stagefft::test

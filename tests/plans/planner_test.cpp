@@ -1,0 +1,126 @@
+#include "plans/planner.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "plans/candidates.hpp"
+#include "plans/cost.hpp"
+#include "plans/hopper.hpp"
+#include "plans/layout.hpp"
+#include "tests/support/schedules.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+using test::default_schedule;
+using test::gibibyte_of;
+using testing::HasSubstr;
+
+const std::vector<DeviceLimits> devices = {h100, test::t4, test::a100, test::rtx5090, test::toy};
+
+void for_each_length(const std::function<void(Precision, int stages)>& body) {
+  for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+    for (int stages = 0; stages <= max_stages; ++stages) {
+      SCOPED_TRACE(testing::Message() << name(precision) << ", 2^" << stages);
+      body(precision, stages);
+    }
+  }
+}
+
+TEST(Planner, ListsOnlySoundCandidatesThatFitCheapestFirst) {
+  for_each_length([](Precision precision, int stages) {
+    for (const DeviceLimits& device : devices) {
+      for (const Arrangement arrangement : {Arrangement::rows, Arrangement::columns}) {
+        const Transform transform =
+            validate(gibibyte_of(arrangement, precision, stages), precision);
+        const std::vector<Candidate> candidates = list_candidates(transform, device, {});
+        ASSERT_FALSE(candidates.empty());
+        EXPECT_TRUE(std::ranges::is_sorted(candidates, {}, &Candidate::cost));
+        for (const Candidate& candidate : candidates) {
+          EXPECT_STREQ(flaw(candidate.recipe, stages, complex_bytes(precision)), nullptr);
+          EXPECT_TRUE(fits(candidate.recipe, complex_bytes(precision), device));
+        }
+        EXPECT_TRUE(fits(choose_recipe(transform, device, {}), complex_bytes(precision), device));
+      }
+    }
+  });
+}
+
+TEST(Planner, KeepsToCaps) {
+  for_each_length([](Precision precision, int stages) {
+    const Transform transform =
+        validate(gibibyte_of(Arrangement::rows, precision, stages), precision);
+    for (const PlanOptions options : {PlanOptions{1, 30}, {3, 2}, {7, 30}, {30, 4}}) {
+      const std::vector<int> passes = pass_stages(choose_recipe(transform, h100, options));
+      EXPECT_THAT(passes, testing::Each(testing::Le(options.max_pass_stages)));
+      EXPECT_THAT(std::vector(passes.begin() + 1, passes.end()),
+                  testing::Each(testing::Le(options.max_high_stages)));
+    }
+  });
+}
+
+TEST(Planner, GivesTheTextbookSchemeALaunchForEachHighStage) {
+  const Schedule schedule =
+      default_schedule({.shape = {128, 1 << 20}}, Precision::fp32, h100, {.max_high_stages = 1});
+  const std::vector<Launch>& launches = schedule.out_of_place.at(0).launches;
+  const int low = launches.at(0).passes.at(0).tiling.stages;
+  EXPECT_GE(low, 10);
+  ASSERT_EQ(std::ssize(launches), 1 + 20 - low);
+  for (const Launch& launch : std::span(launches).subspan(1)) {
+    const Pass& pass = launch.passes.at(0);
+    EXPECT_EQ(pass.tiling.stages, 1);
+    EXPECT_EQ(pass.traversal.points.in_stride % 32, 0);
+    EXPECT_EQ(pass.layout.shared_bytes, 0);
+  }
+}
+
+// The steps fix every rounding, wherever the passes divide them.
+TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
+  for_each_length([](Precision precision, int stages) {
+    for (const DeviceLimits& device : devices) {
+      const auto steps = [&](std::int64_t rows) {
+        std::vector<std::vector<int>> all;
+        const Transform transform =
+            validate({.shape = {rows, std::int64_t{1} << stages}}, precision);
+        for (const Tiling& tiling : choose_recipe(transform, device, {}).passes)
+          all.push_back(step_stages(tiling));
+        return all;
+      };
+      for (const std::int64_t rows : {2, 17, 4518, 1 << 24})
+        EXPECT_EQ(steps(rows), steps(1)) << rows;
+    }
+  });
+}
+
+TEST(Planner, HasAMeasuredRecipeForEveryLengthOfAGibibyte) {
+  for_each_length([](Precision precision, int stages) {
+    const int longest = precision == Precision::fp32 ? 27 : 26;
+    for (const Arrangement arrangement : {Arrangement::rows, Arrangement::columns}) {
+      if (stages == 0 || stages > (arrangement == Arrangement::rows ? longest : 22)) continue;
+      const Transform transform = validate(gibibyte_of(arrangement, precision, stages), precision);
+      ASSERT_NE(hopper_recipe(transform), nullptr);
+      EXPECT_EQ(choose_recipe(transform, h100, {}), *hopper_recipe(transform));
+    }
+  });
+}
+
+TEST(Planner, SpreadsALoneTransformOverMoreBlocks) {
+  const auto blocks = [](int stages) {
+    return default_schedule({.shape = {1 << stages}}, Precision::fp32, h100)
+        .out_of_place.at(0)
+        .launches.at(0)
+        .blocks();
+  };
+  EXPECT_EQ(blocks(14), 8);
+  EXPECT_GE(blocks(20), 128);
+}
+
+TEST(Planner, RefusesMoreBlocksThanALaunchHas) {
+  EXPECT_THAT(
+      [] { default_schedule({.shape = {std::int64_t{1} << 40, 4096}}, Precision::fp32, h100); },
+      testing::ThrowsMessage<Error>(HasSubstr("too large for a GPU")));
+}
+
+}  // namespace
+}  // namespace stagefft::plans

@@ -1,0 +1,76 @@
+#include "plans/schedule.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "tests/support/schedules.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+using test::default_schedule;
+
+void for_each_batch_of_rows(const std::function<void(const Schedule&, const DeviceLimits&)>& body) {
+  for (const DeviceLimits& device : {h100, test::t4, test::a100, test::rtx5090}) {
+    for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+      for (int stages = 0; stages <= max_stages; ++stages) {
+        const std::int64_t length = std::int64_t{1} << stages;
+        for (const std::int64_t rows :
+             {1L, 2L, 3L, 5L, 17L, 1000L, (std::int64_t{1} << 35) / length}) {
+          if (rows * length > std::int64_t{1} << 35) continue;
+          SCOPED_TRACE(testing::Message() << rows << " x 2^" << stages << " " << name(precision)
+                                          << ", sm_" << device.architecture);
+          body(default_schedule({.shape = {rows, length}}, precision, device), device);
+        }
+      }
+    }
+  }
+}
+
+TEST(Schedule, BoundsTheWorkspaceOfRowsAtAnyBatchCount) {
+  for_each_batch_of_rows([](const Schedule& schedule, const DeviceLimits&) {
+    const std::int64_t row_bytes =
+        schedule.transform.points.size * complex_bytes(schedule.transform.precision);
+    const std::int64_t limit =
+        schedule.recipe.passes.size() == 1 ? 0 : std::max<std::int64_t>(32 << 20, 2 * row_bytes);
+    EXPECT_LE(workspace_bytes(schedule.out_of_place), limit);
+    EXPECT_LE(workspace_bytes(schedule.in_place), limit);
+  });
+}
+
+// What fft/kernels/join.cuh needs for each tile to come after those it waits for.
+TEST(Schedule, LeadsByAtLeastAGroupAndLessThanTheRing) {
+  int rings = 0;
+  for_each_batch_of_rows([&](const Schedule& schedule, const DeviceLimits&) {
+    for (const Sweep* sweep : {&schedule.out_of_place.at(0), &schedule.in_place.at(0)}) {
+      const Launch& launch = sweep->launches.back();
+      if (!launch.join) continue;
+      const Join& join = *launch.join;
+      const std::int64_t tiles = launch.passes[0].tiles();
+      EXPECT_EQ(tiles, launch.passes[1].tiles());
+      EXPECT_GE(join.lead, join.tiles_per_group);
+      EXPECT_LE(join.lead, tiles);
+      if (join.slots * join.tiles_per_group == tiles) continue;
+      ++rings;
+      EXPECT_LE(join.lead, (join.slots - 1) * join.tiles_per_group);
+    }
+  });
+  EXPECT_GT(rings, 0);
+}
+
+TEST(Schedule, DescribesEachPass) {
+  const Transform transform = validate({.shape = {512, 1 << 18}}, Precision::fp32);
+  const Recipe recipe = parse_recipe(
+      "stages=9 lines=16 points=32 blocks=2, stages=9 lines=16 points=32 blocks=2, joined",
+      transform);
+  EXPECT_EQ(describe(make_schedule(transform, recipe, h100)),
+            "  pass 1: stages 1-9 (shared-memory, strided load), tile 16 x 512, radix 32x16, 256 "
+            "threads, 65656 bytes of shared memory\n"
+            "  pass 2: stages 10-18 (strided), tile 16 x 512, radix 32x16, 256 threads, 65536 "
+            "bytes of shared memory, fed through L2\n"
+            "  1 trip to memory, 4224 bytes of workspace (29360256 bytes in place)\n");
+}
+
+}  // namespace
+}  // namespace stagefft::plans

@@ -1,0 +1,168 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <random>
+#include <regex>
+
+#include <stagefft/tuning.hpp>
+
+#include "plans/text.hpp"
+#include "plans/tuning_table.hpp"
+#include "tests/api/fixture.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+namespace fs = std::filesystem;
+using test::refuses;
+
+// Version 1 of the format. Every later library must read this text.
+const std::string clean = R"(stagefft tuning 1
+# A comment.
+
+device Another GPU
+fp64 16/-1/1 3/0/16: stages=4 lines=32 points=4 blocks=8 whole prefetch
+
+device NVIDIA H200
+fp32 32768/1/1: stages=15 lines=1 points=32 blocks=4 cluster=8
+fp32 65536/64/64 64/1/1: stages=8 lines=16 points=16 blocks=4, stages=8 lines=16 points=16 blocks=4, joined width=16
+)";
+
+std::string replaced(const std::string& pattern, const std::string& with) {
+  return std::regex_replace(clean, std::regex(pattern), with);
+}
+
+std::string reformatted(const std::string& contents) {
+  return TuningTable::parse(contents, "f").format();
+}
+
+TEST(TuningFile, ReadsWhatItWrites) {
+  const TuningTable table = TuningTable::parse(clean, "f");
+  ASSERT_EQ(table.entries.size(), 3U);
+  EXPECT_EQ(table.entries[0].recipe, (Recipe{{{4, 5, 2, 8, true, 0, true}}}));
+  EXPECT_EQ(table.entries[1].recipe, (Recipe{{{15, 0, 5, 4, false, 3, false}}}));
+  EXPECT_EQ(table.entries[2].recipe, (Recipe{{{8, 4, 4, 4}, {8, 4, 4, 4}}, true, 4}));
+  EXPECT_EQ(table.format(), clean);
+}
+
+TEST(TuningFile, ReadsAsPeopleSaveIt) {
+  for (const std::string& contents :
+       {"\xEF\xBB\xBF" + clean, replaced("\n", "\r\n"), replaced("\n", "\r"),
+        replaced("\n", " \t\n\n  "), "\n" + clean, replaced(" ", "\t "),
+        replaced("([=,:/])", " $1 "), replaced("([,:]) ", "$1"), clean.substr(0, clean.size() - 1),
+        replaced("stages", "STAGES"), replaced("device", "Device"),
+        replaced("stagefft tuning", "StageFFT Tuning"), replaced("fp", "FP"),
+        clean + "stagefft tuning 1\n"}) {
+    EXPECT_EQ(reformatted(contents), clean) << contents;
+  }
+  const TuningTable table = TuningTable::parse(clean, "f");
+  EXPECT_EQ(table.find("nvidia  h200", table.entries[1].transform), &table.entries[1]);
+  EXPECT_EQ(table.find("NVIDIA H100", table.entries[1].transform), nullptr);
+}
+
+TEST(TuningFile, NamesTheLineAndTheCauseOfDamage) {
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"", "line 1:", "empty"},
+      {"wisdom\n", "line 1:", "starts with"},
+      {std::string("\xFF\xFEs\0t\0", 6), "line 1:", "UTF-16"},
+      {replaced("tuning 1", "tuning 2"), "line 1:", "version is \"2\""},
+      {replaced("device Another GPU", ""), "line 5:", "\"device\" line"},
+      {replaced("fp64", "fp16"), "line 5:", "\"fp32\" or \"fp64\""},
+      {replaced("fp64 16", "fp64 17"), "line 5:", "power of two"},
+      {replaced("3/0/16:.*", "3/0/16"), "line 5:", "\":\""},
+      {replaced("lines=32", "lines=33"), "line 5:", "33 is not a power of two"},
+      {replaced("lines=32", "lines=512"), "line 5:", "64 to 1024 threads"},
+      {replaced("stages=15", "stages=14"), "line 8:", "add up"},
+      {replaced("stages=15", "stages=99999999999999999999"), "line 8:", "a number from 0 to 30"},
+      {replaced("cluster=8", "cluster=8 fast"), "line 8:", "at \"fast\""},
+      {replaced("cluster=8", "cluster=8, joined"), "line 8:", "two passes"},
+      {clean.substr(0, clean.size() - 30), "line 9:", "expected"}};
+  for (const auto& [contents, line, cause] : cases) {
+    EXPECT_TRUE(refuses([&] { reformatted(contents); }, {"f, " + line, cause}));
+  }
+}
+
+TEST(TuningFile, WithRandomDamageIsReadOrRefused) {
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string contents = clean;
+    contents.replace(random() % clean.size(), random() % 4, clean, random() % clean.size(),
+                     random() % 4);
+    std::string read;
+    try {
+      read = reformatted(contents);
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), testing::HasSubstr("f, line "));
+      ++refused;
+      continue;
+    }
+    EXPECT_EQ(reformatted(read), read);
+  }
+  EXPECT_GT(refused, 1000);
+}
+
+class TuningOnDisk : public testing::Test {
+ protected:
+  void SetUp() override { fs::create_directories(folder_); }
+  void TearDown() override { fs::remove_all(folder_); }
+
+  [[nodiscard]] fs::path path(const std::string& name) const { return folder_ / name; }
+  [[nodiscard]] fs::path write(const std::string& name, const std::string& contents) const {
+    std::ofstream(path(name)) << contents;
+    return path(name);
+  }
+  static std::string read(const fs::path& file) { return text(std::ifstream(file).rdbuf()); }
+
+ private:
+  fs::path folder_ = fs::temp_directory_path() / text("stagefft-tuning-", getpid());
+};
+
+TEST_F(TuningOnDisk, SavesWhatItLoaded) {
+  const Tuning tuning(write("a", clean));
+  EXPECT_EQ(tuning.size(), 3U);
+  tuning.save(path("b"));
+  EXPECT_EQ(read(path("b")), clean);
+}
+
+TEST_F(TuningOnDisk, KeepsTheFilesOtherEntriesAndReplacesItsOwn) {
+  const fs::path shared = write("shared", clean);
+  fs::create_symlink(shared, path("link"));
+  Tuning(write("mine",
+               "stagefft tuning 1\ndevice NVIDIA H200\n"
+               "fp32 32768/1/1: stages=15 lines=1 points=32 blocks=2 cluster=4\n"))
+      .save(path("link"));
+  EXPECT_EQ(read(shared), replaced("blocks=4 cluster=8", "blocks=2 cluster=4"));
+}
+
+TEST_F(TuningOnDisk, LosesNoEntriesToSaversAtOnce) {
+  std::vector<std::future<void>> savers;
+  savers.reserve(8);
+  for (int number = 0; number < 8; ++number) {
+    savers.push_back(std::async(std::launch::async, [&, number] {
+      Tuning(write(text(number), replaced("Another", text(number)))).save(path("shared"));
+    }));
+  }
+  for (std::future<void>& saver : savers) saver.get();
+  EXPECT_EQ(Tuning(path("shared")).size(), 2U + 8U);
+}
+
+TEST_F(TuningOnDisk, OverwritesNoOtherKindOfFile) {
+  EXPECT_TRUE(refuses([&] { Tuning().save(write("notes", "my notes\n")); }, {"notes, line 1"}));
+  EXPECT_EQ(read(path("notes")), "my notes\n");
+}
+
+TEST_F(TuningOnDisk, SaysWhyAPathIsUnusable) {
+  EXPECT_TRUE(refuses([&] { const Tuning tuning(path("absent")); }, {"absent", "No such file"}));
+  EXPECT_TRUE(refuses([&] { const Tuning tuning(path("")); }, {"cannot read", "directory"}));
+  EXPECT_TRUE(
+      refuses([&] { Tuning().save(path("absent/file")); }, {"cannot write", "No such file"}));
+  EXPECT_TRUE(
+      refuses([&] { const Tuning tuning(write("big", std::string(5 << 20, '#'))); }, {"at most"}));
+}
+
+}  // namespace
+}  // namespace stagefft::plans

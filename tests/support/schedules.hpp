@@ -1,0 +1,64 @@
+// For tests that pick a recipe themselves.
+#pragma once
+
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "fft/gpu/runtime.hpp"
+#include "plans/recipe_text.hpp"
+#include "plans/schedule.hpp"
+#include "tests/support/check.hpp"
+
+namespace stagefft::test {
+
+template <class Real>
+inline constexpr Precision precision_of =
+    std::is_same_v<Real, float> ? Precision::fp32 : Precision::fp64;
+
+/// GPUs other than plans::h100, from CUDA's table of compute capabilities.
+inline constexpr plans::DeviceLimits t4{75, 40, 1024, 16, 64 << 10, 64 << 10, 4 << 20, 1};
+inline constexpr plans::DeviceLimits a100{80, 108, 2048, 32, 164 << 10, 163 << 10, 40 << 20, 1};
+inline constexpr plans::DeviceLimits rtx5090{120, 170, 1536, 24, 100 << 10, 99 << 10, 96 << 20, 8};
+/// Small enough that short transforms need several passes, and join them.
+inline constexpr plans::DeviceLimits toy{75, 2, 1024, 16, 24 << 10, 6 << 10, 256 << 10, 1};
+
+/// Rows, or columns of a row-major matrix, with 1 GiB of data where the length allows.
+Problem gibibyte_of(plans::Arrangement arrangement, Precision precision, int stages);
+
+plans::Schedule default_schedule(const Problem& problem, Precision precision,
+                                 const plans::DeviceLimits& device,
+                                 const PlanOptions& options = {});
+
+/// Of a GPU, real or emulated.
+inline const gpu::Runtime& runtime_of(const Device& device) {
+  return dynamic_cast<const gpu::Runtime&>(device.backend());
+}
+
+template <class Real>
+Solver<Real> solver_for(const Device& device, const plans::Schedule& schedule) {
+  return [executor = std::shared_ptr(runtime_of(device).load(schedule))](
+             const void* in, void* out) { executor->execute(in, out, {}); };
+}
+
+/// `recipe` is written as in a tuning file.
+template <class Real>
+plans::Schedule schedule_for(const Device& device, const Problem& problem,
+                             std::string_view recipe) {
+  const plans::Transform transform = plans::validate(problem, precision_of<Real>);
+  return plans::make_schedule(transform, plans::parse_recipe(recipe, transform),
+                              runtime_of(device).limits());
+}
+
+/// Expects a schedule to match FFTW out of place, and in place if it can run so.
+template <class Real>
+void check_schedule(const Device& device, const Problem& problem, const plans::Schedule& schedule) {
+  SCOPED_TRACE(plans::to_text(schedule.recipe));
+  const Solver<Real> solver = solver_for<Real>(device, schedule);
+  EXPECT_TRUE(matches_fftw(device, problem, Placement::out_of_place, solver));
+  if (!schedule.in_place.empty()) {
+    EXPECT_TRUE(matches_fftw(device, problem, Placement::in_place, solver));
+  }
+}
+
+}  // namespace stagefft::test
