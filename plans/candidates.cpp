@@ -25,8 +25,7 @@ std::vector<Tiling> list_tilings(int stages, int element_bytes, const DeviceLimi
                       .register_bits = register_bits,
                       .cluster_bits = cluster_bits};
         if (flaw(tiling, element_bytes) != nullptr) continue;
-        tiling.resident_blocks =
-            blocks_that_fit(tiling, safe_registers(tiling, element_bytes), element_bytes, device);
+        tiling.resident_blocks = safe_blocks(tiling, element_bytes, device);
         if (tiling.resident_blocks > 0) tilings.push_back(tiling);
       }
     }
@@ -139,8 +138,7 @@ std::vector<Tiling> with_gambles(const Tiling& tiling, int element_bytes,
       if (flaw(changed, element_bytes) == nullptr) tilings.push_back(changed);
     }
   };
-  const int most =
-      blocks_that_fit(tiling, fewest_registers(tiling, element_bytes), element_bytes, device);
+  const int most = most_blocks(tiling, element_bytes, device);
   if (most > tiling.resident_blocks) {
     add(&Tiling::resident_blocks, tiling.resident_blocks <= 4 ? tiling.resident_blocks + 1 : most);
   }

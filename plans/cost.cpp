@@ -28,17 +28,6 @@ double side_cost(const Tiling& tiling, FastLines fast, int element_bytes) {
   return (0.5 * (1 + (14 / run) + (250 / (run * run)))) + (splits_sectors ? 4 : 0);
 }
 
-}  // namespace
-
-int safe_registers(const Tiling& tiling, int element_bytes) {
-  const int data = data_registers(tiling, element_bytes);
-  return data <= 16 ? 32 + data : 2 * data;
-}
-
-int fewest_registers(const Tiling& tiling, int element_bytes) {
-  return std::max(data_registers(tiling, element_bytes) + 16, 32);
-}
-
 int blocks_that_fit(const Tiling& tiling, int registers, int element_bytes,
                     const DeviceLimits& device) {
   const int shared_bytes =
@@ -53,10 +42,21 @@ int blocks_that_fit(const Tiling& tiling, int registers, int element_bytes,
                    device.blocks_per_multiprocessor});
 }
 
+}  // namespace
+
+int safe_blocks(const Tiling& tiling, int element_bytes, const DeviceLimits& device) {
+  const int data = data_registers(tiling, element_bytes);
+  return blocks_that_fit(tiling, data + std::max(data, 32), element_bytes, device);
+}
+
+int most_blocks(const Tiling& tiling, int element_bytes, const DeviceLimits& device) {
+  const int data = data_registers(tiling, element_bytes);
+  return blocks_that_fit(tiling, std::max(data + 16, 32), element_bytes, device);
+}
+
 bool fits(const Recipe& recipe, int element_bytes, const DeviceLimits& device) {
   return std::ranges::all_of(recipe.passes, [&](const Tiling& tiling) {
-    return tiling.resident_blocks <=
-           blocks_that_fit(tiling, fewest_registers(tiling, element_bytes), element_bytes, device);
+    return tiling.resident_blocks <= most_blocks(tiling, element_bytes, device);
   });
 }
 

@@ -7,14 +7,12 @@
 
 namespace stagefft::plans {
 
-/// How many blocks of this tiling can share a multiprocessor, given `registers` for each thread.
-/// Zero if the device cannot run it.
-int blocks_that_fit(const Tiling& tiling, int registers, int element_bytes,
-                    const DeviceLimits& device);
+// How many blocks of a tiling can share a multiprocessor. Zero if the device cannot run it.
 
-/// The registers that no kernel of this tiling exceeds, and the fewest that some can manage with.
-int safe_registers(const Tiling& tiling, int element_bytes);
-int fewest_registers(const Tiling& tiling, int element_bytes);
+/// With as many registers as any kernel of the tiling needs.
+int safe_blocks(const Tiling& tiling, int element_bytes, const DeviceLimits& device);
+/// With as few as some can manage, while others spill.
+int most_blocks(const Tiling& tiling, int element_bytes, const DeviceLimits& device);
 
 /// Whether the device can keep the blocks resident that each pass asks for.
 bool fits(const Recipe& recipe, int element_bytes, const DeviceLimits& device);

@@ -22,9 +22,8 @@ std::optional<Recipe> measured_recipe(const Transform& transform, const DeviceLi
   if (transform.batch.size() <= 1) return recipe;
   // Further axes take registers that the measured kernel did not have to spare.
   for (Tiling& tiling : recipe.passes) {
-    tiling.resident_blocks = std::min(
-        tiling.resident_blocks,
-        blocks_that_fit(tiling, safe_registers(tiling, element_bytes), element_bytes, device));
+    tiling.resident_blocks =
+        std::min(tiling.resident_blocks, safe_blocks(tiling, element_bytes, device));
   }
   return recipe;
 }

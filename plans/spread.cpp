@@ -1,30 +1,51 @@
 #include "plans/spread.hpp"
 
 #include "plans/cost.hpp"
+#include "plans/layout.hpp"
 #include "plans/powers.hpp"
 
 namespace stagefft::plans {
 namespace {
 
 /// Gives a block half the work, if it can: fewer lines down to 2^fewest_line_bits, and then a
-/// larger cluster.
+/// larger cluster, which pays for its launch from 64 KiB.
 bool halve(Tiling& tiling, int fewest_line_bits, int element_bytes, const DeviceLimits& device) {
   Tiling half = tiling;
   half.prefetches = false;
   if (half.line_bits > fewest_line_bits) {
     --half.line_bits;
-  } else {
+  } else if (element_bytes << half.tile_bits() >= 64 << 10) {
     ++half.cluster_bits;
+  } else {
+    return false;
   }
   if (flaw(half, element_bytes) != nullptr) return false;
-  half.resident_blocks =
-      blocks_that_fit(half, safe_registers(half, element_bytes), element_bytes, device);
+  half.resident_blocks = safe_blocks(half, element_bytes, device);
   if (half.resident_blocks == 0) return false;
   tiling = half;
   return true;
 }
 
 int sector_bits(int element_bytes) { return ceil_log2(sector_bytes / element_bytes); }
+
+/// One cluster is slow to finish the longest transforms that it holds. In L2 their four steps are
+/// quicker as two passes.
+Recipe without_longest_cluster(Recipe recipe, int element_bytes, const DeviceLimits& device) {
+  constexpr int slow_bytes = 512 << 10;
+  const Tiling& whole = recipe.passes.front();
+  if (recipe.passes.size() > 1 || whole.steps() != 4 || element_bytes << whole.stages < slow_bytes)
+    return recipe;
+  const std::vector<int> steps = step_stages(whole);
+  Recipe split;
+  for (const std::size_t first : {0U, 2U}) {
+    Tiling tiling{.stages = steps[first] + steps[first + 1],
+                  .line_bits = ceil_log2(bank_row_bytes / element_bytes),
+                  .register_bits = steps[first]};
+    tiling.resident_blocks = safe_blocks(tiling, element_bytes, device);
+    split.passes.push_back(tiling);
+  }
+  return split;
+}
 
 }  // namespace
 
@@ -34,6 +55,7 @@ Recipe spread(Recipe recipe, const Transform& transform, const DeviceLimits& dev
   const std::int64_t bytes = transform.points.size * volume(transform.batch) * element_bytes;
   if (bytes > device.l2_bytes) return recipe;
 
+  recipe = without_longest_cluster(recipe, element_bytes, device);
   recipe.joined = false;
   const bool whole_rows = recipe.passes.size() == 1 && transform.arrangement() == Arrangement::rows;
   const auto too_large = [&](const Tiling& tiling) {

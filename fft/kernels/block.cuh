@@ -83,9 +83,11 @@ STAGEFFT_INLINE unsigned in_block(int rank, unsigned address) {
 
 /// Says that this block has started, and expects so many bytes.
 STAGEFFT_INLINE void open_to_cluster(int bytes) {
+  if (thread() == 0)
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(inbox()) : "memory");
+  warp_barrier();  // the warp initialises as one, so racecheck credits the write to another lane
   if (thread() == 0) {
     asm volatile(
-        "mbarrier.init.shared::cta.b64 [%0], 1;"
         "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 _, [%0], %1;"
         "fence.mbarrier_init.release.cluster;" ::"r"(inbox()),
         "r"(bytes)

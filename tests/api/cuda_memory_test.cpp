@@ -40,7 +40,7 @@ DEVICE_TEST(CudaMemory, MayBePinnedAndMapped, {.cuda = {.fp32 = {8, 16}}}) {
   check_shared_memory<Real>(device(), length(), memory);
 }
 
-DEVICE_TEST(CudaMemory, MustNotBePageable, {.cuda = {.fp32 = {16}}}) {
+DEVICE_TEST(CudaMemory, MustNotBePageable, {.cuda = {.fp32 = {17}}}) {
   const Problem problem{.shape = {3, length()}};
   const Plan<Complex> plan(device(), problem);
   GuardedArray<Real> host(Device::cpu(), Layout(problem.shape));

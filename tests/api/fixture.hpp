@@ -54,7 +54,8 @@ inline Cases everywhere(const Numbers& numbers) { return {numbers, numbers, numb
 /// For a test that makes no use of its number, or of its precision.
 inline Numbers once() { return {.fp32 = {0}}; }
 
-/// Rows of 2^8 points fit one thread block. Rows of 2^16 take two passes, and in place a workspace.
+/// Rows of 2^8 points fit one thread block. A few of 2^16 take two passes, and in place a
+/// workspace.
 inline Numbers short_and_long() { return both({8, 16}); }
 
 class DeviceTest : public testing::Test {

@@ -24,7 +24,7 @@ DEVICE_TEST(Workspace, FromTheLibraryGivesTheSameBits, everywhere(short_and_long
   }
 }
 
-DEVICE_TEST(Workspace, FromTheCallerIsUsed, everywhere(both({16}))) {
+DEVICE_TEST(Workspace, FromTheCallerIsUsed, everywhere(both({17}))) {
   const Problem problem{.shape = {3, length()}};
   const Plan<Complex> plan(device(), problem);
   const auto elements = static_cast<std::int64_t>(plan.workspace_bytes() / sizeof(Complex));
@@ -36,7 +36,7 @@ DEVICE_TEST(Workspace, FromTheCallerIsUsed, everywhere(both({16}))) {
   EXPECT_FALSE(workspace.untouched());
 }
 
-DEVICE_TEST(Workspace, IsRefusedUnlessLargeAlignedAndApart, everywhere(both({16}))) {
+DEVICE_TEST(Workspace, IsRefusedUnlessLargeAlignedAndApart, everywhere(both({17}))) {
   const Plan<Complex> plan(device(), {.shape = {3, length()}});
   const std::size_t needed = plan.workspace_bytes();
   ASSERT_GT(needed, 0U);
@@ -62,9 +62,9 @@ DEVICE_TEST(Workspace, IsRefusedUnlessLargeAlignedAndApart, everywhere(both({16}
 // The number is how many runs. Each finds the last one's leftovers, from other data.
 DEVICE_TEST(Workspace, CarriesNothingBetweenRuns,
             {.cpu = {.fp32 = {1000}}, .emulated = {.fp32 = {6}}, .cuda = {.fp32 = {1000}}}) {
-  const Problem problem{.shape = {2, 1 << 16}};
+  const Problem problem{.shape = {2, 1 << 17}};
   const Plan<Complex> plan(device(), problem);
-  const std::vector<Values<Real>> inputs{noise<Real>(2 << 16, 1), noise<Real>(2 << 16, 2)};
+  const std::vector<Values<Real>> inputs{noise<Real>(2 << 17, 1), noise<Real>(2 << 17, 2)};
   Buffer<Complex> data(device(), inputs[0].size());
   Buffer<std::byte> workspace(device(), std::vector(plan.workspace_bytes(), std::byte{0xff}));
   const auto run = [&](const Values<Real>& input) {

@@ -80,11 +80,12 @@ TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
   for_each_length([](Precision precision, int stages) {
     for (const DeviceLimits& device : devices) {
       const auto steps = [&](std::int64_t rows) {
-        std::vector<std::vector<int>> all;
+        std::vector<int> all;
         const Transform transform =
             validate({.shape = {rows, std::int64_t{1} << stages}}, precision);
-        for (const Tiling& tiling : choose_recipe(transform, device, {}).passes)
-          all.push_back(step_stages(tiling));
+        for (const Tiling& tiling : choose_recipe(transform, device, {}).passes) {
+          std::ranges::copy(step_stages(tiling), std::back_inserter(all));
+        }
         return all;
       };
       for (const std::int64_t rows : {2, 17, 4518, 1 << 24})
