@@ -52,7 +52,8 @@ Cufft<Real>::~Cufft() {
 template <class Real>
 void Cufft<Real>::execute(const std::complex<Real>* in, std::complex<Real>* out,
                           cudaStream_t stream) const {
-  check(cufftSetStream(handle_, stream), "cufftSetStream");
+  if (stream != stream_) check(cufftSetStream(handle_, stream), "cufftSetStream");
+  stream_ = stream;
   // cuFFT takes no const pointer, but a complex transform leaves its input alone.
   auto* const source = const_cast<std::complex<Real>*>(in);
   if constexpr (std::same_as<Real, float>) {

@@ -27,6 +27,8 @@ class Cufft {
 
  private:
   cufftHandle handle_ = 0;
+  /// Set only when it changes, so that a benchmark does not charge cuFFT for that.
+  mutable cudaStream_t stream_ = nullptr;
   int sign_;
   std::size_t workspace_bytes_ = 0;
 };

@@ -1,5 +1,5 @@
 if(STAGEFFT_CUDA)
-  target_sources(stagefft PRIVATE cache.cpp compiler.cpp pool.cpp runtime.cpp)
+  target_sources(stagefft PRIVATE cache.cpp compiler.cpp driver.cpp pool.cpp runtime.cpp)
   target_link_libraries(stagefft PRIVATE CUDA::cudart CUDA::nvrtc)
 else()
   target_sources(stagefft PRIVATE absent.cpp)

@@ -1,7 +1,5 @@
 #include "fft/cuda/cache.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -12,20 +10,6 @@
 
 namespace stagefft::cuda {
 namespace {
-
-/// The runtime API has no name for a context, so this asks the driver, without linking it.
-unsigned long long context_id() {
-  static const auto get_id = [] {
-    void* function = nullptr;
-    check(cudaGetDriverEntryPointByVersion("cuCtxGetId", &function, 12000, cudaEnableDefault),
-          "cannot find cuCtxGetId");
-    return reinterpret_cast<PFN_cuCtxGetId_v12000>(function);
-  }();
-  check(cudaFree(nullptr), "cannot start CUDA");  // makes the context current on a new thread
-  unsigned long long id = 0;
-  if (get_id(nullptr, &id) != CUDA_SUCCESS) fail("cannot identify the CUDA context");
-  return id;
-}
 
 gpu::LoadedKernel load(const gpu::Kernel& kernel, const Binary& binary) {
   cudaLibrary_t handle = nullptr;
@@ -40,8 +24,13 @@ gpu::LoadedKernel load(const gpu::Kernel& kernel, const Binary& binary) {
         "cannot give a kernel ", kernel.shape.shared_bytes, " bytes of shared memory");
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, function), "cannot inspect a kernel");
+  CUfunction in_context = nullptr;
+  check(driver().kernel_function(&in_context, function), "cannot load a kernel");
   std::ignore = library.release();
-  return {.handle = function, .shape = kernel.shape, .spills = attributes.localSizeBytes > 0};
+  return {.handle = in_context,
+          .context = current_context(),
+          .shape = kernel.shape,
+          .spills = attributes.localSizeBytes > 0};
 }
 
 /// Fills in each kernel's binary, on up to one thread for each core.
@@ -82,7 +71,8 @@ Cache& Cache::current() {
     std::map<unsigned long long, Cache> caches;
   };
   static Registry& registry = *new Registry;
-  const unsigned long long id = context_id();
+  check(cudaFree(nullptr), "cannot start CUDA");  // anew, after a reset
+  const unsigned long long id = current_context();
   const std::scoped_lock lock(registry.mutex);
   return registry.caches[id];
 }

@@ -1,10 +1,11 @@
-// Helpers for calling the CUDA runtime.
+// Helpers for calling CUDA.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
 #include <memory>
 
+#include "fft/cuda/driver.hpp"
 #include "plans/text.hpp"
 
 namespace stagefft::cuda {
@@ -16,6 +17,14 @@ void check(cudaError_t status, const Parts&... action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
   fail(action..., ": ", cudaGetErrorString(status));
+}
+
+template <class... Parts>
+void check(CUresult status, const Parts&... action) {
+  if (status == CUDA_SUCCESS) return;
+  const char* cause = nullptr;
+  driver().error_string(status, &cause);
+  fail(action..., ": ", cause == nullptr ? "unknown error" : cause);
 }
 
 /// A stream that waits for no other.
@@ -30,7 +39,10 @@ class DeviceScope {
  public:
   explicit DeviceScope(int ordinal) : ordinal_(ordinal) {
     check(cudaGetDevice(&previous_), "cannot read the current GPU");
-    if (previous_ != ordinal_) check(cudaSetDevice(ordinal_), "cannot select GPU ", ordinal_);
+    // A new thread has a current GPU, but no context yet.
+    if (previous_ != ordinal_ || current_context() == 0) {
+      check(cudaSetDevice(ordinal_), "cannot select GPU ", ordinal_);
+    }
   }
   ~DeviceScope() {
     if (previous_ != ordinal_) cudaSetDevice(previous_);

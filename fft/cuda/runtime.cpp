@@ -62,17 +62,27 @@ class Runtime final : public gpu::Runtime {
 
   void check_memory(const char* argument, const void* pointer) const override {
     const DeviceScope scope(ordinal_);
-    cudaPointerAttributes attributes{};
-    check(cudaPointerGetAttributes(&attributes, pointer), "cannot look up ", argument);
+    unsigned type = 0;  // stays zero for memory that CUDA does not know
+    unsigned managed = 0;
+    int owner = 0;
+    const void* mapped = nullptr;
+    std::array questions = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                            CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                            CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+    std::array<void*, 4> answers = {&type, &managed, &owner, static_cast<void*>(&mapped)};
+    check(driver().pointer_attributes(questions.size(), questions.data(), answers.data(),
+                                      reinterpret_cast<CUdeviceptr>(pointer)),
+          "cannot look up ", argument);
+    if (managed != 0) return;
+
     const char* rule = "; this plan needs that GPU's memory, or managed or mapped pinned memory";
-    if (attributes.type == cudaMemoryTypeUnregistered) {
+    if (type == 0) {
       fail(argument, " (", pointer, ") is pageable host memory, unknown to GPU ", ordinal_, rule);
     }
-    if (attributes.type == cudaMemoryTypeDevice && attributes.device != ordinal_) {
-      fail(argument, " (", pointer, ") belongs to GPU ", attributes.device, ", not to GPU ",
-           ordinal_, rule);
+    if (type == CU_MEMORYTYPE_DEVICE && owner != ordinal_) {
+      fail(argument, " (", pointer, ") belongs to GPU ", owner, ", not to GPU ", ordinal_, rule);
     }
-    if (attributes.type == cudaMemoryTypeHost && attributes.devicePointer != pointer) {
+    if (type == CU_MEMORYTYPE_HOST && mapped != pointer) {
       fail(argument, " (", pointer, ") is host memory that is not mapped at that address on GPU ",
            ordinal_, rule);
     }
@@ -93,27 +103,34 @@ class Runtime final : public gpu::Runtime {
 
   void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** parameters,
               Stream stream) const override {
+    const DeviceScope scope(ordinal_);
+    if (kernel.context != current_context()) {
+      fail("this plan was made in another CUDA context, or before cudaDeviceReset; make it again");
+    }
     const gpu::BlockShape& shape = kernel.shape;
-    std::array<cudaLaunchAttribute, 2> attributes{};
-    cudaLaunchConfig_t launch{.gridDim = blocks,
-                              .blockDim = static_cast<unsigned>(shape.threads),
-                              .dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes),
-                              .stream = stream,
-                              .attrs = attributes.data(),
-                              .numAttrs = 0};
+    std::array<CUlaunchAttribute, 2> attributes{};
+    CUlaunchConfig launch{.gridDimX = blocks,
+                          .gridDimY = 1,
+                          .gridDimZ = 1,
+                          .blockDimX = static_cast<unsigned>(shape.threads),
+                          .blockDimY = 1,
+                          .blockDimZ = 1,
+                          .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
+                          .hStream = stream,
+                          .attrs = attributes.data(),
+                          .numAttrs = 0};
     if (limits_.architecture >= 90) {  // the kernel itself waits for the one before it
-      cudaLaunchAttribute& early = attributes.at(launch.numAttrs++);
-      early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-      early.val.programmaticStreamSerializationAllowed = 1;
+      CUlaunchAttribute& early = attributes.at(launch.numAttrs++);
+      early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+      early.value.programmaticStreamSerializationAllowed = 1;
     }
     if (shape.blocks_per_cluster > 1) {
-      cudaLaunchAttribute& cluster = attributes.at(launch.numAttrs++);
-      cluster.id = cudaLaunchAttributeClusterDimension;
-      cluster.val.clusterDim = {static_cast<unsigned>(shape.blocks_per_cluster), 1, 1};
+      CUlaunchAttribute& cluster = attributes.at(launch.numAttrs++);
+      cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+      cluster.value.clusterDim = {static_cast<unsigned>(shape.blocks_per_cluster), 1, 1};
     }
-    const DeviceScope scope(ordinal_);
-    check(cudaLaunchKernelExC(&launch, kernel.handle, parameters), "cannot launch a kernel on GPU ",
-          ordinal_);
+    check(driver().launch(&launch, static_cast<CUfunction>(kernel.handle), parameters, nullptr),
+          "cannot launch a kernel on GPU ", ordinal_);
   }
 
   [[nodiscard]] double time(int runs,

@@ -15,7 +15,9 @@ namespace stagefft::gpu {
 
 /// A kernel that is ready to launch. The runtime owns the handle.
 struct LoadedKernel {
-  const void* handle = nullptr;
+  void* handle = nullptr;
+  /// The CUDA context that it belongs to.
+  unsigned long long context = 0;
   BlockShape shape;
   /// It uses local memory.
   bool spills = false;

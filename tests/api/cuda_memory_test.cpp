@@ -93,6 +93,17 @@ DEVICE_TEST(CudaMemory, MayBeResetBetweenPlans, {.cuda = {.fp32 = {16}}}) {
   });
 }
 
+DEVICE_TEST(CudaMemory, OnceResetLeavesOldPlansRefused, {.cuda = {.fp32 = {8, 17}}}) {
+  expect_in_new_process([&] {
+    const Problem problem{.shape = {3, length()}};
+    const Plan<Complex> old(device(), problem);
+    cuda_call(cudaDeviceReset());
+    GuardedArray<Real> data(device(), reference::Layout(problem.shape));
+    EXPECT_TRUE(refuses([&] { old.execute(data.data(), data.data()); }, {"cudaDeviceReset"}));
+    EXPECT_TRUE(data.untouched());
+  });
+}
+
 /// Holds all of the current GPU's free memory.
 std::vector<std::shared_ptr<void>> hoard_memory() {
   std::vector<std::shared_ptr<void>> blocks;

@@ -72,7 +72,7 @@ class Runtime final : public gpu::Runtime {
       }
       // Compiled at the first launch: a test runs in place or out of place, but a plan loads both.
       const auto entry = process().kernels.try_emplace(kernel.name).first;
-      loaded.push_back({&*entry, kernel.shape});
+      loaded.push_back({.handle = &*entry, .shape = kernel.shape});
     }
     return loaded;
   }

@@ -1,0 +1,36 @@
+#include "fft/cuda/driver.hpp"
+
+#include "fft/cuda/calls.hpp"
+
+namespace stagefft::cuda {
+namespace {
+
+template <class Function>
+void find(Function& function, const char* name) {
+  void* address = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableLegacyStream),
+        "cannot find ", name);
+  function = reinterpret_cast<Function>(address);
+}
+
+}  // namespace
+
+const Driver& driver() {
+  static const Driver calls = [] {
+    Driver found{};
+    find(found.context_id, "cuCtxGetId");
+    find(found.error_string, "cuGetErrorString");
+    find(found.kernel_function, "cuKernelGetFunction");
+    find(found.launch, "cuLaunchKernelEx");
+    find(found.pointer_attributes, "cuPointerGetAttributes");
+    return found;
+  }();
+  return calls;
+}
+
+unsigned long long current_context() {
+  unsigned long long id = 0;
+  return driver().context_id(nullptr, &id) == CUDA_SUCCESS ? id : 0;
+}
+
+}  // namespace stagefft::cuda
