@@ -3,12 +3,9 @@
 #include <map>
 #include <tuple>
 
-#include "plans/embedded.hpp"
 #include "plans/tuning_table.hpp"
 
 namespace stagefft::plans {
-
-std::span<const EmbeddedFile> hopper_files();
 
 const Recipe* hopper_recipe(const Transform& transform) {
   using Key = std::tuple<Precision, Arrangement, std::int64_t>;

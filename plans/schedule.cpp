@@ -205,6 +205,7 @@ std::vector<Traversal> traverse_all(const Transform& transform,
                                     const std::vector<int>& pass_stages) {
   const Dimensions dimensions = split_into_digits(transform.points, transform.batch, pass_stages);
   std::vector<Traversal> traversals;
+  traversals.reserve(pass_stages.size());
   for (int pass = 0; pass < std::ssize(pass_stages); ++pass) {
     traversals.push_back(traverse(dimensions, pass, pass == 0 ? Array::in : Array::out, Array::out,
                                   complex_bytes(transform.precision)));

@@ -113,11 +113,13 @@ std::string TuningTable::format() const {
 }
 
 const TuningEntry* TuningTable::find(std::string_view device, const Transform& transform) const {
-  const auto found = std::find_if(entries.rbegin(), entries.rend(), [&](const TuningEntry& entry) {
-    return entry.transform.points == transform.points && entry.transform.batch == transform.batch &&
-           entry.transform.precision == transform.precision &&
-           lower(tidy(entry.device)) == lower(tidy(device));
-  });
+  const auto found =
+      std::ranges::find_if(entries.rbegin(), entries.rend(), [&](const TuningEntry& entry) {
+        return entry.transform.points == transform.points &&
+               entry.transform.batch == transform.batch &&
+               entry.transform.precision == transform.precision &&
+               lower(tidy(entry.device)) == lower(tidy(device));
+      });
   return found == entries.rend() ? nullptr : &*found;
 }
 

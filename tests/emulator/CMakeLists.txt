@@ -4,3 +4,6 @@ target_compile_definitions(stagefft_tests PRIVATE STAGEFFT_HOST_COMPILER="${CMAK
 target_link_libraries(stagefft_tests PRIVATE ${CMAKE_DL_LIBS})
 stagefft_embed(stagefft_tests stagefft::emulator emulator_sources
                ${CMAKE_CURRENT_SOURCE_DIR}/headers *)
+
+add_library(stagefft_kernel_headers OBJECT kernel_headers.cpp)
+target_include_directories(stagefft_kernel_headers PRIVATE headers ${PROJECT_SOURCE_DIR})

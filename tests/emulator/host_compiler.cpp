@@ -16,9 +16,6 @@
 
 namespace stagefft::emulator {
 
-/// The files in tests/emulator/headers.
-std::span<const EmbeddedFile> emulator_sources();
-
 namespace {
 
 namespace fs = std::filesystem;
@@ -53,9 +50,19 @@ Entry compile_for_host(const std::string& kernel_name) {
       "void entry(stagefft::emulator::Hardware* const* running, void** parameters) {\n"
       "  block::enter(",
       kernel_name, ", running, parameters);\n}\n");
-  std::vector<std::string> command = {
-      STAGEFFT_HOST_COMPILER, "-std=c++20",      "-O1",   "-ffp-contract=off",
-      "-fvisibility=hidden",  "-fno-exceptions", "-fPIC", "-shared"};
+  std::vector<std::string> command = {STAGEFFT_HOST_COMPILER,
+                                      "-std=c++20",
+                                      "-O1",
+                                      "-ffp-contract=off",
+                                      "-fvisibility=hidden",
+                                      "-fno-exceptions",
+                                      "-Wall",
+                                      "-Wextra",
+                                      "-Wconversion",
+                                      "-Wshadow",
+                                      "-Werror",
+                                      "-fPIC",
+                                      "-shared"};
 
   std::string inputs = braced(command);
   for (const auto& [path, contents] : files) inputs += path + contents;

@@ -1,0 +1,3 @@
+// Puts the kernel headers before clang-tidy, which sees only what a source file includes.
+
+#include "fft/kernels/kernels.cuh"
