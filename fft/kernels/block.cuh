@@ -81,16 +81,12 @@ STAGEFFT_INLINE unsigned in_block(int rank, unsigned address) {
   return address;
 }
 
-/// Says that this block has started, and expects so many bytes.
-STAGEFFT_INLINE void open_to_cluster(int bytes) {
-  if (thread() == 0)
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(inbox()) : "memory");
-  warp_barrier();  // the warp initialises as one, so racecheck credits the write to another lane
+/// Says that this block has started.
+STAGEFFT_INLINE void open_to_cluster() {
   if (thread() == 0) {
     asm volatile(
-        "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 _, [%0], %1;"
-        "fence.mbarrier_init.release.cluster;" ::"r"(inbox()),
-        "r"(bytes)
+        "mbarrier.init.shared::cta.b64 [%0], 1;"
+        "fence.mbarrier_init.release.cluster;" ::"r"(inbox())
         : "memory");
   }
   asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
@@ -110,7 +106,14 @@ STAGEFFT_INLINE void store_in_cluster(int rank, int first, int offset, Complex<R
                 STAGEFFT_READS, "r"(address), "r"(in_block(rank, inbox())));
 }
 
-STAGEFFT_INLINE void wait_for_cluster_stores() {
+/// Bytes that came before they were expected have been counted below zero.
+STAGEFFT_INLINE void wait_for_cluster_stores(int bytes) {
+  if (thread() == 0) {
+    asm volatile(
+        "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 _, [%0], %1;" ::"r"(inbox()),
+        "r"(bytes)
+        : "memory");
+  }
   asm volatile(
       "{ .reg .pred done;"
       "again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], 0;"

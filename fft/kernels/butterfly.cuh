@@ -30,17 +30,14 @@ STAGEFFT_INLINE Complex<Real> quarter_turn(Complex<Real> a) {
   return {a.im, -a.re};
 }
 
-/// W(64)^k for 0 <= k <= 16.
+/// W(32)^k for 0 <= k <= 8.
 template <class Real>
 STAGEFFT_INLINE Complex<Real> constant_root(int k) {
   constexpr double cosines[] = {
-      1.00000000000000000000, 0.99518472667219688624, 0.98078528040323044913,
-      0.95694033573220886494, 0.92387953251128675613, 0.88192126434835502971,
-      0.83146961230254523708, 0.77301045336273696081, 0.70710678118654752440,
-      0.63439328416364549822, 0.55557023301960222474, 0.47139673682599764856,
-      0.38268343236508977173, 0.29028467725446236764, 0.19509032201612826785,
-      0.09801714032956060199, 0.00000000000000000000};
-  return {static_cast<Real>(cosines[k]), static_cast<Real>(-cosines[16 - k])};
+      1.00000000000000000000, 0.98078528040323044913, 0.92387953251128675613,
+      0.83146961230254523708, 0.70710678118654752440, 0.55557023301960222474,
+      0.38268343236508977173, 0.19509032201612826785, 0.00000000000000000000};
+  return {static_cast<Real>(cosines[k]), static_cast<Real>(-cosines[8 - k])};
 }
 
 /// (a, b) becomes (a + b, a - b).
@@ -61,35 +58,39 @@ STAGEFFT_INLINE void butterfly(Complex<Real>& a, Complex<Real>& b, Complex<Real>
   a = sum;
 }
 
-/// Decimation-in-time stages on 2^Stages points, which enter in bit-reversed order and leave in
-/// natural order. Stage s pairs points 2^s apart, with twiddles roots[s] · W(2^(s+1))^k.
-/// Unless `Twiddled`, these are a transform's first stages: every root is 1 and none is read.
-template <int Stages, bool Twiddled, int Stage = 0, class Real>
-STAGEFFT_INLINE void butterflies(Complex<Real>* points, const Complex<Real>* roots) {
-  static_assert(Stages <= 6, "constant_root stops at W(64)");
-  if constexpr (Stage < Stages) {
-    constexpr int span = 1 << Stage;
-    constexpr int quarter = (span + 1) / 2;  // twiddle k + quarter is twiddle k, turned
+/// One stage on `Size` points. It pairs those `Span` apart, with twiddles root · W(2·Span)^k.
+template <int Size, int Span, bool Twiddled, class Real>
+STAGEFFT_INLINE void stage(Complex<Real>* points, Complex<Real> root) {
+  static_assert(Span <= 16, "constant_root stops at W(32)");
+  constexpr int quarter = (Span + 1) / 2;  // twiddle k + quarter is twiddle k, turned
+  STAGEFFT_UNROLL
+  for (int k = 0; k < quarter; ++k) {
+    Complex<Real> twiddle = constant_root<Real>(k * (16 / Span));
+    if constexpr (Twiddled) twiddle = k == 0 ? root : root * twiddle;
     STAGEFFT_UNROLL
-    for (int k = 0; k < quarter; ++k) {
-      Complex<Real> twiddle = constant_root<Real>(k * (32 / span));
-      if constexpr (Twiddled) twiddle = k == 0 ? roots[Stage] : roots[Stage] * twiddle;
+    for (int group = 0; group < Size; group += 2 * Span) {
       STAGEFFT_UNROLL
-      for (int group = 0; group < 1 << Stages; group += 2 * span) {
-        STAGEFFT_UNROLL
-        for (int turn = 0; turn < span; turn += quarter) {
-          Complex<Real>& a = points[group + k + turn];
-          Complex<Real>& b = points[group + k + turn + span];
-          if (turn != 0) b = quarter_turn(b);
-          if (Twiddled || k != 0) {
-            butterfly(a, b, twiddle);
-          } else {
-            butterfly(a, b);
-          }
+      for (int turn = 0; turn < Span; turn += quarter) {
+        Complex<Real>& a = points[group + k + turn];
+        Complex<Real>& b = points[group + k + turn + Span];
+        if (turn != 0) b = quarter_turn(b);
+        if (Twiddled || k != 0) {
+          butterfly(a, b, twiddle);
+        } else {
+          butterfly(a, b);
         }
       }
     }
-    butterflies<Stages, Twiddled, Stage + 1>(points, roots);
+  }
+}
+
+/// Decimation-in-time stages on 2^Stages points, which enter in bit-reversed order and leave in
+/// natural order. Unless `Twiddled`, they are a transform's first, and every root is taken as 1.
+template <int Stages, bool Twiddled, int Done = 0, class Real>
+STAGEFFT_INLINE void butterflies(Complex<Real>* points, const Complex<Real>* roots) {
+  if constexpr (Done < Stages) {
+    stage<1 << Stages, 1 << Done, Twiddled>(points, roots[Done]);
+    butterflies<Stages, Twiddled, Done + 1>(points, roots);
   }
 }
 

@@ -15,9 +15,8 @@ class Exchange {
   /// Call well before `send`, which waits until every block of the cluster has.
   static STAGEFFT_INLINE void open() {
     if constexpr (between_blocks) {
-      constexpr int bytes = To::Registers::size * To::Threads::size * sizeof(Complex<Real>);
       static_assert(From::first_stage == 0 && From::stages > 0);
-      block::open_to_cluster(bytes);
+      block::open_to_cluster();
     }
   }
 
@@ -38,7 +37,8 @@ class Exchange {
 
   static STAGEFFT_INLINE void receive(Complex<Real>* points) {
     if constexpr (between_blocks) {
-      block::wait_for_cluster_stores();
+      constexpr int bytes = To::Registers::size * To::Threads::size * sizeof(Complex<Real>);
+      block::wait_for_cluster_stores(bytes);
     } else if constexpr (between_warps) {
       block::barrier();
     } else {

@@ -64,7 +64,7 @@ class Twiddles {
   static constexpr int radix = 1 << Step::stages;
   static constexpr int groups = Step::Registers::size / radix;
 
-  Complex<Real> roots_[groups][Step::stages > 0 ? Step::stages : 1];
+  Complex<Real> roots_[groups][Step::stages > 0 ? Step::stages : 1]{};
 };
 
 }  // namespace stagefft::kernels

@@ -26,6 +26,7 @@ void Cluster::start(unsigned index) {
   auto thread = threads_.begin();
   for (Block& block : blocks_) {
     block.memory.reset(grid_.shape.shared_bytes);
+    block.bytes_received = block.bytes_expected = 0;
     for (int number = 0; number < grid_.shape.threads; ++number, ++thread) {
       thread->block = &block;
       thread->clock = {.thread = number};
@@ -91,9 +92,9 @@ void Cluster::global(Access access, const void* address, int bytes) {
     running_->global_touches.at(static_cast<std::size_t>(access)).push_back(touch);
 }
 
-void Cluster::open_to_cluster(int bytes) {
+void Cluster::open_to_cluster() {
   running_->clock.opened = true;
-  if (thread() == 0) running_->block->bytes_to_receive = bytes;
+
   if (--unopened_ == 0) wake(at_opening_);
 }
 
@@ -105,16 +106,18 @@ void Cluster::wait_until_cluster_is_open() {
 void* Cluster::shared_in_cluster(int rank, int offset, int bytes) {
   if (!running_->clock.cluster_is_open) stop("store to a cluster that may not be open");
   Block& target = blocks_.at(static_cast<std::size_t>(rank));
-  target.bytes_to_receive -= bytes;
-  if (target.bytes_to_receive < 0) stop("a block is sent more than it expects");
-  if (target.bytes_to_receive == 0) wake(target.at_inbox);
+  target.bytes_received += bytes;
+  if (target.bytes_received == target.bytes_expected) wake(target.at_inbox);
   Clock clock = running_->clock;
   clock.in_flight = true;
   return touch(target, Access::store, offset, bytes, clock);
 }
 
-void Cluster::wait_for_cluster_stores() {
-  if (running_->block->bytes_to_receive > 0) wait(running_->block->at_inbox);
+void Cluster::wait_for_cluster_stores(int bytes) {
+  Block& own = *running_->block;
+  own.bytes_expected = bytes;
+  if (own.bytes_received < bytes) wait(own.at_inbox);
+  if (own.bytes_received > bytes) stop("a block is sent more than it expects");
   running_->clock.received = true;
 }
 

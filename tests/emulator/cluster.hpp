@@ -28,10 +28,10 @@ class Cluster final : public Hardware {
   void yield() override;
   void* shared(Access access, int offset, int bytes) override;
   void global(Access access, const void* address, int bytes) override;
-  void open_to_cluster(int bytes) override;
+  void open_to_cluster() override;
   void wait_until_cluster_is_open() override;
   void* shared_in_cluster(int rank, int offset, int bytes) override;
-  void wait_for_cluster_stores() override;
+  void wait_for_cluster_stores(int bytes) override;
 
  private:
   struct Block;
@@ -51,7 +51,8 @@ class Cluster final : public Hardware {
     Waiting at_barrier;
     std::array<Waiting, 32> at_warp_barrier;
     Waiting at_inbox;
-    int bytes_to_receive = 0;
+    int bytes_expected = 0;
+    int bytes_received = 0;
     unsigned broadcast = 0;
   };
 

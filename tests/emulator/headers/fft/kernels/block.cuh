@@ -42,7 +42,7 @@ void store_shared(int slot, Complex<Real> value) {
 
 inline unsigned broadcast(unsigned value) { return hardware().broadcast(value); }
 
-inline void open_to_cluster(int bytes) { hardware().open_to_cluster(bytes); }
+inline void open_to_cluster() { hardware().open_to_cluster(); }
 inline void wait_until_cluster_is_open() { hardware().wait_until_cluster_is_open(); }
 
 template <class Real>
@@ -51,7 +51,7 @@ void store_in_cluster(int rank, int first, int offset, Complex<Real> value) {
   *static_cast<Complex<Real>*>(
       hardware().shared_in_cluster(rank, (first + offset) * bytes, bytes)) = value;
 }
-inline void wait_for_cluster_stores() { hardware().wait_for_cluster_stores(); }
+inline void wait_for_cluster_stores(int bytes) { hardware().wait_for_cluster_stores(bytes); }
 
 template <bool Streaming, class Real>
 Complex<Real> load_global(const Complex<Real>* address) {
