@@ -23,7 +23,7 @@ struct DeviceLimits {
 inline constexpr int lane_bits = 5;
 inline constexpr int max_thread_bits = 10;
 inline constexpr int registers_per_multiprocessor = 65536;
-inline constexpr int max_registers_per_thread = 255;
+
 inline constexpr int sector_bytes = 32;
 /// 32 banks of 4 bytes; also the size of a cache line.
 inline constexpr int bank_row_bytes = 128;

@@ -34,7 +34,7 @@ Recipe choose_recipe(const Transform& transform, const DeviceLimits& device,
                      const PlanOptions& options) {
   const std::optional<Recipe> measured = measured_recipe(transform, device, options);
   return spread(measured ? *measured : list_candidates(transform, device, options).front().recipe,
-                transform, device);
+                transform, device, options);
 }
 
 }  // namespace stagefft::plans

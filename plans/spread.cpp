@@ -49,13 +49,15 @@ Recipe without_longest_cluster(Recipe recipe, int element_bytes, const DeviceLim
 
 }  // namespace
 
-Recipe spread(Recipe recipe, const Transform& transform, const DeviceLimits& device) {
+Recipe spread(Recipe recipe, const Transform& transform, const DeviceLimits& device,
+              const PlanOptions& options) {
   constexpr int small_block_bytes = 16 << 10;
   const int element_bytes = complex_bytes(transform.precision);
   const std::int64_t bytes = transform.points.size * volume(transform.batch) * element_bytes;
   if (bytes > device.l2_bytes) return recipe;
 
-  recipe = without_longest_cluster(recipe, element_bytes, device);
+  const Recipe split = without_longest_cluster(recipe, element_bytes, device);
+  if (obeys(split, options)) recipe = split;
   recipe.joined = false;
   const bool whole_rows = recipe.passes.size() == 1 && transform.arrangement() == Arrangement::rows;
   const auto too_large = [&](const Tiling& tiling) {

@@ -9,7 +9,8 @@ namespace stagefft::plans {
 
 /// Cuts large blocks up while there are too few to occupy the GPU, and drops prefetches of data
 /// that fits in L2.
-Recipe spread(Recipe recipe, const Transform& transform, const DeviceLimits& device);
+Recipe spread(Recipe recipe, const Transform& transform, const DeviceLimits& device,
+              const PlanOptions& options);
 
 /// Halves blocks that fill a multiprocessor. In a launch of only a few waves they would all load,
 /// compute and store in step, with nothing to overlap.

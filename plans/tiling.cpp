@@ -53,8 +53,9 @@ const char* flaw(const Recipe& recipe, int stages, int element_bytes) {
   const Tiling& first = passes.end()[-2];
   const Tiling& second = passes.back();
   if (first.tile_bits() != second.tile_bits() || first.threads() != second.threads() ||
+      first.resident_blocks != second.resident_blocks ||
       first.cluster_bits + second.cluster_bits > 0) {
-    return "joined passes have tiles of one size, as many threads, and no clusters";
+    return "joined passes have tiles of one size, as many threads and blocks, and no clusters";
   }
   return nullptr;
 }

@@ -72,7 +72,7 @@ Recipe tune(const Runtime& runtime, const plans::Transform& transform, const Pla
 
   std::vector<Recipe> groupings =
       promising(plans::list_candidates(transform, device, options), groupings_timed, testbed);
-  for (Recipe& recipe : groupings) recipe = plans::spread(recipe, transform, device);
+  for (Recipe& recipe : groupings) recipe = plans::spread(recipe, transform, device, options);
   const std::vector<Candidate> timed = testbed.race(groupings);
   std::vector<Recipe> finalists;
   for (const Candidate& candidate : timed) {

@@ -95,6 +95,18 @@ TEST(JoinedPasses, FallApartWhenTheColumnsDoNotDivide) {
   check_schedule<float>(device, problem, schedule);
 }
 
+TEST(JoinedPasses, ShareCountersBetweenThousandsOfGroupsOutOfPlace) {
+  const Device device = devices().at(1);
+  const Problem problem{.shape = {4300, 256}};
+  const plans::Schedule schedule = schedule_for<double>(
+      device, problem,
+      "stages=4 lines=16 points=4 blocks=4, stages=4 lines=16 points=4 blocks=4, joined");
+  EXPECT_LT(
+      schedule.out_of_place.at(0).launches.at(0).join.value_or(plans::Join{.slots = 4300}).slots,
+      4300);
+  check_schedule<double>(device, problem, schedule);
+}
+
 class Clustered : public testing::TestWithParam<Case> {};
 
 TEST_P(Clustered, BlocksAreRightInAnyOrder) {

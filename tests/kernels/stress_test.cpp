@@ -21,9 +21,14 @@ class Trial {
  public:
   using Complex = std::complex<Real>;
 
-  Trial(const Device& device, int number) : problem_(problem_of(number)), plan_(device, problem_) {
+  Trial(const Device& device, int number)
+      : problem_(problem_of(number, runtime_of(device).limits())), plan_(device, problem_) {
     plans::Schedule schedule =
         default_schedule(problem_, precision_of<Real>, runtime_of(device).limits());
+    const plans::Launch& launch = schedule.out_of_place.at(0).launches.back();
+    if (runtime_of(device).limits().architecture == 90) {
+      EXPECT_TRUE(launch.join || launch.passes.at(0).tiling.cluster_bits > 0) << plan_.describe();
+    }
     schedule = plans::make_schedule(schedule.transform, {schedule.recipe.passes},
                                     runtime_of(device).limits());
     for (std::uint64_t seed = 0; seed < 2; ++seed) {
@@ -58,10 +63,10 @@ class Trial {
   }
 
  private:
-  static Problem problem_of(int number) {
+  static Problem problem_of(int number, const plans::DeviceLimits& limits) {
     const std::int64_t length = std::int64_t{1} << (number % 100);
     const std::int64_t count =
-        std::max<std::int64_t>((72 << 20) / std::int64_t{sizeof(Complex)} / length, 1);
+        std::max<std::int64_t>(3 * limits.l2_bytes / 2 / std::int64_t{sizeof(Complex)} / length, 1);
     return number < 100 ? Problem{.shape = {count, length}}
                         : Problem{.shape = {length, count}, .axes = {0}};
   }

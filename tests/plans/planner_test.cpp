@@ -49,13 +49,14 @@ TEST(Planner, ListsOnlySoundCandidatesThatFitCheapestFirst) {
 
 TEST(Planner, KeepsToCaps) {
   for_each_length([](Precision precision, int stages) {
-    const Transform transform =
-        validate(gibibyte_of(Arrangement::rows, precision, stages), precision);
-    for (const PlanOptions options : {PlanOptions{1, 30}, {3, 2}, {7, 30}, {30, 4}}) {
-      const std::vector<int> passes = pass_stages(choose_recipe(transform, h100, options));
-      EXPECT_THAT(passes, testing::Each(testing::Le(options.max_pass_stages)));
-      EXPECT_THAT(std::vector(passes.begin() + 1, passes.end()),
-                  testing::Each(testing::Le(options.max_high_stages)));
+    for (const std::int64_t rows : {1, 1000}) {
+      const Transform transform = validate({.shape = {rows, std::int64_t{1} << stages}}, precision);
+      for (const PlanOptions options : {PlanOptions{1, 30}, {3, 2}, {7, 30}, {30, 4}, {30, 1}}) {
+        const std::vector<int> passes = pass_stages(choose_recipe(transform, h100, options));
+        EXPECT_THAT(passes, testing::Each(testing::Le(options.max_pass_stages)));
+        EXPECT_THAT(std::vector(passes.begin() + 1, passes.end()),
+                    testing::Each(testing::Le(options.max_high_stages)));
+      }
     }
   });
 }
