@@ -28,13 +28,29 @@ std::int64_t origin_of(const plans::Transform& transform, plans::Side side) {
 plans::Transform sample_of(plans::Transform transform) {
   constexpr std::size_t enough_bytes = 1 << 30;
   std::vector<Axis>& batch = transform.batch;
-  while (bytes_of(transform, &Axis::out_stride) > enough_bytes && !batch.empty() &&
-         std::abs(batch.back().out_stride) > std::abs(transform.points.out_stride)) {
-    batch.back().size /= 2;
-    if (batch.back().size == 1) batch.pop_back();
+  for (const plans::Side side : {&Axis::in_stride, &Axis::out_stride}) {
+    while (bytes_of(transform, side) > enough_bytes && !batch.empty()) {
+      const auto slowest = std::ranges::max_element(
+          batch, {}, [&](const Axis& axis) { return std::abs(axis.*side); });
+      if (std::abs((*slowest).*side) <= std::abs(transform.points.*side)) break;
+      slowest->size /= 2;
+      if (slowest->size == 1) batch.erase(slowest);
+    }
   }
   return transform;
 }
+
+Buffer<std::byte> array_for(const Runtime& runtime, const plans::Transform& transform,
+                            plans::Side side) {
+  try {
+    return {Device(runtime.shared_from_this()), bytes_of(transform, side)};
+  } catch (const Error& error) {
+    throw Error(text(error.what(), "; Effort::measure needs an input and an output of its own"));
+  }
+}
+
+/// Held for all of a tuner's work on the device, which would disturb another's timings.
+std::mutex device_in_use;
 
 /// A GPU draws more power on noise than on zeros, and may then run slower. Read as floats or as
 /// doubles, these words are all finite.
@@ -55,8 +71,9 @@ void fill_with_noise(const Runtime& runtime, Buffer<std::byte>& buffer) {
 Testbed::Testbed(const Runtime& runtime, const plans::Transform& transform)
     : runtime_(runtime),
       sample_(sample_of(transform)),
-      in_(Device(runtime.shared_from_this()), bytes_of(sample_, &Axis::in_stride)),
-      out_(Device(runtime.shared_from_this()), bytes_of(sample_, &Axis::out_stride)) {
+      in_(array_for(runtime, sample_, &Axis::in_stride)),
+      out_(array_for(runtime, sample_, &Axis::out_stride)) {
+  const std::scoped_lock lock(device_in_use);
   fill_with_noise(runtime, in_);
 }
 
@@ -90,8 +107,8 @@ std::vector<plans::Candidate> Testbed::race(const std::vector<Recipe>& recipes) 
   const int runs = static_cast<int>(std::clamp<std::size_t>((256 << 20) / out_.size(), 1, 64));
   const std::byte* in = in_.data() + origin_of(sample_, &Axis::in_stride);
   std::byte* out = out_.data() + origin_of(sample_, &Axis::out_stride);
-  static std::mutex one_race_at_a_time;
-  const std::scoped_lock lock(one_race_at_a_time);
+
+  const std::scoped_lock lock(device_in_use);
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t each = 0; each < recipes.size(); ++each) {
       const double seconds = runtime_.time(

@@ -67,6 +67,12 @@ TEST(Tuner, TunesEachLaunchOfTheFastestGrouping) {
               testing::ContainsRegex("pass 1: [^\n]*radix 8x[^\n]*\n  pass 2: [^\n]*radix 8x"));
 }
 
+TEST(Tuner, SamplesABatchThatSpansTerabytes) {
+  const Problem windows{.shape = {10000, 1024}, .in_strides = {std::int64_t{1} << 32, 1}};
+  EXPECT_THAT(Plan<Complex>(emulator::device(), windows, {.effort = Effort::measure}).describe(),
+              HasSubstr("10000 forward"));
+}
+
 TEST(Tuner, RecordsNoWinnerUnderACap) {
   Tuning tuning;
   const Plan<Complex> plan(emulator::device(), rows,
