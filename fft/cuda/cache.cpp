@@ -105,9 +105,9 @@ const void* Cache::table(const gpu::RootTable& table) {
   return tables_.at(table);
 }
 
-std::shared_ptr<const gpu::Pool> Cache::pool(int ordinal) {
+std::shared_ptr<const gpu::Pool> Cache::pool(const Gpu& gpu) {
   const std::scoped_lock lock(mutex_);
-  if (!pool_) pool_.emplace(ordinal);
+  if (!pool_) pool_.emplace(gpu);
   return pool_->hold();
 }
 

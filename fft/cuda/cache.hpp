@@ -21,7 +21,7 @@ class Cache {
   /// Compiles those that are missing, in parallel.
   std::vector<gpu::LoadedKernel> kernels(std::span<const gpu::Kernel> wanted, int architecture);
   const void* table(const gpu::RootTable& table);
-  std::shared_ptr<const gpu::Pool> pool(int ordinal);
+  std::shared_ptr<const gpu::Pool> pool(const Gpu& gpu);
 
  private:
   std::mutex mutex_;

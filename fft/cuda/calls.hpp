@@ -34,25 +34,32 @@ inline auto private_stream() {
   return std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>(stream, cudaStreamDestroy);
 }
 
-/// Makes a GPU current for a scope.
+struct Gpu {
+  int ordinal = 0;
+  /// The handle outlives a reset.
+  CUcontext primary_context = nullptr;
+};
+
+/// Makes a GPU current for a scope. Going back with cudaSetDevice instead would start a context on
+/// GPU 0 for every thread that has never chosen one.
 class DeviceScope {
  public:
-  explicit DeviceScope(int ordinal) : ordinal_(ordinal) {
-    check(cudaGetDevice(&previous_), "cannot read the current GPU");
-    // A new thread has a current GPU, but no context yet.
-    if (previous_ != ordinal_ || current_context() == 0) {
-      check(cudaSetDevice(ordinal_), "cannot select GPU ", ordinal_);
-    }
+  explicit DeviceScope(const Gpu& gpu) {
+    int current = 0;
+    pushed_ =
+        current_context() == 0 || cudaGetDevice(&current) != cudaSuccess || current != gpu.ordinal;
+    // A failure shows in the call that this scope is for.
+    if (pushed_) pushed_ = driver().push_context(gpu.primary_context) == CUDA_SUCCESS;
   }
   ~DeviceScope() {
-    if (previous_ != ordinal_) cudaSetDevice(previous_);
+    CUcontext context = nullptr;
+    if (pushed_) driver().pop_context(&context);
   }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
-  int ordinal_;
-  int previous_ = 0;
+  bool pushed_;
 };
 
 /// Lets this thread allocate and synchronise while some stream is being captured into a graph.

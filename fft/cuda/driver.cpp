@@ -19,6 +19,9 @@ const Driver& driver() {
   static const Driver calls = [] {
     Driver found{};
     find(found.context_id, "cuCtxGetId");
+    find(found.push_context, "cuCtxPushCurrent");
+    find(found.pop_context, "cuCtxPopCurrent");
+    find(found.retain_primary_context, "cuDevicePrimaryCtxRetain");
     find(found.error_string, "cuGetErrorString");
     find(found.kernel_function, "cuKernelGetFunction");
     find(found.launch, "cuLaunchKernelEx");

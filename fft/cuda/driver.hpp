@@ -8,6 +8,9 @@ namespace stagefft::cuda {
 
 struct Driver {
   PFN_cuCtxGetId_v12000 context_id;
+  PFN_cuCtxPushCurrent_v4000 push_context;
+  PFN_cuCtxPopCurrent_v4000 pop_context;
+  PFN_cuDevicePrimaryCtxRetain_v7000 retain_primary_context;
   PFN_cuGetErrorString_v6000 error_string;
   PFN_cuKernelGetFunction_v12000 kernel_function;
   PFN_cuLaunchKernelEx_v11060 launch;

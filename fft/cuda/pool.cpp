@@ -6,11 +6,11 @@
 
 namespace stagefft::cuda {
 
-Pool::Pool(int ordinal) : ordinal_(ordinal) {
+Pool::Pool(const Gpu& gpu) : gpu_(gpu) {
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
-  properties.location.id = ordinal;
+  properties.location.id = gpu.ordinal;
   check(cudaMemPoolCreate(&pool_, &properties), "cannot create a memory pool");
   // Otherwise a stream could be made to wait for another stream's workspace.
   int allow = 0;
@@ -33,6 +33,7 @@ std::shared_ptr<const gpu::Pool> Pool::hold() {
 void Pool::let_go() noexcept {
   const std::scoped_lock lock(mutex_);
   if (--holders_ > 0) return;
+  const DeviceScope scope(gpu_);
   const RelaxedCapture relaxed;
   std::uint64_t keep = 0;
   cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep);
@@ -40,22 +41,18 @@ void Pool::let_go() noexcept {
 }
 
 void* Pool::acquire(std::size_t bytes, Stream stream) const {
-  const DeviceScope scope(ordinal_);
+  const DeviceScope scope(gpu_);
   const RelaxedCapture relaxed;
   void* memory = nullptr;
   check(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream), "cannot allocate ", bytes,
-        " bytes of workspace on GPU ", ordinal_);
+        " bytes of workspace on GPU ", gpu_.ordinal);
   return memory;
 }
 
 void Pool::release(void* memory, Stream stream) const noexcept {
-  try {
-    const DeviceScope scope(ordinal_);
-    const RelaxedCapture relaxed;
-    cudaFreeAsync(memory, stream);
-  } catch (const Error&) {
-    return;  // the context is lost, and its memory with it
-  }
+  const DeviceScope scope(gpu_);
+  const RelaxedCapture relaxed;
+  cudaFreeAsync(memory, stream);
 }
 
 }  // namespace stagefft::cuda

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "fft/cuda/calls.hpp"
 #include "fft/gpu/runtime.hpp"
 
 namespace stagefft::cuda {
@@ -13,7 +14,7 @@ namespace stagefft::cuda {
 /// The handle is never destroyed, since work that uses it may outlive every plan.
 class Pool final : public gpu::Pool {
  public:
-  explicit Pool(int ordinal);
+  explicit Pool(const Gpu& gpu);
 
   /// The pool keeps its memory while any such pointer lives, and then gives it back.
   [[nodiscard]] std::shared_ptr<const gpu::Pool> hold();
@@ -24,7 +25,7 @@ class Pool final : public gpu::Pool {
  private:
   void let_go() noexcept;
 
-  int ordinal_;
+  Gpu gpu_;
   cudaMemPool_t pool_ = nullptr;
   std::mutex mutex_;
   int holders_ = 0;

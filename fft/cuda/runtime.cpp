@@ -29,39 +29,46 @@ plans::DeviceLimits limits_of(const cudaDeviceProp& properties) {
 class Runtime final : public gpu::Runtime {
  public:
   Runtime(int ordinal, const cudaDeviceProp& properties)
-      : ordinal_(ordinal), name_(std::data(properties.name)), limits_(limits_of(properties)) {
+      : gpu_{.ordinal = ordinal},
+        name_(std::data(properties.name)),
+        limits_(limits_of(properties)) {
     if (limits_.architecture < oldest_architecture || !can_compile_for(limits_.architecture)) {
       fail("Device::cuda(", ordinal, "): ", name_, " is sm_", limits_.architecture,
            "; a GPU must be sm_", oldest_architecture, " or later, and known to this NVRTC");
     }
     check(cudaInitDevice(ordinal, 0, 0), "Device::cuda(", ordinal, "): cannot start ", name_);
+    check(driver().retain_primary_context(&gpu_.primary_context, ordinal), "Device::cuda(", ordinal,
+          "): cannot start ", name_);
   }
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] const plans::DeviceLimits& limits() const override { return limits_; }
 
   void synchronize() const override {
-    const DeviceScope scope(ordinal_);
-    check(cudaDeviceSynchronize(), "work on GPU ", ordinal_, " failed");
+    const DeviceScope scope(gpu_);
+    check(cudaDeviceSynchronize(), "work on GPU ", gpu_.ordinal, " failed");
   }
 
   [[nodiscard]] void* allocate(std::size_t bytes) const override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(gpu_);
     void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "cannot allocate ", bytes, " bytes on GPU ", ordinal_);
+    check(cudaMalloc(&memory, bytes), "cannot allocate ", bytes, " bytes on GPU ", gpu_.ordinal);
     return memory;
   }
 
-  void release(void* memory) const noexcept override { cudaFree(memory); }
+  void release(void* memory) const noexcept override {
+    const DeviceScope scope(gpu_);
+    cudaFree(memory);
+  }
 
   void copy(void* to, const void* from, std::size_t bytes, Stream stream) const override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(gpu_);
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cannot copy a buffer");
     check(cudaStreamSynchronize(stream), "cannot copy a buffer");
   }
 
   void check_memory(const char* argument, const void* pointer) const override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(gpu_);
     unsigned type = 0;  // stays zero for memory that CUDA does not know
     unsigned managed = 0;
     int owner = 0;
@@ -77,14 +84,16 @@ class Runtime final : public gpu::Runtime {
 
     const char* rule = "; this plan needs that GPU's memory, or managed or mapped pinned memory";
     if (type == 0) {
-      fail(argument, " (", pointer, ") is pageable host memory, unknown to GPU ", ordinal_, rule);
+      fail(argument, " (", pointer, ") is pageable host memory, unknown to GPU ", gpu_.ordinal,
+           rule);
     }
-    if (type == CU_MEMORYTYPE_DEVICE && owner != ordinal_) {
-      fail(argument, " (", pointer, ") belongs to GPU ", owner, ", not to GPU ", ordinal_, rule);
+    if (type == CU_MEMORYTYPE_DEVICE && owner != gpu_.ordinal) {
+      fail(argument, " (", pointer, ") belongs to GPU ", owner, ", not to GPU ", gpu_.ordinal,
+           rule);
     }
     if (type == CU_MEMORYTYPE_HOST && mapped != pointer) {
       fail(argument, " (", pointer, ") is host memory that is not mapped at that address on GPU ",
-           ordinal_, rule);
+           gpu_.ordinal, rule);
     }
   }
 
@@ -98,12 +107,12 @@ class Runtime final : public gpu::Runtime {
   }
 
   [[nodiscard]] std::shared_ptr<const gpu::Pool> pool() const override {
-    return with_cache([&](Cache& cache) { return cache.pool(ordinal_); });
+    return with_cache([&](Cache& cache) { return cache.pool(gpu_); });
   }
 
   void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** parameters,
               Stream stream) const override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(gpu_);
     if (kernel.context != current_context()) {
       fail("this plan was made in another CUDA context, or before cudaDeviceReset; make it again");
     }
@@ -130,12 +139,12 @@ class Runtime final : public gpu::Runtime {
       cluster.value.clusterDim = {static_cast<unsigned>(shape.blocks_per_cluster), 1, 1};
     }
     check(driver().launch(&launch, static_cast<CUfunction>(kernel.handle), parameters, nullptr),
-          "cannot launch a kernel on GPU ", ordinal_);
+          "cannot launch a kernel on GPU ", gpu_.ordinal);
   }
 
   [[nodiscard]] double time(int runs,
                             const std::function<void(Stream)>& queue_work) const override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(gpu_);
     const auto stream = private_stream();
     const auto mark = [&] {
       cudaEvent_t event = nullptr;
@@ -149,25 +158,26 @@ class Runtime final : public gpu::Runtime {
     for (int run = 0; run < runs; ++run) queue_work(stream.get());
     const auto stop = mark();
     float milliseconds = 0;
-    check(cudaEventSynchronize(stop.get()), "a timed run failed on GPU ", ordinal_);
+    check(cudaEventSynchronize(stop.get()), "a timed run failed on GPU ", gpu_.ordinal);
     check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "cannot time a run");
     return 1e-3 * milliseconds / runs;
   }
 
   void clear(void* memory, std::size_t bytes, Stream stream) const override {
-    const DeviceScope scope(ordinal_);
-    check(cudaMemsetAsync(memory, 0, bytes, stream), "cannot clear a workspace on GPU ", ordinal_);
+    const DeviceScope scope(gpu_);
+    check(cudaMemsetAsync(memory, 0, bytes, stream), "cannot clear a workspace on GPU ",
+          gpu_.ordinal);
   }
 
  private:
   template <class Function>
   std::invoke_result_t<Function, Cache&> with_cache(Function function) const {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(gpu_);
     const RelaxedCapture relaxed;
     return function(Cache::current());
   }
 
-  int ordinal_;
+  Gpu gpu_;
   std::string name_;
   plans::DeviceLimits limits_;
 };
