@@ -19,6 +19,8 @@ option(STAGEFFT_CUDA "Build the CUDA back end" ${CUDAToolkit_FOUND})
 if(STAGEFFT_CUDA)
   find_package(CUDAToolkit 12.8 REQUIRED)
   include(cmake/nvrtc-without-driver.cmake)
+elseif(NOT CUDAToolkit_FOUND)
+  message(NOTICE "stagefft: no CUDA toolkit of version 12.8 or later, so building for the CPU alone")
 endif()
 
 add_library(stagefft)
