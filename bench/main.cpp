@@ -87,8 +87,9 @@ std::string cuda_version(cudaError_t (*query)(int*)) {
 /// 12001 is "12.0.1".
 std::string cufft_version() {
   int version = 0;
-  if (cufftGetVersion(&version) != CUFFT_SUCCESS)
+  if (cufftGetVersion(&version) != CUFFT_SUCCESS) {
     throw std::runtime_error("cufftGetVersion failed");
+  }
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 100) + "." +
          std::to_string(version % 100);
 }

@@ -12,8 +12,9 @@ Allocation::Allocation(Device device, std::size_t size, std::size_t element_byte
   if (size > PTRDIFF_MAX / element_bytes) {
     fail("a buffer of ", size, " elements of ", element_bytes, " bytes overflows");
   }
-  if (size > 0)
+  if (size > 0) {
     memory_.reset(memory_.get_deleter().device.backend().allocate(size * element_bytes));
+  }
 }
 
 void Allocation::Release::operator()(void* memory) const noexcept {
@@ -32,8 +33,9 @@ void Allocation::copy(void* to, const void* from, std::size_t size, Stream strea
   if (size != this->size()) {
     fail("the host array has ", size, " elements; it must match the buffer's ", this->size());
   }
-  if (size > 0)
+  if (size > 0) {
     memory_.get_deleter().device.backend().copy(to, from, size * element_bytes_, stream);
+  }
 }
 
 }  // namespace stagefft::detail

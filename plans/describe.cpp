@@ -22,8 +22,9 @@ const char* kind(const Traversal& traversal) {
 
 std::string radices(const Tiling& tiling) {
   std::string list;
-  for (const int stages : step_stages(tiling))
+  for (const int stages : step_stages(tiling)) {
     list += text(list.empty() ? "" : "x", two_to(stages));
+  }
   return list;
 }
 

@@ -16,8 +16,10 @@ std::optional<Recipe> measured_recipe(const Transform& transform, const DeviceLi
                                       const PlanOptions& options) {
   const int element_bytes = complex_bytes(transform.precision);
   const Recipe* measured = device.architecture == 90 ? hopper_recipe(transform) : nullptr;
-  if (measured == nullptr || !obeys(*measured, options) || !fits(*measured, element_bytes, device))
+  if (measured == nullptr || !obeys(*measured, options) ||
+      !fits(*measured, element_bytes, device)) {
     return std::nullopt;
+  }
   Recipe recipe = *measured;
   if (transform.batch.size() <= 1) return recipe;
   // Further axes take registers that the measured kernel did not have to spare.

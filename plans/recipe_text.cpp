@@ -44,8 +44,9 @@ class Scanner {
   int bits() {
     expect("=");
     const std::int64_t value = number(1, two_to(20));
-    if (value != two_to(ceil_log2(value)))
+    if (value != two_to(ceil_log2(value))) {
       throw std::invalid_argument(text(value, " is not a power of two"));
+    }
     return ceil_log2(value);
   }
 

@@ -38,8 +38,9 @@ class Scheduler {
   [[nodiscard]] std::vector<Sweep> in_place() const {
     if (passes_ == 1) return out_of_place();
     const std::vector<Axis>& batch = transform_.batch;
-    if (passes_ == 2 && join(digits(batch), Array::workspace))
+    if (passes_ == 2 && join(digits(batch), Array::workspace)) {
       return {sweep(batch, Array::workspace)};
+    }
 
     std::int64_t room = transforms_per_chunk();
     auto divided = batch.begin();
@@ -58,8 +59,9 @@ class Scheduler {
       sweeps.back().offset = first * stride;
     };
     add(0, piece, divided->size / piece);
-    if (const std::int64_t left = divided->size % piece; left > 0)
+    if (const std::int64_t left = divided->size % piece; left > 0) {
       add(divided->size - left, left, 1);
+    }
     return sweeps;
   }
 
@@ -145,8 +147,9 @@ class Scheduler {
 
   /// One of several chunks. If it fits in L2, it should stay there between its passes.
   [[nodiscard]] Sweep chunk_sweep(const std::vector<Axis>& chunk) const {
-    if (transform_.points.size * volume(chunk) * element_bytes_ > device_.l2_bytes)
+    if (transform_.points.size * volume(chunk) * element_bytes_ > device_.l2_bytes) {
       return sweep(chunk, Array::workspace);
+    }
     const Recipe recipe = pair_up(recipe_, element_bytes_, device_);
     Sweep made = Scheduler(transform_, recipe, device_).sweep(chunk, Array::workspace);
     keep_in_l2(made.launches.front().passes.front(), made.launches.back().passes.back());

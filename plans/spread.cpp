@@ -33,8 +33,10 @@ int sector_bits(int element_bytes) { return ceil_log2(sector_bytes / element_byt
 Recipe without_longest_cluster(Recipe recipe, int element_bytes, const DeviceLimits& device) {
   constexpr int slow_bytes = 512 << 10;
   const Tiling& whole = recipe.passes.front();
-  if (recipe.passes.size() > 1 || whole.steps() != 4 || element_bytes << whole.stages < slow_bytes)
+  if (recipe.passes.size() > 1 || whole.steps() != 4 ||
+      element_bytes << whole.stages < slow_bytes) {
     return recipe;
+  }
   const std::vector<int> steps = step_stages(whole);
   Recipe split;
   for (const std::size_t first : {0U, 2U}) {
@@ -76,8 +78,9 @@ Recipe spread(Recipe recipe, const Transform& transform, const DeviceLimits& dev
 Recipe pair_up(Recipe recipe, int element_bytes, const DeviceLimits& device) {
   recipe.joined = false;
   for (Tiling& tiling : recipe.passes) {
-    if (tiling.resident_blocks == 1)
+    if (tiling.resident_blocks == 1) {
       halve(tiling, sector_bits(element_bytes), element_bytes, device);
+    }
   }
   return recipe;
 }

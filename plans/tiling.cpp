@@ -21,8 +21,9 @@ const char* flaw(const Tiling& tiling, int element_bytes) {
     return "a thread holds 2 to 32 points in fp32, and 2 to 16 in fp64";
   }
   // Smaller tiles have too few bits to keep every step free of bank conflicts.
-  if (tiling.line_bits < 0 || tiling.tile_bits() < 8)
+  if (tiling.line_bits < 0 || tiling.tile_bits() < 8) {
     return "a tile has whole lines, and at least 256 points";
+  }
   if (tiling.steps() > max_steps_with_stages) return "a pass has at most 4 steps";
   if (tiling.thread_bits() <= lane_bits || tiling.thread_bits() > max_thread_bits) {
     return "a block has 64 to 1024 threads";

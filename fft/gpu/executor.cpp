@@ -58,8 +58,9 @@ class ScheduleExecutor final : public Executor {
         const Arrays arrays{.in = static_cast<const std::byte*>(in) + offset,
                             .out = static_cast<std::byte*>(out) + offset,
                             .workspace = workspace};
-        for (const LoadedLaunch& launch : sweep.launches)
+        for (const LoadedLaunch& launch : sweep.launches) {
           launch.run(*runtime_, arrays, options.stream);
+        }
       }
     }
   }

@@ -32,10 +32,12 @@ std::vector<Recipe> promising(const std::vector<Candidate>& candidates, std::siz
   std::vector<Recipe> recipes;
   std::set<std::string> seen;
   for (const Candidate& candidate : candidates) {
-    if (recipes.size() == most || candidate.cost > hopeless_estimate * candidates.front().cost)
+    if (recipes.size() == most || candidate.cost > hopeless_estimate * candidates.front().cost) {
       break;
-    if (seen.insert(testbed.fingerprint(candidate.recipe)).second)
+    }
+    if (seen.insert(testbed.fingerprint(candidate.recipe)).second) {
       recipes.push_back(candidate.recipe);
+    }
   }
   return recipes;
 }

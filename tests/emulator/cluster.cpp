@@ -88,8 +88,9 @@ void* Cluster::shared(Access access, int offset, int bytes) {
 void Cluster::global(Access access, const void* address, int bytes) {
   const Touch touch{reinterpret_cast<std::uintptr_t>(address), static_cast<unsigned>(bytes)};
   if (touch.address % touch.bytes != 0) stop("misaligned global address");
-  if (traffic_ != nullptr)
+  if (traffic_ != nullptr) {
     running_->global_touches.at(static_cast<std::size_t>(access)).push_back(touch);
+  }
 }
 
 void Cluster::open_to_cluster() {

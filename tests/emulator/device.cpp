@@ -125,8 +125,9 @@ class Runtime final : public gpu::Runtime {
   [[nodiscard]] std::vector<unsigned> start_order(unsigned blocks) const {
     std::vector<unsigned> order(blocks);
     std::iota(order.begin(), order.end(), 0U);
-    if (const unsigned kept = settings_.ends_only; kept > 0 && blocks > 2 * kept)
+    if (const unsigned kept = settings_.ends_only; kept > 0 && blocks > 2 * kept) {
       order.erase(order.begin() + kept, order.end() - kept);
+    }
     if (settings_.order == BlockOrder::descending) std::ranges::reverse(order);
     if (settings_.order == BlockOrder::shuffled) std::ranges::shuffle(order, std::mt19937(blocks));
     return order;

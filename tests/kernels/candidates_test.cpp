@@ -89,14 +89,16 @@ DEVICE_TEST(Kernels, GiveTheEmulatorsBits, {.cuda = both({3, 10, 14, 17})}) {
 DEVICE_TEST(HugeLineCount, IsDividedIn64Bits, {.emulated = once(), .cuda = once()}) {
   constexpr std::int64_t half = (std::int64_t{1} << 30) + 3;
   const std::vector<std::int64_t> strides = {(2 * half) + 4, 2, 1};
-  if (!has_room(target(), 2 * static_cast<std::size_t>(strides[0]) * sizeof(Complex)))
+  if (!has_room(target(), 2 * static_cast<std::size_t>(strides[0]) * sizeof(Complex))) {
     GTEST_SKIP() << "too little free memory";
+  }
   const Device runner =
       target() == Target::emulated ? emulator::device({.ends_only = 2}) : device();
   SparseArray<Real> data(target(), runner, 2 * static_cast<std::size_t>(strides[0]));
   const std::int64_t last = strides[0] + (2 * (half - 1));
-  for (const std::int64_t offset : {std::int64_t{0}, last})
+  for (const std::int64_t offset : {std::int64_t{0}, last}) {
     data.write(offset, Values<Real>{{1, 2}, {3, 5}});
+  }
 
   Plan<Complex>(runner, {.shape = {2, half, 2}, .in_strides = strides, .out_strides = strides})
       .execute(data.data(), data.data());

@@ -16,8 +16,9 @@ const int uncached = setenv("CUDA_CACHE_DISABLE", "1", 0);
 
 testing::AssertionResult compiles_without_spills(const std::string& name, int architecture) {
   const std::string log = cuda::compile(name, architecture).log;
-  if (log.find(" 0 bytes stack frame, 0 bytes spill stores") != std::string::npos)
+  if (log.find(" 0 bytes stack frame, 0 bytes spill stores") != std::string::npos) {
     return testing::AssertionSuccess();
+  }
   return testing::AssertionFailure() << name << "\n" << log;
 }
 

@@ -112,11 +112,13 @@ DEVICE_TEST(Stress, ReplaysOfAGraphKeepTheirBits, cooperative()) {
 
   Values<Real> scratch;
   for (int round = 0; round < 3; ++round) {
-    for (Buffer<Complex>& each : data)
+    for (Buffer<Complex>& each : data) {
       cuda_call(cudaMemsetAsync(each.data(), 0xff, each.size() * sizeof(Complex), stream.get()));
+    }
     for (int launch = 0; launch < 10; ++launch) cuda_call(cudaGraphLaunch(replay, stream.get()));
-    for (int run = 0; run < 4; ++run)
+    for (int run = 0; run < 4; ++run) {
       EXPECT_TRUE(trial.is_right(run, data.begin()[run], scratch, stream.get()));
+    }
   }
   cuda_call(cudaGraphExecDestroy(replay));
   cuda_call(cudaGraphDestroy(graph));

@@ -34,8 +34,9 @@ std::vector<Tiling> all_tilings(int element_bytes) {
 
 bool places_each_bit_once(const Step& step, int tile_bits) {
   Bits bits = step.registers;
-  for (const Bits* more : {&step.threads, &step.blocks})
+  for (const Bits* more : {&step.threads, &step.blocks}) {
     bits.insert(bits.end(), more->begin(), more->end());
+  }
   Bits all(static_cast<std::size_t>(tile_bits));
   std::iota(all.begin(), all.end(), 0);
   return std::ranges::is_permutation(bits, all);
@@ -70,8 +71,9 @@ bool banks_are_distinct(const Step& step, const Layout& layout, int element_byte
 
 const char* fault_in(const Layout& layout, const Tiling& tiling, int element_bytes) {
   if (layout.steps.size() > kernels::max_steps) return "too many steps";
-  if (tiling.cluster_bits > 0 && layout.steps.front().stages == 0)
+  if (tiling.cluster_bits > 0 && layout.steps.front().stages == 0) {
     return "an exchange before the cluster's";
+  }
   const int data_bytes = element_bytes << (tiling.tile_bits() - tiling.cluster_bits);
   if (layout.shared_bytes > data_bytes + 2000) return "too much padding";
   for (const Step& step : layout.steps) {

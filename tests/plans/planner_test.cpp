@@ -89,8 +89,9 @@ TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
         }
         return all;
       };
-      for (const std::int64_t rows : {2, 17, 4518, 1 << 24})
+      for (const std::int64_t rows : {2, 17, 4518, 1 << 24}) {
         EXPECT_EQ(steps(rows), steps(1)) << rows;
+      }
     }
   });
 }
