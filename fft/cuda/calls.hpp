@@ -45,11 +45,14 @@ struct Gpu {
 class DeviceScope {
  public:
   explicit DeviceScope(const Gpu& gpu) {
-    int current = 0;
-    pushed_ =
-        current_context() == 0 || cudaGetDevice(&current) != cudaSuccess || current != gpu.ordinal;
-    // A failure shows in the call that this scope is for.
-    if (pushed_) pushed_ = driver().push_context(gpu.primary_context) == CUDA_SUCCESS;
+    // A failure here shows in the call that the scope is for.
+    int current = -1;
+    cudaGetDevice(&current);
+    if (current != gpu.ordinal) {
+      pushed_ = driver().push_context(gpu.primary_context) == CUDA_SUCCESS;
+    } else if (current_context() == 0) {
+      cudaSetDevice(current);  // gives a new thread its context, as any runtime call would
+    }
   }
   ~DeviceScope() {
     CUcontext context = nullptr;
@@ -59,7 +62,7 @@ class DeviceScope {
   DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
-  bool pushed_;
+  bool pushed_ = false;
 };
 
 /// Lets this thread allocate and synchronise while some stream is being captured into a graph.
