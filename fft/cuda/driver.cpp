@@ -18,6 +18,7 @@ void find(Function& function, const char* name) {
 const Driver& driver() {
   static const Driver calls = [] {
     Driver found{};
+    find(found.context, "cuCtxGetCurrent");
     find(found.context_id, "cuCtxGetId");
     find(found.push_context, "cuCtxPushCurrent");
     find(found.pop_context, "cuCtxPopCurrent");
@@ -32,8 +33,11 @@ const Driver& driver() {
 }
 
 unsigned long long current_context() {
+  CUcontext context = nullptr;
+  driver().context(&context);
+  if (context == nullptr) return 0;  // asking for its name would be an error to compute-sanitizer
   unsigned long long id = 0;
-  return driver().context_id(nullptr, &id) == CUDA_SUCCESS ? id : 0;
+  return driver().context_id(context, &id) == CUDA_SUCCESS ? id : 0;
 }
 
 }  // namespace stagefft::cuda

@@ -7,6 +7,7 @@
 namespace stagefft::cuda {
 
 struct Driver {
+  PFN_cuCtxGetCurrent_v4000 context;
   PFN_cuCtxGetId_v12000 context_id;
   PFN_cuCtxPushCurrent_v4000 push_context;
   PFN_cuCtxPopCurrent_v4000 pop_context;
