@@ -68,7 +68,7 @@ class Trial {
     const std::int64_t count =
         std::max<std::int64_t>(3 * limits.l2_bytes / 2 / std::int64_t{sizeof(Complex)} / length, 1);
     return number < 100 ? Problem{.shape = {count, length}}
-                        : Problem{.shape = {length, count}, .axes = {0}};
+                        : Problem{.shape = {length, count / 32 * 32}, .axes = {0}};
   }
 
   Problem problem_;
