@@ -39,7 +39,7 @@ void assign_role(Tiling& tiling, const Packed& packed, int number, int count) {
 }
 
 void assign_roles(Recipe& recipe, const Packed& packed) {
-  for (int number = 0; Tiling & tiling : recipe.passes) {
+  for (int number = 0; Tiling& tiling : recipe.passes) {
     assign_role(tiling, packed, number++, static_cast<int>(recipe.passes.size()));
   }
 }

@@ -49,20 +49,21 @@ class DeviceScope {
     int current = -1;
     cudaGetDevice(&current);
     if (current != gpu.ordinal) {
-      pushed_ = driver().push_context(gpu.primary_context) == CUDA_SUCCESS;
+      if (driver().push_context(gpu.primary_context) == CUDA_SUCCESS) pop_ = driver().pop_context;
     } else if (current_context() == 0) {
       cudaSetDevice(current);  // gives a new thread its context, as any runtime call would
     }
   }
   ~DeviceScope() {
     CUcontext context = nullptr;
-    if (pushed_) driver().pop_context(&context);
+    if (pop_ != nullptr) pop_(&context);
   }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
-  bool pushed_ = false;
+  /// Null unless the context was pushed.
+  decltype(Driver::pop_context) pop_ = nullptr;
 };
 
 /// Lets this thread allocate and synchronise while some stream is being captured into a graph.

@@ -33,7 +33,7 @@ inline Outcome run_example(const char* name, const std::vector<std::string>& arg
   std::ostringstream command;
   command << test_directory() / "../examples" / name << " 2>&1";
   for (const std::string& argument : arguments) command << ' ' << std::quoted(argument);
-  std::FILE* const pipe = popen(command.str().c_str(), "r");
+  std::FILE* const pipe = popen(command.str().c_str(), "r");  // NOLINT(bugprone-command-processor)
   Outcome outcome;
   for (int letter = std::fgetc(pipe); letter != EOF; letter = std::fgetc(pipe)) {
     outcome.text.push_back(static_cast<char>(letter));

@@ -130,7 +130,7 @@ TEST(TuningFile, NamesTheLineAndTheCauseOfDamage) {
       {std::string("\xFF\xFEs\0t\0", 6), "line 1:", "UTF-16"},
       {replaced("tuning 1", "tuning 2"), "line 1:", "version is \"2\""},
       {replaced("device Another GPU", ""), "line 5:", "\"device\" line"},
-      {replaced("fp64", "fp16"), "line 5:", "\"fp32\" or \"fp64\""},
+      {replaced("fp64", "fp16"), "line 5:", R"("fp32" or "fp64")"},
       {replaced("fp64 16", "fp64 17"), "line 5:", "power of two"},
       {replaced("3/0/16:.*", "3/0/16"), "line 5:", "\":\""},
       {replaced("lines=32", "lines=33"), "line 5:", "33 is not a power of two"},
