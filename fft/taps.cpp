@@ -2,33 +2,18 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
 namespace stagefft {
 namespace {
 
-template <class Type>
-Type read(const std::byte* address) {
-  Type value;
-  std::memcpy(&value, address, sizeof(value));
-  return value;
-}
-
 double read(const std::byte* address, Scalar scalar) {
-  switch (scalar) {
-    case Scalar::int8:
-      return read<std::int8_t>(address);
-    case Scalar::int16:
-      return read<std::int16_t>(address);
-    case Scalar::fp16:
-      return static_cast<float>(read<Half>(address));
-    case Scalar::bf16:
-      return static_cast<float>(read<BFloat16>(address));
-    case Scalar::fp32:
-      return read<float>(address);
-    case Scalar::fp64:
-      break;
-  }
-  return read<double>(address);
+  double wide = 0;
+  plans::with_type(scalar, [&]<class Type>(Type value) {
+    std::memcpy(&value, address, sizeof(value));
+    wide = static_cast<std::conditional_t<std::is_class_v<Type>, float, double>>(value);
+  });
+  return wide;
 }
 
 }  // namespace

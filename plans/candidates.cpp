@@ -7,6 +7,7 @@
 
 #include "plans/cost.hpp"
 #include "plans/groupings.hpp"
+#include "plans/occupancy.hpp"
 #include "plans/powers.hpp"
 
 namespace stagefft::plans {
@@ -77,7 +78,7 @@ class Tiler {
     if (recipe.passes.size() < 2) return candidates;
     const int producer = recipe.producer();
     const bool columns = has_columns(dimensions_, producer);
-    const int narrowest = columns ? ceil_log2(bank_row_bytes / element_bytes_) : 0;
+    const int narrowest = columns ? ceil_log2(cache_line_bytes / element_bytes_) : 0;
     recipe.joined = true;
     const std::vector<Tiling> seconds = tilings(producer + 1);
     for (const Tiling& first : tilings(producer)) {

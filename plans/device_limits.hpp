@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "plans/powers.hpp"
+
 namespace stagefft::plans {
 
 /// All that the planner knows about a GPU, so any GPU can be planned for anywhere.
@@ -25,16 +27,16 @@ inline constexpr int max_thread_bits = 10;
 inline constexpr int registers_per_multiprocessor = 65536;
 
 inline constexpr int sector_bytes = 32;
-/// 32 banks of 4 bytes; also the size of a cache line.
+inline constexpr int cache_line_bytes = 128;
+/// 32 banks of 4 bytes.
 inline constexpr int bank_row_bytes = 128;
 
-inline constexpr DeviceLimits h100{.architecture = 90,
-                                   .multiprocessors = 132,
-                                   .threads_per_multiprocessor = 2048,
-                                   .blocks_per_multiprocessor = 32,
-                                   .shared_bytes_per_multiprocessor = 228 * 1024,
-                                   .shared_bytes_per_block = 227 * 1024,
-                                   .l2_bytes = 50 << 20,
-                                   .blocks_per_cluster = 8};
+/// A sector holds 2^sector_bits elements.
+constexpr int sector_bits(int element_bytes) { return ceil_log2(sector_bytes / element_bytes); }
+
+/// Rounds a size up.
+constexpr std::int64_t whole_cache_lines(std::int64_t bytes) {
+  return ceil_divide(bytes, cache_line_bytes) * cache_line_bytes;
+}
 
 }  // namespace stagefft::plans

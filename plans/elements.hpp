@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include <stagefft/elements.hpp>
@@ -24,6 +25,17 @@ constexpr int bytes_of(Scalar scalar) {
 }
 constexpr int bytes_of(ElementType type) { return bytes_of(type.scalar) * (type.complex ? 2 : 1); }
 constexpr int complex_bytes(Precision precision) { return 2 * bytes_of(scalar_of(precision)); }
+
+/// Calls `visit` with a value of the scalar's type.
+template <class Visit>
+void with_type(Scalar scalar, Visit visit) {
+  if (scalar == Scalar::int8) visit(std::int8_t{});
+  if (scalar == Scalar::int16) visit(std::int16_t{});
+  if (scalar == Scalar::fp16) visit(Half{});
+  if (scalar == Scalar::bf16) visit(BFloat16{});
+  if (scalar == Scalar::fp32) visit(float{});
+  if (scalar == Scalar::fp64) visit(double{});
+}
 
 constexpr const char* name(Scalar scalar) {
   return scalar_names.at(static_cast<std::size_t>(scalar));

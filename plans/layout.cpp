@@ -103,7 +103,7 @@ bool can_coalesce(const Tiling& tiling, const Traversal& traversal, int element_
   const std::vector<Step> steps = inner_steps(tiling);
   const auto serves = [&](const Step& step, Side side) {
     const Bits order = memory_order(tiling, traversal, side);
-    return coalesced(arranged(step, tiling, order), order, ceil_log2(sector_bytes / element_bytes));
+    return coalesced(arranged(step, tiling, order), order, sector_bits(element_bytes));
   };
   return serves(steps.front(), &Axis::in_stride) &&
          serves({.blocks = steps.back().blocks}, &Axis::out_stride);
@@ -114,7 +114,7 @@ Layout lay_out(const Tiling& tiling, const Traversal& traversal, int element_byt
   const Bits store_order = memory_order(tiling, traversal, &Axis::out_stride);
   const auto run_bits = [&](Format format) {
     return std::min(
-        ceil_log2((tiling.whole_cache_lines ? bank_row_bytes : sector_bytes) / format.bytes()),
+        ceil_log2((tiling.whole_cache_lines ? cache_line_bytes : sector_bytes) / format.bytes()),
         lane_bits);
   };
 

@@ -22,7 +22,7 @@ class Pace {
       after_ += passed_;
       step_ = distance(segment);
       passed_ = ceil_log2(segment.size);
-      if (step_ * segment.size >= bank_row_bytes ||
+      if (step_ * segment.size >= cache_line_bytes ||
           std::ranges::any_of(traversal.lines, [&](const Axis& axis) { return is_fast(axis); })) {
         break;
       }

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "plans/candidates.hpp"
-#include "plans/cost.hpp"
 #include "plans/hopper.hpp"
+#include "plans/occupancy.hpp"
 #include "plans/spread.hpp"
 
 namespace stagefft::plans {

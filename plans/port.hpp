@@ -1,4 +1,4 @@
-// The host's side of fft/kernels/port.cuh, whose spelling the enumerators follow.
+// The host's side of fft/kernels/port.cuh. Enumerators are spelt as the kernels spell them.
 #pragma once
 
 #include <cstdint>

@@ -101,19 +101,17 @@ Transform parse_fused(Scanner& scanner, const Problem& problem, Precision precis
     (axis < problem.axes.size() ? transform.axes : transform.batch)
         .push_back({problem.shape[axis], in[axis], out[axis]});
   }
-  transform.in.type = parse_type(scanner, precision);
+  const ElementType in_type = parse_type(scanner, precision);
   scanner.expect("to");
-  transform.out.type = parse_type(scanner, precision);
+  const ElementType out_type = parse_type(scanner, precision);
   if (kind != Kind::complex_to_real && scanner.accept("convolved")) {
     transform.filter.emplace();
     transform.track_count = 1;
   }
   if (scanner.accept("summed")) transform.summed.emplace();
   if (!scanner.done()) scanner.missing("\":\"");
-  for (std::size_t axis = 0; axis < transform.axes.size(); ++axis) {
-    transform.in.spans.push_back({0, transform.points(&Axis::in_stride, axis)});
-    transform.out.spans.push_back({0, transform.points(&Axis::out_stride, axis)});
-  }
+  transform.make_whole(&Axis::in_stride, in_type);
+  transform.make_whole(&Axis::out_stride, out_type);
   return transform;
 }
 

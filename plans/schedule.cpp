@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "plans/cost.hpp"
+#include "plans/leg.hpp"
+#include "plans/occupancy.hpp"
 #include "plans/powers.hpp"
 #include "plans/summation.hpp"
-#include "plans/sweep.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -20,23 +20,22 @@ std::int64_t narrowest_chunk(const Packed& packed) {
   for (const Axis& axis : packed.batch) {
     if (pace(axis) < step) width *= axis.size;
   }
-  return std::min<std::int64_t>(width, bank_row_bytes / packed.element_bytes);
+  return std::min<std::int64_t>(width, cache_line_bytes / packed.element_bytes);
 }
 
 /// Without a ring, a chunk takes the fastest batch axes whole and a piece of the next. What that
-/// leaves of the divided axis is a second, narrower sweep. The terms of a sum come before all
+/// leaves of the divided axis is a second, narrower leg. The terms of a sum come before all
 /// those.
-Route make_route(const Packed& packed, const Sweeper& sweeper) {
+Route make_route(const Packed& packed, const Router& router) {
   const std::int64_t terms = packed.summed.value_or(Axis{}).size;
   std::int64_t terms_at_once = terms;
-  const auto sweep = [&](const Packed& data, bool chunk) {
-    if (packed.summed)
-      return summing_sweep(sweeper, data, terms_at_once, chunk || terms_at_once < terms);
-    return chunk ? sweeper.chunk_sweep(data) : sweeper.sweep(data);
+  const auto leg = [&](const Packed& data, bool chunk) {
+    if (!packed.summed) return router.leg(data, chunk);
+    return summing_leg(router, data, terms_at_once, chunk || terms_at_once < terms);
   };
-  if (!sweeper.needs_chunks(packed)) return {sweep(packed, false)};
+  if (!router.needs_chunks(packed)) return {leg(packed, false)};
 
-  const bool needs_counters = sweeper.recipe().joined && sweeper.recipe().passes.size() > 2;
+  const bool needs_counters = router.recipe().joined && router.recipe().passes.size() > 2;
   const std::int64_t narrowest = narrowest_chunk(packed);
   std::int64_t room =
       std::max(workspace_budget / (needs_counters ? 2 : 1) / packed.transform_bytes(), narrowest);
@@ -46,15 +45,15 @@ Route make_route(const Packed& packed, const Sweeper& sweeper) {
   const std::vector<Axis>& batch = packed.batch;
   auto divided = batch.begin();
   for (; divided != batch.end() && divided->size <= room; ++divided) room /= divided->size;
-  if (divided == batch.end()) return {sweep(packed, false)};
+  if (divided == batch.end()) return {leg(packed, false)};
 
   const std::int64_t piece = two_to(floor_log2(room));
-  Route sweeps;
+  Route legs;
   const auto add = [&](std::int64_t first, std::int64_t size, std::int64_t count) {
     Packed chunk = packed;
     chunk.batch.assign(batch.begin(), divided + 1);
     chunk.batch.back().size = size;
-    Sweep& added = sweeps.emplace_back(sweep(chunk, true));
+    Leg& added = legs.emplace_back(leg(chunk, true));
     added.chunks.push_back(divided->coarsened(count, size));
     added.chunks.insert(added.chunks.end(), divided + 1, batch.end());
     added.offset = divided->coarsened(1, first);
@@ -63,7 +62,7 @@ Route make_route(const Packed& packed, const Sweeper& sweeper) {
   if (const std::int64_t left = divided->size % piece; left > 0) {
     add(divided->size - left, left, 1);
   }
-  return sweeps;
+  return legs;
 }
 
 }  // namespace
@@ -75,7 +74,7 @@ std::int64_t Pass::tiles() const {
 bool Pass::aligns(Side side, int element_bytes) const {
   const Axis& columns = traversal.lines.front();
   const std::int64_t width = two_to(tiling.line_bits - int{tiling.twins});
-  const auto keeps_place = [&](const Axis& axis) { return axis.*side % bank_row_bytes == 0; };
+  const auto keeps_place = [&](const Axis& axis) { return axis.*side % cache_line_bytes == 0; };
   return (side == &Axis::in_stride ? traversal.in : traversal.out).ragged && width > 1 &&
          columns.*side == element_bytes && columns.size % width == 0 &&
          std::ranges::all_of(traversal.segments, keeps_place);
@@ -88,12 +87,22 @@ Pass Pass::way_back() const {
 }
 
 std::int64_t Join::counter_bytes() const {
-  return ceil_divide(4 * (1 + (std::ssize(tiles) * slots)), bank_row_bytes) * bank_row_bytes;
+  return whole_cache_lines(4 * (1 + (std::ssize(tiles) * slots)));
 }
 
 std::int64_t Launch::blocks() const {
   return join ? std::ssize(passes) * join->turns()
               : passes.front().tiles() << passes.front().tiling.cluster_bits;
+}
+
+const Route& Schedule::route_for(const void* in, const void* out) const {
+  if (in == out && !in_place.empty()) return in_place;
+  const auto splits_pairs = [&](const void* array, Side side) {
+    const int pair_bytes = 2 * transform.element_bytes(side);
+    return transform.is_real(side) && reinterpret_cast<std::intptr_t>(array) % pair_bytes != 0;
+  };
+  const bool splits = splits_pairs(in, &Axis::in_stride) || splits_pairs(out, &Axis::out_stride);
+  return splits && !misaligned.empty() ? misaligned : out_of_place;
 }
 
 Schedule make_schedule(const Transform& transform, const Recipe& recipe,
@@ -119,7 +128,7 @@ Schedule make_schedule(const Transform& transform, const Recipe& recipe,
 
 std::int64_t workspace_bytes(const Route& route) {
   std::int64_t bytes = 0;
-  for (const Sweep& sweep : route) bytes = std::max(bytes, sweep.workspace_bytes);
+  for (const Leg& leg : route) bytes = std::max(bytes, leg.workspace_bytes);
   return bytes;
 }
 

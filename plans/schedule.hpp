@@ -82,7 +82,7 @@ struct Launch {
 /// Launches that take one chunk of the batch from input to output. They run once for each index of
 /// `chunks`, with `in`, `out` and the tracks moved by that index's strides and by those of
 /// `offset`.
-struct Sweep {
+struct Leg {
   std::vector<Launch> launches{};
   std::int64_t workspace_bytes = 0;
   std::vector<Axis> chunks{};
@@ -92,9 +92,9 @@ struct Sweep {
 };
 
 /// All the work of one execution. The output itself holds the data between passes where it can,
-/// and then this is one sweep with one chunk. Otherwise a workspace does: a ring, or a chunk of the
+/// and then this is one leg with one chunk. Otherwise a workspace does: a ring, or a chunk of the
 /// batch at a time.
-using Route = std::vector<Sweep>;
+using Route = std::vector<Leg>;
 
 /// A recipe applied to a transform: everything that an executor needs.
 struct Schedule {
@@ -110,12 +110,14 @@ struct Schedule {
   [[nodiscard]] std::array<const Route*, 3> routes() const {
     return {&out_of_place, &in_place, &misaligned};
   }
+  /// The one that an execution on these arrays takes.
+  [[nodiscard]] const Route& route_for(const void* in, const void* out) const;
 };
 
 Schedule make_schedule(const Transform& transform, const Recipe& recipe,
                        const DeviceLimits& device);
 
-/// The most that any of the sweeps needs.
+/// The most that any of the legs needs.
 std::int64_t workspace_bytes(const Route& route);
 
 /// One indented line for each pass, and a summary.

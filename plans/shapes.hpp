@@ -1,4 +1,4 @@
-// Checks on the shapes and strides that callers give. Each throws Error.
+// Checks on the shapes and strides that callers give. Those that return no flaw throw Error.
 #pragma once
 
 #include <cstddef>

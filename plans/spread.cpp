@@ -1,6 +1,6 @@
 #include "plans/spread.hpp"
 
-#include "plans/cost.hpp"
+#include "plans/occupancy.hpp"
 #include "plans/powers.hpp"
 
 namespace stagefft::plans {
@@ -25,8 +25,6 @@ bool halve(Tiling& tiling, int fewest_line_bits, int element_bytes, const Device
   return true;
 }
 
-int sector_bits(int element_bytes) { return ceil_log2(sector_bytes / element_bytes); }
-
 /// One cluster is slow to finish the longest transforms that it holds. In L2 their four steps are
 /// quicker as two passes.
 Recipe without_longest_cluster(Recipe recipe, int element_bytes, const DeviceLimits& device) {
@@ -40,7 +38,7 @@ Recipe without_longest_cluster(Recipe recipe, int element_bytes, const DeviceLim
   Recipe split;
   for (const std::size_t first : {0U, 2U}) {
     Tiling tiling{.stages = steps[first] + steps[first + 1],
-                  .line_bits = ceil_log2(bank_row_bytes / element_bytes),
+                  .line_bits = ceil_log2(cache_line_bytes / element_bytes),
                   .register_bits = steps[first]};
     tiling.resident_blocks = safe_blocks(tiling, element_bytes, device);
     split.passes.push_back(tiling);

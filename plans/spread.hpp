@@ -7,8 +7,8 @@
 
 namespace stagefft::plans {
 
-/// Cuts large blocks up while there are too few to occupy the GPU, and drops prefetches of data
-/// that fits in L2.
+/// For data that fits in L2. Drops joins and prefetches, splits the longest passes on clusters, and
+/// cuts large blocks up while there are too few to occupy the GPU.
 Recipe spread(Recipe recipe, const Transform& transform, const DeviceLimits& device,
               const PlanOptions& options);
 

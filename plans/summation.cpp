@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "plans/occupancy.hpp"
 #include "plans/powers.hpp"
 #include "plans/text.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 /// Further than any array reaches, which makes an axis the slowest.
 constexpr std::int64_t outermost = std::int64_t{1} << 61;
 
-/// The loops over the outputs, of which a real transform's halved axis has one more than points.
 std::vector<Axis*> output_loops(Packed& packed) {
   std::vector<Axis*> loops;
   for (std::vector<Axis>* axes : {&packed.axes, &packed.batch}) {
@@ -42,12 +42,13 @@ std::pair<Packed, std::int64_t> divert(Packed& packed) {
   std::ranges::stable_sort(loops, {}, [](const Axis* axis) { return std::abs(axis->out_stride); });
   std::int64_t stride = sums.bytes();
   for (Axis* axis : loops) {
+    // Half a spectrum has one more output than packed points.
     const bool has_edge = packed.fold == Fold::on_store && axis == &packed.axes.back();
     finish.batch.push_back({axis->size + int{has_edge}, stride, axis->out_stride, 0, axis->tracks});
     axis->out_stride = stride;
     stride *= finish.batch.back().size;
   }
-  return {finish, ceil_divide(stride, bank_row_bytes) * bank_row_bytes};
+  return {finish, whole_cache_lines(stride)};
 }
 
 /// Deals the terms out in turn to `parts` sums `part_bytes` apart, about `at_once` in each chunk.
@@ -74,11 +75,11 @@ Axis deal(Packed& packed, Axis terms, std::int64_t at_once, std::int64_t parts,
 }
 
 /// As many as finish soonest, counting whole waves of tiles, and two terms' time for each sum.
-std::int64_t count_parts(const Packed& packed, const Sweeper& sweeper, std::int64_t terms,
+std::int64_t count_parts(const Packed& packed, const Router& router, std::int64_t terms,
                          std::int64_t part_bytes) {
-  const Tiling& tiling = *std::ranges::find_if(sweeper.recipe().passes, &Tiling::sums);
+  const Tiling& tiling = *std::ranges::find_if(router.recipe().passes, &Tiling::sums);
   const std::int64_t points = volume(packed.axes) * volume(packed.batch);
-  const std::int64_t wave = resident_tiles(tiling, sweeper.device()) << tiling.tile_bits();
+  const std::int64_t wave = resident_tiles(tiling, router.device()) << tiling.tile_bits();
   const std::int64_t most = std::min({terms, workspace_budget / 2 / part_bytes, 4 * wave / points});
   const auto time = [&](std::int64_t parts) {
     return ceil_divide(parts * points, wave) * (ceil_divide(terms, parts) + 2);
@@ -93,7 +94,7 @@ std::int64_t count_parts(const Packed& packed, const Sweeper& sweeper, std::int6
 
 /// Adds up `parts` sums at the end of the workspace. A thread takes them one by one, so many go in
 /// two rounds.
-void add_finish(Sweep& sweep, const DeviceLimits& device, const Packed& finish, std::int64_t parts,
+void add_finish(Leg& leg, const DeviceLimits& device, const Packed& finish, std::int64_t parts,
                 std::int64_t part_bytes) {
   constexpr std::int64_t most_in_one_round = 48;
   const std::int64_t fewer =
@@ -107,50 +108,47 @@ void add_finish(Sweep& sweep, const DeviceLimits& device, const Packed& finish, 
   deal(round, terms, terms.size, fewer, part_bytes);
 
   const Tiling tiling{.line_bits = 8, .register_bits = 1, .resident_blocks = 4, .sums = true};
-  Launch launch = Sweeper({.passes = {tiling}}, device, false).sweep(round).launches.front();
+  Launch launch = Router({.passes = {tiling}}, device, false).leg(round, false).launches.front();
   launch.finishes_sum = true;
   Pass& pass = launch.passes.front();
   pass.source = Array::workspace;
-  pass.in.offset = sweep.workspace_bytes - (parts * part_bytes);
+  pass.in.offset = leg.workspace_bytes - (parts * part_bytes);
   if (fewer > 1) {
     pass.target = Array::workspace;
-    pass.out.offset = sweep.workspace_bytes;
-    sweep.workspace_bytes += fewer * part_bytes;
+    pass.out.offset = leg.workspace_bytes;
+    leg.workspace_bytes += fewer * part_bytes;
   }
-  sweep.launches.push_back(launch);
-  if (fewer > 1) add_finish(sweep, device, finish, fewer, part_bytes);
+  leg.launches.push_back(launch);
+  if (fewer > 1) add_finish(leg, device, finish, fewer, part_bytes);
 }
 
 }  // namespace
 
-Sweep summing_sweep(const Sweeper& sweeper, const Packed& packed, std::int64_t terms_at_once,
-                    bool chunk) {
-  const auto sweep_of = [&](const Packed& data) {
-    return chunk ? sweeper.chunk_sweep(data) : sweeper.sweep(data);
-  };
+Leg summing_leg(const Router& router, const Packed& packed, std::int64_t terms_at_once,
+                bool chunk) {
   const Axis terms = packed.summed.value_or(Axis{});
   // Kernels compare bounds in 32 bits, and the terms past the end are fewer than the others.
   if (terms.size > two_to(31)) fail("Sum has ", terms.size, " terms; the most on a GPU is 2^31");
   Packed diverted = packed;
   const auto [finish, part_bytes] = divert(diverted);
-  const std::int64_t parts = count_parts(packed, sweeper, terms_at_once, part_bytes);
+  const std::int64_t parts = count_parts(packed, router, terms_at_once, part_bytes);
   if (parts == 1 && terms_at_once == terms.size) {
     Packed whole = packed;
     deal(whole, terms, terms.size, 1, 0);
-    return sweep_of(whole);
+    return router.leg(whole, chunk);
   }
 
   const Axis chunks = deal(diverted, terms, terms_at_once, parts, part_bytes);
-  Sweep sweep = sweep_of(diverted);
-  sweep.chunks = {chunks};
-  sweep.chunks_per_sum = chunks.size;
-  Pass& last = sweep.launches.back().passes.back();
+  Leg leg = router.leg(diverted, chunk);
+  leg.chunks = {chunks};
+  leg.chunks_per_sum = chunks.size;
+  Pass& last = leg.launches.back().passes.back();
   last.target = Array::workspace;
-  last.out.offset = ceil_divide(sweep.workspace_bytes, bank_row_bytes) * bank_row_bytes;
+  last.out.offset = whole_cache_lines(leg.workspace_bytes);
   last.streams_out = false;
-  sweep.workspace_bytes = last.out.offset + (parts * part_bytes);
-  add_finish(sweep, sweeper.device(), finish, parts, part_bytes);
-  return sweep;
+  leg.workspace_bytes = last.out.offset + (parts * part_bytes);
+  add_finish(leg, router.device(), finish, parts, part_bytes);
+  return leg;
 }
 
 }  // namespace stagefft::plans

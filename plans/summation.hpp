@@ -7,13 +7,12 @@
 
 #include <cstdint>
 
-#include "plans/sweep.hpp"
+#include "plans/leg.hpp"
 
 namespace stagefft::plans {
 
 /// Of data that has a summed axis, about `terms_at_once` of which are on their way at a time. If
-/// that is not all, the sweep has one axis of chunks, over the terms.
-Sweep summing_sweep(const Sweeper& sweeper, const Packed& packed, std::int64_t terms_at_once,
-                    bool chunk);
+/// that is not all, the leg has one axis of chunks, over the terms.
+Leg summing_leg(const Router& router, const Packed& packed, std::int64_t terms_at_once, bool chunk);
 
 }  // namespace stagefft::plans

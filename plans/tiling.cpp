@@ -44,10 +44,6 @@ void assign_roles(Recipe& recipe, const Packed& packed) {
   }
 }
 
-std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device) {
-  return (device.multiprocessors * tiling.resident_blocks) >> tiling.cluster_bits;
-}
-
 const char* flaw(const Tiling& tiling, int element_bytes) {
   constexpr int max_steps_with_stages = 4;
   constexpr int max_data_bytes = 256;  // 64 registers
@@ -75,7 +71,7 @@ const char* flaw(const Tiling& tiling, int element_bytes) {
   if (tiling.cluster_bits > max_cluster_bits) return "a cluster has at most 8 blocks";
   // The blocks trade elements in the first exchange, so no other may come before it, and the bits
   // that tell them apart must leave each block whole sectors on both sides.
-  const int spared = tiling.cluster_bits + ceil_log2(sector_bytes / element_bytes);
+  const int spared = tiling.cluster_bits + sector_bits(element_bytes);
   const int first_step = step_stages(tiling).front();
   if (tiling.whole_cache_lines || first_step < spared || tiling.stages < first_step + spared) {
     return "the cluster is too large for these stages and points, or asks for whole cache lines";

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <vector>
 
 #include <stagefft/problem.hpp>
@@ -51,7 +50,7 @@ struct Tiling {
                        : (stages + int{twins_share_threads()} + register_bits - 1) / register_bits;
   }
 
-  auto operator<=>(const Tiling&) const = default;
+  bool operator==(const Tiling&) const = default;
 };
 
 /// The stages of each step. A step that folds twins takes all it can hold, as they share their
@@ -79,7 +78,7 @@ struct Recipe {
     return joined && (pass == producer() || pass == producer() + 1);
   }
 
-  auto operator<=>(const Recipe&) const = default;
+  bool operator==(const Recipe&) const = default;
 };
 
 std::vector<int> pass_stages(const Recipe& recipe);
@@ -87,9 +86,6 @@ std::vector<int> pass_stages(const Recipe& recipe);
 /// The fields that are not free, for pass `number` of a recipe's `count`.
 void assign_role(Tiling& tiling, const Packed& packed, int number, int count);
 void assign_roles(Recipe& recipe, const Packed& packed);
-
-/// The tiles that the whole GPU works on at once.
-std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device);
 
 /// Why no kernel can be built from this, or null if one can.
 const char* flaw(const Tiling& tiling, int element_bytes);

@@ -28,6 +28,12 @@ bool Transform::is_whole(Side side) const {
   return true;
 }
 
+void Transform::make_whole(Side side, ElementType type) {
+  End& made = (side == &Axis::in_stride ? in : out) = {type};
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    made.spans.push_back({0, points(side, axis)});
+}
+
 Extent Transform::extent(Side side) const {
   if (empty()) return {};
   std::vector<Axis> all = axes;

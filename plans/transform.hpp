@@ -33,8 +33,6 @@ enum class Arrangement : std::uint8_t {
 struct Span {
   std::int64_t first = 0;
   std::int64_t count = 0;
-
-  bool operator==(const Span&) const = default;
 };
 
 /// An array that the caller owns.
@@ -123,6 +121,12 @@ struct Transform {
   /// Whether the side's array holds them all.
   [[nodiscard]] bool is_whole(Side side) const;
 
+  /// Gives the side an array of this type that does.
+  void make_whole(Side side, ElementType type);
+  /// Whether that array has the type that a Plan's would.
+  [[nodiscard]] bool has_plain_type(Side side) const {
+    return end(side).type == ElementType{scalar_of(precision), !is_real(side)};
+  }
   [[nodiscard]] int element_bytes(Side side) const { return bytes_of(end(side).type); }
   [[nodiscard]] Arrangement arrangement() const;
   /// From the lowest element that a side touches to the highest.

@@ -4,6 +4,7 @@
 
 #include "plans/numbering.hpp"
 #include "plans/powers.hpp"
+#include "plans/tiling.hpp"
 
 namespace stagefft::plans {
 
@@ -38,11 +39,13 @@ Traversal traverse(const Packed& packed, Dimensions dimensions, int pass, Array 
                    Array target) {
   const int innermost = last_pass_of(dimensions);
   const int last = packed.passes(innermost + 1) - 1;
-  Traversal traversal{.convolves = packed.convolves() && pass == innermost,
+  Tiling role;
+  assign_role(role, packed, pass, innermost + 1);
+  Traversal traversal{.convolves = role.convolves,
                       .in = packed.format(source),
                       .out = packed.format(target),
-                      .overwrites = source == target};
-  if (pass == (packed.fold == Fold::on_load ? 0 : innermost)) traversal.fold = packed.fold;
+                      .overwrites = source == target,
+                      .fold = role.fold};
   if (pass > innermost) dimensions = on_the_way_back(dimensions, last);
   std::vector<int> used = pass == 0 ? packed.in.tracks() : std::vector<int>{};
   if (pass == last) std::ranges::copy(packed.out.tracks(), std::back_inserter(used));
@@ -82,7 +85,7 @@ Traversal traverse(const Packed& packed, Dimensions dimensions, int pass, Array 
     }
     return axis;
   };
-  if (traversal.fold != Fold::none && innermost > 0) {
+  if (role.twins) {
     number_twins(traversal, lines, as_axis, packed, target);
   } else {
     number_lines(traversal, lines, as_axis, filter_track);

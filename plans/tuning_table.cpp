@@ -58,11 +58,9 @@ Workload workload_of(const Transform& transform) {
   if (transform.filter)
     return transform.summed ? Workload::summed_convolution : Workload::convolution;
   if (transform.summed) return Workload::sum;
-  const auto wide = [&](Side side) {
-    return transform.end(side).type ==
-           ElementType{scalar_of(transform.precision), !transform.is_real(side)};
-  };
-  return wide(&Axis::in_stride) && wide(&Axis::out_stride) ? Workload::wide : Workload::narrow;
+  const bool wide =
+      transform.has_plain_type(&Axis::in_stride) && transform.has_plain_type(&Axis::out_stride);
+  return wide ? Workload::wide : Workload::narrow;
 }
 
 /// Whether all that an entry records of them is the same.

@@ -256,9 +256,8 @@ class Validator {
 
   [[nodiscard]] bool is_fused() const {
     const auto plain = [&](Side side) {
-      const End& end = transform_.end(side);
-      return end.type == ElementType{scalar_of(transform_.precision), !transform_.is_real(side)} &&
-             end.work.empty() && transform_.is_whole(side);
+      return transform_.has_plain_type(side) && transform_.end(side).work.empty() &&
+             transform_.is_whole(side);
     };
     return !plain(&Axis::in_stride) || !plain(&Axis::out_stride) || transform_.filter ||
            transform_.shifts || transform_.summed;

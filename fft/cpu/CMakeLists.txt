@@ -2,8 +2,8 @@ find_package(hwy 1.0 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 target_sources(stagefft PRIVATE
-  backend.cpp division.cpp groups.cpp kernel.cpp loops.cpp pass.cpp pipeline.cpp program.cpp
-  roots.cpp sweep.cpp values.cpp walk.cpp)
+  backend.cpp division.cpp groups.cpp kernel.cpp pass.cpp pipeline.cpp program.cpp
+  roots.cpp sweep.cpp threads.cpp values.cpp walk.cpp)
 target_link_libraries(stagefft PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
 # The conversions of fp16 choose between results, and vectorise only if both may be computed.

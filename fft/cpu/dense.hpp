@@ -23,6 +23,9 @@ inline plans::Transform dense(const plans::Transform& model, Kind kind, Directio
     stride *= axis->size;
   }
   plain.batch = {axis_of(count, stride + gap)};
+  for (const plans::Side side : {&plans::Axis::in_stride, &plans::Axis::out_stride}) {
+    plain.make_whole(side, {plans::scalar_of(plain.precision), !plain.is_real(side)});
+  }
   return plain;
 }
 

@@ -4,6 +4,8 @@
 #include <cstdlib>
 
 #include "fft/cpu/loops.hpp"
+#include "fft/cpu/sweep.hpp"
+#include "fft/cpu/threads.hpp"
 #include "fft/cpu/values.hpp"
 #include "plans/powers.hpp"
 
@@ -37,8 +39,7 @@ Division::Division(const plans::Transform& transform, int most_threads)
   }
   if (batch.empty()) batch.emplace_back();
 
-  const std::int64_t elements =
-      std::max<std::int64_t>(points / (transform.kind == Kind::complex ? 1 : 2), 1);
+  const std::int64_t elements = packed_elements(transform);
   interleaved = is_interleaved(across(), transform.axes);
   const std::int64_t width =
       std::clamp<std::int64_t>(max_private_elements / elements, min_run_length, max_run_length);

@@ -8,9 +8,6 @@
 
 namespace stagefft::cpu {
 
-/// The length from which a loop is worth making the innermost: a cache line of floats.
-inline constexpr int min_run_length = 16;
-
 /// How a pipeline's batch is cut up. Each step of `batch` gives one *result*, which is the sum of a
 /// transform for each of `terms`. A *group* is the transforms that lie in scratch memory together:
 /// consecutive results of one term, or consecutive terms of one result. A *task* takes a *block* of

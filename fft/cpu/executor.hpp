@@ -12,6 +12,7 @@
 #include "fft/backend.hpp"
 #include "fft/cpu/groups.hpp"
 #include "fft/cpu/program.hpp"
+#include "fft/cpu/threads.hpp"
 #include "fft/cpu/workspace.hpp"
 
 namespace stagefft::cpu {

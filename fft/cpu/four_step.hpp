@@ -9,6 +9,7 @@
 #include "fft/cpu/panels.hpp"
 #include "fft/cpu/runner.hpp"
 #include "fft/cpu/sweeper.hpp"
+#include "fft/cpu/threads.hpp"
 #include "plans/powers.hpp"
 
 namespace stagefft::cpu {
@@ -96,7 +97,7 @@ class FourStep final : public Sweeper<Real> {
 
   [[nodiscard]] std::int64_t bytes() const { return points_ * 2 * std::int64_t{sizeof(Real)}; }
   [[nodiscard]] bool in_company() const { return companies_.strips() > 1; }
-  /// A line that OnePass might take has the same steps here, and so the same bits.
+  /// A row that OnePass might take has the same steps here, and so the same bits.
   [[nodiscard]] std::int64_t first_points() const {
     if (points_ <= 256) return radices_for(points_).front();
     return bytes() <= short_bytes ? 16 : plans::two_to(plans::ceil_log2(points_) / 2);

@@ -5,6 +5,7 @@
 
 #include "fft/cpu/loops.hpp"
 #include "fft/cpu/sweep.hpp"
+#include "fft/cpu/threads.hpp"
 #include "plans/powers.hpp"
 
 namespace stagefft::cpu {
@@ -28,8 +29,7 @@ std::int64_t dense_bytes(const plans::Transform& group, std::int64_t data_bytes)
 
 Groups::Groups(const plans::Transform& transform, int lanes, int most_threads)
     : full(transform), inner_threads(most_threads) {
-  std::int64_t elements = std::max<std::int64_t>(
-      plans::volume(transform.axes) / (transform.kind == Kind::complex ? 1 : 2), 1);
+  std::int64_t elements = packed_elements(transform);
   const std::int64_t element_bytes = plans::complex_bytes(transform.precision);
   const std::int64_t all_elements = elements * plans::volume(transform.batch);
   streams = transform.axes.size() == 1 && transform.kind == Kind::complex &&

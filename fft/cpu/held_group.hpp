@@ -10,6 +10,7 @@
 #include "fft/cpu/division.hpp"
 #include "fft/cpu/kernel.hpp"
 #include "fft/cpu/program.hpp"
+#include "fft/cpu/threads.hpp"
 #include "plans/powers.hpp"
 
 namespace stagefft::cpu {

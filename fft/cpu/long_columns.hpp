@@ -9,6 +9,7 @@
 #include "fft/cpu/panels.hpp"
 #include "fft/cpu/runner.hpp"
 #include "fft/cpu/sweeper.hpp"
+#include "fft/cpu/threads.hpp"
 #include "plans/powers.hpp"
 
 namespace stagefft::cpu {

@@ -7,6 +7,7 @@
 #include "fft/cpu/panels.hpp"
 #include "fft/cpu/runner.hpp"
 #include "fft/cpu/sweeper.hpp"
+#include "fft/cpu/threads.hpp"
 
 namespace stagefft::cpu {
 

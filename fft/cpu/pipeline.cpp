@@ -10,6 +10,7 @@
 #include "fft/cpu/division.hpp"
 #include "fft/cpu/held_group.hpp"
 #include "fft/cpu/spectra.hpp"
+#include "fft/cpu/threads.hpp"
 #include "fft/cpu/values.hpp"
 #include "fft/cpu/walk.hpp"
 #include "fft/cpu/workspace.hpp"
@@ -30,7 +31,7 @@ void apply(const plans::End& end, const Offsets& at, const Axis& along, std::int
            Values<Real>& values) {
   for (const plans::Pointwise& work : end.work) {
     if (work.action == plans::Action::power) {
-      values.square();
+      values.take_power();
       continue;
     }
     Values<Real> factors(

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "fft/cpu/kernel.hpp"
-#include "fft/cpu/loops.hpp"
 #include "fft/cpu/pass.hpp"
+#include "fft/cpu/threads.hpp"
 #include "plans/text.hpp"
 
 namespace stagefft::cpu {

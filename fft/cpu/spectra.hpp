@@ -10,7 +10,7 @@
 #include "fft/backend.hpp"
 #include "fft/cpu/dense.hpp"
 #include "fft/cpu/executor.hpp"
-#include "fft/cpu/loops.hpp"
+#include "fft/cpu/threads.hpp"
 #include "fft/taps.hpp"
 #include "plans/powers.hpp"
 
@@ -24,8 +24,10 @@ class Spectra {
   Spectra(const Backend& backend, const plans::Transform& transform, int most_threads)
       : size_(dense(transform, transform.kind, Direction::forward).batch[0].out_stride) {
     const Taps taps(backend, transform);
-    const GroupExecutor<double> forward(dense(transform, Kind::complex, Direction::forward),
-                                        most_threads);
+    const GroupExecutor<double> forward(
+        dense({.precision = Precision::fp64, .axes = transform.axes}, Kind::complex,
+              Direction::forward),
+        most_threads);
     const std::int64_t points = plans::volume(transform.axes);
     const std::int64_t row = transform.axes.back().size;
     const std::int64_t kept = size_ / (points / row);

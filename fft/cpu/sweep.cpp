@@ -159,6 +159,10 @@ Sweeps::Sweeps(const plans::Transform& transform) : list(Lister(transform).list(
   }
 }
 
+std::int64_t packed_elements(const plans::Transform& transform) {
+  return plans::ceil_divide(plans::volume(transform.axes), transform.kind == Kind::complex ? 1 : 2);
+}
+
 Axis in_reals(Axis axis, const plans::Transform& transform) {
   for (const plans::Side side : {&Axis::in_stride, &Axis::out_stride}) {
     if (!transform.is_real(side)) axis.*side *= 2;

@@ -14,7 +14,7 @@ namespace stagefft::cpu {
 enum class Array : std::uint8_t {
   input,
   output,
-  plane,  ///< scratch memory for the Nyquist plane of a complex-to-real transform
+  plane,  ///< complex-to-real scratch: the Nyquist plane, or all if one point is halved
 };
 
 /// Where a sweep reads or writes.
@@ -62,6 +62,9 @@ struct Sweeps {
   /// The complex numbers in `Array::plane`.
   std::int64_t plane_elements = 0;
 };
+
+/// The complex numbers in one transform, with real points taken in pairs.
+std::int64_t packed_elements(const plans::Transform& transform);
 
 /// One of the transform's axes, with strides that count reals.
 plans::Axis in_reals(plans::Axis axis, const plans::Transform& transform);

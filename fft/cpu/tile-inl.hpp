@@ -73,22 +73,12 @@ struct Row {
     hn::Store(imag, Tag{}, aligned + lanes<Tag>);
   }
 
-  STAGEFFT_PIECE Row operator+(Row other) const {
-    return {hn::Add(real, other.real), hn::Add(imag, other.imag)};
-  }
-  STAGEFFT_PIECE Row operator-(Row other) const {
-    return {hn::Sub(real, other.real), hn::Sub(imag, other.imag)};
-  }
   STAGEFFT_PIECE Row operator*(Row other) const {
     return {hn::NegMulAdd(imag, other.imag, hn::Mul(real, other.real)),
             hn::MulAdd(imag, other.real, hn::Mul(real, other.imag))};
   }
   STAGEFFT_PIECE Row operator*(hn::Vec<Tag> factor) const {
     return {hn::Mul(real, factor), hn::Mul(imag, factor)};
-  }
-  /// this · factor + term.
-  [[nodiscard]] STAGEFFT_PIECE Row multiply_add(hn::Vec<Tag> factor, Row term) const {
-    return {hn::MulAdd(real, factor, term.real), hn::MulAdd(imag, factor, term.imag)};
   }
 };
 

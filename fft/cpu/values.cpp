@@ -5,19 +5,10 @@
 #include <cmath>
 #include <type_traits>
 
+#include "plans/elements.hpp"
+
 namespace stagefft::cpu {
 namespace {
-
-/// Calls `visit` with a value of the scalar's type.
-template <class Visit>
-void with_type(Scalar scalar, Visit visit) {
-  if (scalar == Scalar::int8) visit(std::int8_t{});
-  if (scalar == Scalar::int16) visit(std::int16_t{});
-  if (scalar == Scalar::fp16) visit(Half{});
-  if (scalar == Scalar::bf16) visit(BFloat16{});
-  if (scalar == Scalar::fp32) visit(float{});
-  if (scalar == Scalar::fp64) visit(double{});
-}
 
 /// An inexact result is odd, so that rounding it to fewer bits gives what rounding `value` would.
 float round_to_odd(double value) {
@@ -67,7 +58,7 @@ void pair_up(const Run<Memory>& run, std::int64_t count, Real* real, Real* imag,
 template <class Real>
 Values<Real>::Values(const Run<const void>& source, std::int64_t count)
     : count_(count), complex_(source.type.complex) {
-  with_type(source.type.scalar, [&]<class Part>(Part) {
+  plans::with_type(source.type.scalar, [&]<class Part>(Part) {
     pair_up<const Part>(source, count, real_.data(), imag_.data(),
                         [](const Part& part, Real& value) { value = convert<Real>(part); });
   });
@@ -110,7 +101,7 @@ void Values<Real>::conjugate() {
 }
 
 template <class Real>
-void Values<Real>::square() {
+void Values<Real>::take_power() {
   const auto count = static_cast<std::size_t>(count_);
   if (complex_) {
     for (std::size_t index = 0; index < count; ++index) {
@@ -125,7 +116,7 @@ void Values<Real>::square() {
 template <class Real>
 void Values<Real>::store(const Run<void>& target) {
   if (target.type.complex && !complex_) std::fill_n(imag_.begin(), count_, Real{0});
-  with_type(target.type.scalar, [&]<class Part>(Part) {
+  plans::with_type(target.type.scalar, [&]<class Part>(Part) {
     if constexpr (!std::is_integral_v<Part>) {
       pair_up<Part>(target, count_, real_.data(), imag_.data(),
                     [](Part& part, Real value) { part = convert<Part>(value); });

@@ -7,6 +7,8 @@
 
 namespace stagefft::cpu {
 
+/// The length from which a loop is worth making the innermost: a cache line of floats.
+inline constexpr int min_run_length = 16;
 inline constexpr std::int64_t max_run_length = 256;
 
 /// Evenly spaced elements of an array. Offsets and strides count elements.
@@ -32,7 +34,7 @@ class Values {
   void add(const Values& terms);
   void conjugate();
   /// Takes squared magnitudes, which are real.
-  void square();
+  void take_power();
 
   /// Rounds once, to a floating-point type, which is complex if the values are.
   void store(const Run<void>& target);

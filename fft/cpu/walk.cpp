@@ -3,8 +3,6 @@
 #include <cstdlib>
 #include <limits>
 
-#include "fft/cpu/division.hpp"
-
 namespace stagefft::cpu {
 
 Walk::Walk(const plans::Transform& transform, plans::Side side, const plans::Axis& across,

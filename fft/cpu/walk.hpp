@@ -8,7 +8,7 @@
 
 #include <stagefft/operations.hpp>
 
-#include "fft/cpu/loops.hpp"
+#include "fft/cpu/threads.hpp"
 #include "fft/cpu/values.hpp"
 #include "plans/axes.hpp"
 #include "plans/powers.hpp"
@@ -32,7 +32,7 @@ struct Offsets {
   /// In the group, and in its block's sums.
   std::int64_t held = 0;
   std::int64_t sum = 0;
-  /// Only a Function has more than one.
+  /// One for each operation. A Function would need two, but the CPU refuses it.
   std::array<std::int64_t, max_operations> tracks{};
 };
 

@@ -1,7 +1,8 @@
-// Runs a schedule's sweeps.
+// Runs a schedule's legs.
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 
 #include "fft/gpu/filter.hpp"
 #include "fft/gpu/launch.hpp"
@@ -10,7 +11,7 @@
 namespace stagefft::gpu {
 namespace {
 
-struct LoadedSweep {
+struct LoadedLeg {
   std::vector<LoadedLaunch> launches;
   std::vector<plans::Axis> chunks;
   plans::Axis offset;
@@ -47,7 +48,7 @@ struct LoadedSweep {
 };
 
 struct LoadedRoute {
-  std::vector<LoadedSweep> sweeps;
+  std::vector<LoadedLeg> legs;
   std::size_t workspace_bytes = 0;
 };
 
@@ -58,21 +59,23 @@ class ScheduleExecutor final : public Executor {
       : runtime_(std::move(runtime)), schedule_(std::move(schedule)), filter_(std::move(filter)) {
     const std::vector<LoadedKernel> kernels = runtime_->load_kernels(kernels_for(schedule_));
     auto kernel = kernels.begin();
-    out_of_place_ = load(schedule_.out_of_place, kernel);
-    in_place_ = load(schedule_.in_place, kernel);
-    misaligned_ = load(schedule_.misaligned, kernel);
-    if (workspace_bytes() > 0) pool_ = runtime_->pool();
+    for (const plans::Route* route : schedule_.routes()) {
+      const LoadedRoute& loaded = routes_[route] = load(*route, kernel);
+      workspace_bytes_ = std::max(workspace_bytes_, loaded.workspace_bytes);
+    }
+    if (workspace_bytes_ > 0) pool_ = runtime_->pool();
     if (!schedule_.transform.filter) return;
-    if (!filter_)
+    if (!filter_) {
       filter_ =
           std::make_shared<const Buffer<std::byte>>(prepare_filter(Device(runtime_), schedule_));
+    }
     tracks_.set(schedule_.transform.filter->track,
                 reinterpret_cast<std::intptr_t>(filter_->data()));
   }
 
   void execute(const Execution& execution) const override {
     const ExecuteOptions& options = execution.options;
-    const LoadedRoute& route = route_for(execution.in, execution.out);
+    const LoadedRoute& route = routes_.at(&schedule_.route_for(execution.in, execution.out));
     const auto release = [&](void* memory) { pool_->release(memory, options.stream); };
     std::unique_ptr<void, decltype(release)> borrowed(nullptr, release);
     if (route.workspace_bytes > 0 && options.workspace.empty()) {
@@ -86,40 +89,22 @@ class ScheduleExecutor final : public Executor {
                        .workspace = workspace,
                        .tracks = tracks_,
                        .parameters = execution.parameters};
-    for (const LoadedSweep& sweep : route.sweeps) sweep.run(*runtime_, whole, options.stream);
+    for (const LoadedLeg& leg : route.legs) leg.run(*runtime_, whole, options.stream);
   }
 
-  [[nodiscard]] std::size_t workspace_bytes() const override {
-    return std::max(
-        {out_of_place_.workspace_bytes, in_place_.workspace_bytes, misaligned_.workspace_bytes});
-  }
+  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_; }
 
   [[nodiscard]] std::string describe() const override { return plans::describe(schedule_); }
 
  private:
-  [[nodiscard]] const LoadedRoute& route_for(const void* in, const void* out) const {
-    const plans::Transform& transform = schedule_.transform;
-    if (in == out && !transform.filter) return in_place_;
-    const auto splits_pairs = [&](const void* array, plans::Side side) {
-      return transform.is_real(side) &&
-             reinterpret_cast<std::uintptr_t>(array) %
-                     static_cast<unsigned>(2 * transform.element_bytes(side)) !=
-                 0;
-    };
-    const bool misaligned =
-        splits_pairs(in, &plans::Axis::in_stride) || splits_pairs(out, &plans::Axis::out_stride);
-    return misaligned && !misaligned_.sweeps.empty() ? misaligned_ : out_of_place_;
-  }
-
   /// Takes one kernel for each launch.
-  LoadedRoute load(const plans::Route& sweeps,
+  LoadedRoute load(const plans::Route& legs,
                    std::vector<LoadedKernel>::const_iterator& kernel) const {
-    LoadedRoute route{{}, static_cast<std::size_t>(plans::workspace_bytes(sweeps))};
-    for (const plans::Sweep& sweep : sweeps) {
-      route.sweeps.push_back({{}, sweep.chunks, sweep.offset, sweep.chunks_per_sum});
-      for (const plans::Launch& launch : sweep.launches) {
-        route.sweeps.back().launches.emplace_back(*runtime_, launch, schedule_.transform,
-                                                  *kernel++);
+    LoadedRoute route{{}, static_cast<std::size_t>(plans::workspace_bytes(legs))};
+    for (const plans::Leg& leg : legs) {
+      route.legs.push_back({{}, leg.chunks, leg.offset, leg.chunks_per_sum});
+      for (const plans::Launch& launch : leg.launches) {
+        route.legs.back().launches.emplace_back(*runtime_, launch, schedule_.transform, *kernel++);
       }
     }
     return route;
@@ -130,9 +115,8 @@ class ScheduleExecutor final : public Executor {
   SharedFilter filter_;
   /// The filter's address.
   plans::Tracks tracks_;
-  LoadedRoute out_of_place_;
-  LoadedRoute in_place_;
-  LoadedRoute misaligned_;
+  std::map<const plans::Route*, LoadedRoute> routes_;
+  std::size_t workspace_bytes_ = 0;
   /// Null if no execution needs a workspace.
   std::shared_ptr<const Pool> pool_;
 };

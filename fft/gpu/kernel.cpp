@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <ranges>
 
+#include "fft/gpu/functions.hpp"
 #include "fft/gpu/port.hpp"
 #include "fft/gpu/roots.hpp"
 #include "plans/powers.hpp"
@@ -104,13 +105,6 @@ std::string pass_name(const plans::Pass& pass, const plans::Transform& transform
               segment_names(pass, plans::complex_bytes(precision)), ">");
 }
 
-}  // namespace
-
-std::string Kernel::program() const {
-  return text("#include \"fft/kernels/kernels.cuh\"\n", source,
-              "using namespace stagefft::kernels;\n");
-}
-
 Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform) {
   const plans::Tiling& tiling = launch.passes.front().tiling;
   Kernel kernel{
@@ -126,11 +120,18 @@ Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform
   return kernel;
 }
 
+}  // namespace
+
+std::string Kernel::program() const {
+  return text("#include \"fft/kernels/kernels.cuh\"\n", source,
+              "using namespace stagefft::kernels;\n");
+}
+
 std::vector<Kernel> kernels_for(const plans::Schedule& schedule) {
   std::vector<Kernel> kernels;
   for (const plans::Route* route : schedule.routes()) {
-    for (const plans::Sweep& sweep : *route) {
-      for (const plans::Launch& launch : sweep.launches) {
+    for (const plans::Leg& leg : *route) {
+      for (const plans::Launch& launch : leg.launches) {
         kernels.push_back(kernel_for(launch, schedule.transform));
       }
     }

@@ -30,8 +30,6 @@ struct Kernel {
   [[nodiscard]] std::string program() const;
 };
 
-Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform);
-
 /// One for each launch, route by route.
 std::vector<Kernel> kernels_for(const plans::Schedule& schedule);
 

@@ -1,9 +1,8 @@
 #include "fft/gpu/port.hpp"
 
 #include <array>
-#include <cstdio>
-#include <sstream>
 
+#include "fft/gpu/functions.hpp"
 #include "plans/text.hpp"
 
 namespace stagefft::gpu {
@@ -16,29 +15,13 @@ std::string format_name(plans::Format format, bool streams) {
               ", Scalar::", plans::name(format.scalar), ", ", streams, "}");
 }
 
-std::string namespace_of(const plans::Pointwise& function) { return text("user_", function.track); }
-
-/// Keeps a function's macros from reaching the text after it.
-std::string undefinitions(const std::string& source) {
-  std::istringstream lines(source);
-  std::string undone;
-  for (std::string line; std::getline(lines, line);) {
-    std::array<char, 256> name{};
-    if (std::sscanf(line.c_str(), " # define %255[A-Za-z0-9_]", name.data()) == 1) {
-      undone += text("#undef ", name.data(), "\n");
-    }
-  }
-  return undone;
-}
-
 std::string operation_name(const plans::Fused& fused) {
   constexpr std::array kinds = {"Values::complex", "Values::real", "Values::pair"};
   const char* values = kinds.at(static_cast<std::size_t>(fused.values));
   const plans::Pointwise& work = fused.work;
   if (work.action == plans::Action::power) return text("Power<", values, ">");
   if (work.action == plans::Action::function) {
-    return text("Function<", values, ", ", work.track, ", ", namespace_of(work),
-                "::StagefftCaller>");
+    return text("Function<", values, ", ", work.track, ", ", caller_name(work), ">");
   }
   return text(std::boolalpha, "Multiply<", values, ", ", work.track, ", ",
               format_name(fused.operand, false), ", ", work.conjugated, ">");
@@ -52,25 +35,6 @@ std::string port_name(const char* side, const plans::Port& port, bool streams) {
   for (const plans::Fused& each : port.work) name += ", " + operation_name(each);
   if (port.alternation) name += text(", Alternate<", *port.alternation, ">");
   return name + ">";
-}
-
-void add_functions(Kernel& kernel, const plans::Port& port) {
-  constexpr const char* caller = R"(
-struct StagefftCaller {
-  template <class... Arguments>
-  static auto call(Arguments... arguments) -> decltype(apply(arguments...)) { return apply(arguments...); }
-};
-}
-)";
-  for (const plans::Fused& each : port.work) {
-    if (each.work.action != plans::Action::function) continue;
-    const std::string& name = each.work.operand.name;
-    kernel.functions += text(kernel.functions.empty() ? "" : " or ", name);
-    // Two line ends, in case the user's text ends in a backslash.
-    kernel.source += text("namespace ", namespace_of(each.work), " {\n#line 1 \"", name, "\"\n",
-                          each.work.source, "\n\n", undefinitions(each.work.source),
-                          "#line 1 \"after the end of ", name, "\"", caller);
-  }
 }
 
 }  // namespace stagefft::gpu

@@ -6,7 +6,7 @@
 #include <stagefft/tuning.hpp>
 
 #include "fft/gpu/tuner.hpp"
-#include "plans/cost.hpp"
+#include "plans/occupancy.hpp"
 #include "plans/planner.hpp"
 #include "plans/text.hpp"
 #include "plans/tuning_table.hpp"

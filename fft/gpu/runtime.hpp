@@ -48,7 +48,7 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
 
   [[nodiscard]] virtual const plans::DeviceLimits& limits() const = 0;
 
-  // What these two return stays valid, and is returned again, for the life of the process.
+  // What these two return stays valid, and is returned again, for the life of the CUDA context.
   [[nodiscard]] virtual std::vector<LoadedKernel> load_kernels(
       std::span<const Kernel> kernels) const = 0;
   [[nodiscard]] virtual const void* load_table(const RootTable& table) const = 0;

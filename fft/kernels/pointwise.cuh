@@ -5,6 +5,7 @@
 #pragma once
 
 #include "fft/kernels/butterfly.cuh"
+#include "fft/kernels/meta.cuh"
 #include "fft/kernels/storage.cuh"
 
 namespace stagefft::kernels {
@@ -78,13 +79,6 @@ struct Parameters {
     return *static_cast<const Type*>(bytes);
   }
 };
-
-template <class One, class Other>
-constexpr bool is_same = false;
-template <class Type>
-constexpr bool is_same<Type, Type> = true;
-template <class One, class Other>
-concept Same = is_same<One, Other>;
 
 /// `User::call` forwards to the user's `apply`. Its batch is one track, and its index the next.
 template <Values Given, int Track, class User>

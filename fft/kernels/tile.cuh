@@ -8,27 +8,9 @@
 #pragma once
 
 #include "fft/kernels/block.cuh"
+#include "fft/kernels/meta.cuh"
 
 namespace stagefft::kernels {
-
-template <class Head, class...>
-struct FirstType {
-  using Type = Head;
-};
-template <class... Types>
-using FirstOf = typename FirstType<Types...>::Type;
-template <class... Types>
-using LastOf = decltype((Types{}, ...));
-
-template <bool Condition, class IfTrue, class IfFalse>
-struct Selection : FirstType<IfTrue> {};
-template <class IfTrue, class IfFalse>
-struct Selection<false, IfTrue, IfFalse> : FirstType<IfFalse> {};
-template <bool Condition, class IfTrue, class IfFalse>
-using Select = typename Selection<Condition, IfTrue, IfFalse>::Type;
-
-constexpr int smaller(int a, int b) { return a < b ? a : b; }
-constexpr int larger(int a, int b) { return a < b ? b : a; }
 
 /// The sum of Weight·2^i over the set bits i < Run of `counter`, and of Rest over its later bits.
 /// Weights that keep doubling join the run, which costs one mask and one multiply however long.

@@ -8,13 +8,14 @@
 
 #include "plans/device_limits.hpp"
 #include "tests/emulator/traffic.hpp"
+#include "tests/support/gpus.hpp"
 
 namespace stagefft::emulator {
 
 enum class BlockOrder : std::uint8_t { ascending, descending, shuffled };
 
 struct Settings {
-  plans::DeviceLimits limits = plans::h100;
+  plans::DeviceLimits limits = test::h100;
   BlockOrder order = BlockOrder::shuffled;
   /// How many clusters, or lone blocks, run at once. They interleave at random.
   unsigned resident_clusters = 3;

@@ -39,24 +39,24 @@ void expect_no_spills(const Problem& problem, Precision precision,
 
 /// Out of place and aligned only, which is half the kernels.
 void expect_no_spills_when_dense(Kind kind, int rank, Precision precision, int stages) {
-  plans::Schedule schedule = default_schedule(gibibyte_of(kind, rank, precision, stages), precision,
-                                              plans::h100, {}, kind);
+  plans::Schedule schedule =
+      default_schedule(gibibyte_of(kind, rank, precision, stages), precision, h100, {}, kind);
   schedule.in_place = schedule.misaligned = {};
-  expect_no_spills(schedule, plans::h100.architecture);
+  expect_no_spills(schedule, h100.architecture);
 }
 
 // These need no device. They are listed under the CPU to get a test for each length.
 
 DEVICE_TEST(HopperKernels, ForRowsDoNotSpill, {.cpu = both(range(0, 30))}) {
   Problem problem = gibibyte_of(Arrangement::rows, precision_of<Real>, number());
-  expect_no_spills(problem, precision_of<Real>, plans::h100);
+  expect_no_spills(problem, precision_of<Real>, h100);
   problem.direction = Direction::inverse;
-  expect_no_spills(problem, precision_of<Real>, plans::h100);
+  expect_no_spills(problem, precision_of<Real>, h100);
 }
 
 DEVICE_TEST(HopperKernels, ForColumnsDoNotSpill, {.cpu = both(range(1, 24))}) {
   expect_no_spills(gibibyte_of(Arrangement::columns, precision_of<Real>, number()),
-                   precision_of<Real>, plans::h100);
+                   precision_of<Real>, h100);
 }
 
 DEVICE_TEST(HopperKernels, ForOtherLayoutsDoNotSpill,
@@ -67,7 +67,7 @@ DEVICE_TEST(HopperKernels, ForOtherLayoutsDoNotSpill,
         {.shape = {100, 300, n}, .in_strides = {400 * n, n + 4, 1}},
         {.shape = {7, n, 1001}, .axes = {1}, .direction = Direction::inverse},
         {.shape = {100, n, 3}, .axes = {1}}}) {
-    expect_no_spills(problem, precision_of<Real>, plans::h100);
+    expect_no_spills(problem, precision_of<Real>, h100);
   }
 }
 
@@ -93,14 +93,13 @@ DEVICE_TEST(HopperKernels, ForOtherRealLayoutsDoNotSpill, {.cpu = {{5, 12, 18}, 
   for (const Kind kind : real_kinds) {
     for (const Problem& problem :
          {padded({.shape = {1000, length()}}, kind), {.shape = {7, length(), 101}, .axes = {1}}}) {
-      expect_no_spills(directed(problem, kind), precision_of<Real>, plans::h100, kind);
+      expect_no_spills(directed(problem, kind), precision_of<Real>, h100, kind);
     }
   }
 }
 
 /// Out of place and aligned only.
-void expect_no_spills(const plans::Transform& transform,
-                      const plans::DeviceLimits& device = plans::h100) {
+void expect_no_spills(const plans::Transform& transform, const plans::DeviceLimits& device = h100) {
   plans::Schedule schedule = default_schedule(transform, device);
   schedule.in_place = schedule.misaligned = {};
   expect_no_spills(schedule, device.architecture);
@@ -120,7 +119,7 @@ TEST(FusedKernels, ForTheBenchmarksWorkloadsDoNotSpill) {
   constexpr ElementType real{Scalar::fp32, false};
   constexpr ElementType bf16{Scalar::bf16, false};
   const std::vector<float> weights(1024);
-  for (const plans::DeviceLimits& device : {plans::h100, t4}) {
+  for (const plans::DeviceLimits& device : {h100, t4}) {
     const auto check = [&](const Problem& problem, ElementType in, ElementType out,
                            const std::vector<Operation>& operations) {
       expect_no_spills(plans::validate(problem, {in, out}, operations), device);
@@ -139,7 +138,7 @@ TEST(FaultyFunctions, GetTheCompilersMessageWithTheirOwnLine) {
   const auto is_refused = [](const char* source, const std::vector<std::string>& phrases) {
     const plans::Transform transform = plans::validate(
         {.shape = {3, 4}}, {.parameter_bytes = sizeof(float)}, {Fft{}, Function{source}});
-    const gpu::Kernel kernel = gpu::kernels_for(default_schedule(transform, plans::h100)).at(0);
+    const gpu::Kernel kernel = gpu::kernels_for(default_schedule(transform, h100)).at(0);
     return refuses([&] { cuda::compile(kernel, 90); }, phrases);
   };
   EXPECT_TRUE(
@@ -173,7 +172,7 @@ TEST(SpillCheck, FailsWhenRegistersRunShort) {
   const plans::Recipe recipe =
       plans::parse_recipe("stages=10 lines=4 points=32 blocks=12", transform);
   EXPECT_FALSE(compiles_without_spills(
-      gpu::kernels_for(plans::make_schedule(transform, recipe, plans::h100)).at(0), 90));
+      gpu::kernels_for(plans::make_schedule(transform, recipe, h100)).at(0), 90));
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ void PrintTo(const RecipeCase& each, std::ostream* stream) { *stream << each.nam
 
 /// From one block at a time, which any GPU allows, to more than the schedule expects.
 std::vector<Device> devices() {
-  plans::DeviceLimits limits = plans::h100;
+  plans::DeviceLimits limits = h100;
   limits.multiprocessors = 2;
   limits.l2_bytes = 16 << 10;
   return {
@@ -49,7 +49,7 @@ TEST_P(Joined, PassesGiveTheBitsOfSeparateOnesInAnyOrder) {
     ASSERT_EQ(join.slots < join.groups, GetParam().ring);
 
     const plans::Schedule apart =
-        plans::make_schedule(joined.transform, {joined.recipe.passes}, plans::h100);
+        plans::make_schedule(joined.transform, {joined.recipe.passes}, h100);
     const Values<float> expected =
         solve(device, problem, Placement::out_of_place, solver_for<float>(device, apart), input);
     EXPECT_TRUE(is_transform_of(expected, input, problem, kind));

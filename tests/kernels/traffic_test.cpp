@@ -39,7 +39,7 @@ void expect_perfect_traffic(const Problem& problem, const PlanOptions& options =
                             Kind kind = Kind::complex) {
   SCOPED_TRACE(describe(problem, kind));
   const plans::Schedule schedule =
-      default_schedule(problem, precision_of<Real>, plans::h100, options, kind);
+      default_schedule(problem, precision_of<Real>, h100, options, kind);
   for (const plans::Launch& launch : schedule.out_of_place.at(0).launches) {
     for (const plans::Pass& pass : launch.passes) {
       const emulator::Traffic traffic = traffic_of<Real>(schedule.transform, pass);
@@ -93,7 +93,7 @@ DEVICE_TEST(Traffic, OfRealImagesHasNoBankConflicts, {.emulated = {{4, 6}, {5}}}
 DEVICE_TEST(Traffic, FromSpectraInRowsToRealColumnsIsNotScattered, {.emulated = {.fp32 = {17}}}) {
   const plans::Schedule schedule = default_schedule(
       {.shape = {64, length()}, .out_strides = {1, 64}, .direction = Direction::inverse},
-      precision_of<Real>, plans::h100, {}, Kind::complex_to_real);
+      precision_of<Real>, h100, {}, Kind::complex_to_real);
   const emulator::Traffic traffic =
       traffic_of<Real>(schedule.transform, schedule.out_of_place.at(0).launches.at(0).passes.at(0));
   EXPECT_LT(traffic.sector_bytes, 2 * traffic.requested_bytes);  // as its loads are ragged

@@ -57,7 +57,7 @@ TEST(ExtremeProblems, AreRefusedOrPlannedAndRight) {
         EXPECT_TRUE(
             test::matches_fftw(Device::cpu(), problem, test::Placement::out_of_place, solver));
       }
-      test::default_schedule(transform, h100);
+      test::default_schedule(transform, test::h100);
       ++refused_planned_run.at(is_small(transform) ? 2 : 1);
     } catch (const Error&) {
       ++refused_planned_run.at(0);

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "plans/candidates.hpp"
-#include "plans/cost.hpp"
 #include "plans/hopper.hpp"
+#include "plans/occupancy.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::plans {
@@ -17,7 +17,8 @@ using test::default_schedule;
 using test::gibibyte_of;
 using testing::HasSubstr;
 
-const std::vector<DeviceLimits> devices = {h100, test::t4, test::a100, test::rtx5090, test::toy};
+const std::vector<DeviceLimits> devices = {test::h100, test::t4,      test::a100, test::rtx4090,
+                                           test::b200, test::rtx5090, test::toy};
 
 void for_each_length(const std::function<void(Precision, int stages)>& body) {
   for (const Precision precision : {Precision::fp32, Precision::fp64}) {
@@ -52,7 +53,7 @@ TEST(Planner, KeepsToCaps) {
     for (const std::int64_t rows : {1, 1000}) {
       const Transform transform = validate({.shape = {rows, std::int64_t{1} << stages}}, precision);
       for (const PlanOptions options : {PlanOptions{1, 30}, {3, 2}, {7, 30}, {30, 4}, {30, 1}}) {
-        const std::vector<int> passes = pass_stages(choose_recipe(transform, h100, options));
+        const std::vector<int> passes = pass_stages(choose_recipe(transform, test::h100, options));
         EXPECT_THAT(passes, testing::Each(testing::Le(options.max_pass_stages)));
         EXPECT_THAT(std::vector(passes.begin() + 1, passes.end()),
                     testing::Each(testing::Le(options.max_high_stages)));
@@ -62,8 +63,8 @@ TEST(Planner, KeepsToCaps) {
 }
 
 TEST(Planner, GivesTheTextbookSchemeALaunchForEachHighStage) {
-  const Schedule schedule =
-      default_schedule({.shape = {128, 1 << 20}}, Precision::fp32, h100, {.max_high_stages = 1});
+  const Schedule schedule = default_schedule({.shape = {128, 1 << 20}}, Precision::fp32, test::h100,
+                                             {.max_high_stages = 1});
   const std::vector<Launch>& launches = schedule.out_of_place.at(0).launches;
   const int low = launches.at(0).passes.at(0).tiling.stages;
   EXPECT_GE(low, 10);
@@ -112,7 +113,7 @@ TEST(Planner, HasAMeasuredRecipeForEveryLengthOfAGibibyte) {
       if (stages == 0 || stages > (arrangement == Arrangement::rows ? longest : 22)) continue;
       const Transform transform = validate(gibibyte_of(arrangement, precision, stages), precision);
       ASSERT_NE(hopper_entry(transform), nullptr);
-      EXPECT_EQ(choose_recipe(transform, h100, {}), hopper_entry(transform)->recipe);
+      EXPECT_EQ(choose_recipe(transform, test::h100, {}), hopper_entry(transform)->recipe);
     }
   });
 }
@@ -125,7 +126,7 @@ TEST(Planner, HasAMeasuredRecipeForRealRowsImagesAndVolumes) {
           const Transform transform =
               validate(gibibyte_of(kind, rank, precision, stages), precision, kind);
           ASSERT_NE(hopper_entry(transform), nullptr) << to_text(transform);
-          EXPECT_EQ(choose_recipe(transform, h100, {}), hopper_entry(transform)->recipe);
+          EXPECT_EQ(choose_recipe(transform, test::h100, {}), hopper_entry(transform)->recipe);
         }
       }
     }
@@ -138,7 +139,7 @@ TEST(Planner, HasAMeasuredRecipeForConvolutionsAndHalfPrecision) {
                                        test::gibibyte_through({Scalar::fp32, false}, stages, true),
                                        test::gibibyte_through({Scalar::fp16}, stages, false)}) {
       ASSERT_NE(hopper_entry(transform), nullptr) << to_text(transform);
-      EXPECT_EQ(choose_recipe(transform, h100, {}), hopper_entry(transform)->recipe);
+      EXPECT_EQ(choose_recipe(transform, test::h100, {}), hopper_entry(transform)->recipe);
     }
   }
 }
@@ -146,8 +147,8 @@ TEST(Planner, HasAMeasuredRecipeForConvolutionsAndHalfPrecision) {
 TEST(Planner, ConvolvesInOneTripOnChipAndNeverAddsAPassToReorder) {
   for (const bool complex : {true, false}) {
     for (int stages = 1; stages <= 22; ++stages) {
-      const Schedule schedule =
-          default_schedule(test::gibibyte_through({Scalar::fp32, complex}, stages, true), h100);
+      const Schedule schedule = default_schedule(
+          test::gibibyte_through({Scalar::fp32, complex}, stages, true), test::h100);
       std::size_t passes = 0;
       for (const Launch& launch : schedule.out_of_place.at(0).launches) {
         passes += launch.passes.size();
@@ -160,19 +161,19 @@ TEST(Planner, ConvolvesInOneTripOnChipAndNeverAddsAPassToReorder) {
 
 TEST(Planner, SumsAPrimeCountOfChannelsLikeARoundOne) {
   const std::vector<float> taps(4099);
-  const auto sweep = [&](std::int64_t channels, std::int64_t length) {
+  const auto leg = [&](std::int64_t channels, std::int64_t length) {
     return default_schedule(validate({.shape = {channels, length}}, {},
                                      {Convolve{{taps.data(), {channels, 1}}}, Sum{0}}),
-                            h100)
+                            test::h100)
         .out_of_place.at(0);
   };
-  EXPECT_GE(sweep(4099, 1024).launches.at(0).blocks(), h100.multiprocessors);
-  EXPECT_LE(volume(sweep(4099, 32768).chunks), 2 * volume(sweep(4096, 32768).chunks));
+  EXPECT_GE(leg(4099, 1024).launches.at(0).blocks(), test::h100.multiprocessors);
+  EXPECT_LE(volume(leg(4099, 32768).chunks), 2 * volume(leg(4096, 32768).chunks));
 }
 
 TEST(Planner, RefusesMoreTermsThanKernelsCount) {
   const auto plan = [](std::int64_t terms) {
-    default_schedule(validate({.shape = {terms, 2}}, {}, {Fft{}, Sum{0}}), h100);
+    default_schedule(validate({.shape = {terms, 2}}, {}, {Fft{}, Sum{0}}), test::h100);
   };
   EXPECT_NO_THROW(plan(1L << 31));
   EXPECT_THAT([&] { plan((1L << 31) + 1); }, testing::ThrowsMessage<Error>(HasSubstr("is 2^31")));
@@ -201,8 +202,8 @@ TEST(Planner, SchedulesAnyProblemOnAnyDeviceWithinItsCaps) {
 TEST(Planner, TakesOneTripForWhatFitsOnChipOrInL2) {
   const auto recipe = [](Kind kind, int rank, int stages) {
     return choose_recipe(
-        validate(gibibyte_of(kind, rank, Precision::fp32, stages), Precision::fp32, kind), h100,
-        {});
+        validate(gibibyte_of(kind, rank, Precision::fp32, stages), Precision::fp32, kind),
+        test::h100, {});
   };
   for (const Kind kind : test::all_kinds) {
     for (const auto& [rank, on_chip, in_l2] : {std::array{1, 15, 21}, {2, 7, 10}, {3, 5, 6}}) {
@@ -219,8 +220,9 @@ TEST(Planner, JoinsThePassesOfImagesInOtherLayouts) {
   const Problem transposed{
       .shape = {200, 512, 512}, .axes = {1, 2}, .out_strides = {1 << 18, 1, 512}};
   for (const Problem& problem : {Problem{.shape = {64, 512, 512, 3}, .axes = {1, 2}}, transposed}) {
-    EXPECT_EQ(default_schedule(problem, Precision::fp32, h100).out_of_place.at(0).launches.size(),
-              1U)
+    EXPECT_EQ(
+        default_schedule(problem, Precision::fp32, test::h100).out_of_place.at(0).launches.size(),
+        1U)
         << test::describe(problem);
   }
 }
@@ -231,7 +233,7 @@ TEST(Planner, KeepsPassesApartRatherThanScatterTheirStores) {
     for (const int stages : {16, 17, 20, 23}) {
       const Problem problem{.shape = {64, std::int64_t{1} << stages}, .out_strides = {1, 64}};
       const Schedule schedule =
-          default_schedule(test::directed(problem, kind), Precision::fp32, h100, {}, kind);
+          default_schedule(test::directed(problem, kind), Precision::fp32, test::h100, {}, kind);
       for (const Launch& launch : schedule.out_of_place.at(0).launches) {
         for (const Pass& pass : launch.passes)
           EXPECT_GE(pass.traversal.store.count, 2) << to_text(schedule.recipe);
@@ -242,7 +244,7 @@ TEST(Planner, KeepsPassesApartRatherThanScatterTheirStores) {
 
 TEST(Planner, SpreadsALoneTransformOverMoreBlocks) {
   const auto blocks = [](int stages) {
-    return default_schedule({.shape = {1 << stages}}, Precision::fp32, h100)
+    return default_schedule({.shape = {1 << stages}}, Precision::fp32, test::h100)
         .out_of_place.at(0)
         .launches.at(0)
         .blocks();
@@ -253,7 +255,9 @@ TEST(Planner, SpreadsALoneTransformOverMoreBlocks) {
 
 TEST(Planner, RefusesMoreBlocksThanALaunchHas) {
   EXPECT_THAT(
-      [] { default_schedule({.shape = {std::int64_t{1} << 40, 4096}}, Precision::fp32, h100); },
+      [] {
+        default_schedule({.shape = {std::int64_t{1} << 40, 4096}}, Precision::fp32, test::h100);
+      },
       testing::ThrowsMessage<Error>(HasSubstr("too large for a GPU")));
 }
 

@@ -12,7 +12,7 @@ namespace {
 using test::default_schedule;
 
 void for_each_batch_of_rows(const std::function<void(const Schedule&, const DeviceLimits&)>& body) {
-  for (const DeviceLimits& device : {h100, test::t4, test::a100, test::rtx5090}) {
+  for (const DeviceLimits& device : test::every_gpu) {
     for (const Precision precision : {Precision::fp32, Precision::fp64}) {
       for (int stages = 0; stages <= max_stages; ++stages) {
         const std::int64_t length = std::int64_t{1} << stages;
@@ -48,8 +48,8 @@ TEST(Schedule, BoundsTheWorkspaceOfRowsAtAnyBatchCount) {
 TEST(Schedule, LeadsByAtLeastAGroupAndLessThanTheRing) {
   int rings = 0;
   for_each_batch_of_rows([&](const Schedule& schedule, const DeviceLimits&) {
-    for (const Sweep* sweep : {&schedule.out_of_place.at(0), &schedule.in_place.at(0)}) {
-      const Launch& launch = sweep->launches.begin()[std::max(schedule.recipe.producer(), 0)];
+    for (const Leg* leg : {&schedule.out_of_place.at(0), &schedule.in_place.at(0)}) {
+      const Launch& launch = leg->launches.begin()[std::max(schedule.recipe.producer(), 0)];
       if (!launch.join) continue;
       const Join& join = *launch.join;
       EXPECT_EQ(join.groups * join.tiles.at(0), launch.passes[0].tiles());
@@ -68,7 +68,7 @@ TEST(Schedule, GivesImagesAWorkspaceOnlyToAlignTheirSpectra) {
   const auto workspaces = [](Kind kind, std::int64_t count, std::int64_t side) {
     const Problem problem =
         test::padded(test::directed({.shape = {count, side, side}, .axes = {1, 2}}, kind), kind);
-    const Schedule schedule = default_schedule(problem, Precision::fp32, h100, {}, kind);
+    const Schedule schedule = default_schedule(problem, Precision::fp32, test::h100, {}, kind);
     return std::array{workspace_bytes(schedule.out_of_place), workspace_bytes(schedule.in_place)};
   };
   using testing::Each;
@@ -80,8 +80,9 @@ TEST(Schedule, GivesImagesAWorkspaceOnlyToAlignTheirSpectra) {
 }
 
 TEST(Schedule, GivesInterleavedVolumesNoWorkspaceForTheirData) {
-  const Schedule schedule = default_schedule({.shape = {512, 512, 512, 16}, .axes = {0, 1, 2}},
-                                             Precision::fp32, h100, {}, Kind::real_to_complex);
+  const Schedule schedule =
+      default_schedule({.shape = {512, 512, 512, 16}, .axes = {0, 1, 2}}, Precision::fp32,
+                       test::h100, {}, Kind::real_to_complex);
   EXPECT_LT(workspace_bytes(schedule.out_of_place), 64 << 10);
 }
 
@@ -90,7 +91,7 @@ TEST(Schedule, DescribesTheFixUp) {
       validate({.shape = {100, 64, 64}, .axes = {1, 2}}, Precision::fp32, Kind::real_to_complex);
   EXPECT_THAT(
       describe(make_schedule(
-          transform, parse_recipe("stages=11 lines=2 points=16 blocks=4", transform), h100)),
+          transform, parse_recipe("stages=11 lines=2 points=16 blocks=4", transform), test::h100)),
       testing::StartsWith(
           "  pass 1: stages 1-11 (shared-memory, real fix-up), tile 2 x 2048, radix 16x16x8,"));
 }
@@ -100,7 +101,7 @@ TEST(Schedule, DescribesEachPass) {
   const Recipe recipe = parse_recipe(
       "stages=9 lines=16 points=32 blocks=2, stages=9 lines=16 points=32 blocks=2, joined",
       transform);
-  EXPECT_EQ(describe(make_schedule(transform, recipe, h100)),
+  EXPECT_EQ(describe(make_schedule(transform, recipe, test::h100)),
             "  pass 1: stages 1-9 (shared-memory, strided load), tile 16 x 512, radix 32x16, 256 "
             "threads, 65656 bytes of shared memory\n"
             "  pass 2: stages 10-18 (strided), tile 16 x 512, radix 32x16, 256 threads, 65536 "

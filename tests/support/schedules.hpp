@@ -11,6 +11,7 @@
 #include "plans/schedule.hpp"
 #include "plans/validate.hpp"
 #include "tests/support/check.hpp"
+#include "tests/support/gpus.hpp"
 
 namespace stagefft::test {
 
@@ -21,13 +22,6 @@ inline constexpr Precision precision_of =
 inline constexpr std::array all_kinds = {Kind::complex, Kind::real_to_complex,
                                          Kind::complex_to_real};
 inline constexpr std::array real_kinds = {Kind::real_to_complex, Kind::complex_to_real};
-
-/// GPUs other than plans::h100, from CUDA's table of compute capabilities.
-inline constexpr plans::DeviceLimits t4{75, 40, 1024, 16, 64 << 10, 64 << 10, 4 << 20, 1};
-inline constexpr plans::DeviceLimits a100{80, 108, 2048, 32, 164 << 10, 163 << 10, 40 << 20, 1};
-inline constexpr plans::DeviceLimits rtx5090{120, 170, 1536, 24, 100 << 10, 99 << 10, 96 << 20, 8};
-/// Small enough that short transforms need several passes, and join them.
-inline constexpr plans::DeviceLimits toy{75, 2, 1024, 16, 24 << 10, 6 << 10, 256 << 10, 1};
 
 /// Rows, or columns of a row-major matrix, with 1 GiB of data where the length allows.
 Problem gibibyte_of(plans::Arrangement arrangement, Precision precision, int stages);

@@ -1,4 +1,4 @@
-#include "fft/cpu/loops.hpp"
+#include "fft/cpu/threads.hpp"
 
 #include <pthread.h>
 

@@ -12,19 +12,19 @@ namespace stagefft::plans {
 /// chunk's launches cost little.
 inline constexpr std::int64_t workspace_budget = 32 << 20;
 
-class Sweeper {
+/// Makes the legs of one route from a recipe.
+class Router {
  public:
-  Sweeper(Recipe recipe, const DeviceLimits& device, bool in_place)
+  Router(Recipe recipe, const DeviceLimits& device, bool in_place)
       : recipe_(std::move(recipe)), device_(device), in_place_(in_place) {}
 
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
   [[nodiscard]] const DeviceLimits& device() const { return device_; }
 
-  /// Whether a sweep of all this would need a workspace as large as its points.
+  /// Whether a leg of all this would need a workspace as large as its points.
   [[nodiscard]] bool needs_chunks(const Packed& packed) const;
-  [[nodiscard]] Sweep sweep(const Packed& packed) const;
-  /// Of one chunk among several. If it fits in L2, it should stay there between its passes.
-  [[nodiscard]] Sweep chunk_sweep(const Packed& chunk) const;
+  /// If the data is one `chunk` among several and fits in L2, it stays there between its passes.
+  [[nodiscard]] Leg leg(const Packed& packed, bool chunk) const;
 
  private:
   Recipe recipe_;

@@ -1,10 +1,11 @@
-#include "plans/sweep.hpp"
+#include "plans/leg.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
 #include "plans/numbering.hpp"
+#include "plans/occupancy.hpp"
 #include "plans/powers.hpp"
 #include "plans/spread.hpp"
 #include "plans/text.hpp"
@@ -30,8 +31,8 @@ class Builder {
 
   [[nodiscard]] bool needs_chunks() const { return to_workspace_ > 0 && !(joins_all() && join()); }
 
-  [[nodiscard]] Sweep sweep() const {
-    Sweep made{.workspace_bytes = to_workspace_ > 0 ? packed_.bytes() : 0};
+  [[nodiscard]] Leg leg() const {
+    Leg made{.workspace_bytes = to_workspace_ > 0 ? packed_.bytes() : 0};
     std::optional<Launch> joined = join();
     if (joined && joined->join) {
       Join& join = *joined->join;
@@ -150,18 +151,16 @@ class Builder {
 
 }  // namespace
 
-bool Sweeper::needs_chunks(const Packed& packed) const {
+bool Router::needs_chunks(const Packed& packed) const {
   return Builder(packed, recipe_, device_, in_place_).needs_chunks();
 }
 
-Sweep Sweeper::sweep(const Packed& packed) const {
-  return Builder(packed, recipe_, device_, in_place_).sweep();
-}
-
-Sweep Sweeper::chunk_sweep(const Packed& chunk) const {
-  if (chunk.bytes() > device_.l2_bytes) return sweep(chunk);
-  const Recipe recipe = pair_up(recipe_, chunk.element_bytes, device_);
-  Sweep made = Builder(chunk, recipe, device_, in_place_).sweep();
+Leg Router::leg(const Packed& packed, bool chunk) const {
+  if (!chunk || packed.bytes() > device_.l2_bytes) {
+    return Builder(packed, recipe_, device_, in_place_).leg();
+  }
+  const Recipe recipe = pair_up(recipe_, packed.element_bytes, device_);
+  Leg made = Builder(packed, recipe, device_, in_place_).leg();
   keep_in_l2(made.launches.front().passes.front(), made.launches.back().passes.back());
   return made;
 }

@@ -1,0 +1,17 @@
+// Puts the source of users' functions into a kernel.
+#pragma once
+
+#include <string>
+
+#include "fft/gpu/kernel.hpp"
+#include "plans/port.hpp"
+
+namespace stagefft::gpu {
+
+/// The type through which a kernels::Function calls it.
+std::string caller_name(const plans::Pointwise& function);
+
+/// Adds those of a port, each in a namespace of its own.
+void add_functions(Kernel& kernel, const plans::Port& port);
+
+}  // namespace stagefft::gpu

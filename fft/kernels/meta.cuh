@@ -1,0 +1,32 @@
+// What kernels need of <type_traits> and <algorithm>, which would take NVRTC a second to read.
+#pragma once
+
+namespace stagefft::kernels {
+
+template <class Head, class...>
+struct FirstType {
+  using Type = Head;
+};
+template <class... Types>
+using FirstOf = typename FirstType<Types...>::Type;
+template <class... Types>
+using LastOf = decltype((Types{}, ...));
+
+template <bool Condition, class IfTrue, class IfFalse>
+struct Selection : FirstType<IfTrue> {};
+template <class IfTrue, class IfFalse>
+struct Selection<false, IfTrue, IfFalse> : FirstType<IfFalse> {};
+template <bool Condition, class IfTrue, class IfFalse>
+using Select = typename Selection<Condition, IfTrue, IfFalse>::Type;
+
+template <class One, class Other>
+constexpr bool is_same = false;
+template <class Type>
+constexpr bool is_same<Type, Type> = true;
+template <class One, class Other>
+concept Same = is_same<One, Other>;
+
+constexpr int smaller(int a, int b) { return a < b ? a : b; }
+constexpr int larger(int a, int b) { return a < b ? b : a; }
+
+}  // namespace stagefft::kernels
