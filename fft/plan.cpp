@@ -1,6 +1,7 @@
 #include <stagefft/plan.hpp>
 
 #include <cstdint>
+#include <new>
 
 #include "fft/backend.hpp"
 #include "plans/text.hpp"
@@ -122,7 +123,11 @@ UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const
   made.check_functions();
   if (!made.transform.empty()) {
     made.check_operands();
-    made.executor = device.backend().plan(made.transform, options);
+    try {
+      made.executor = device.backend().plan(made.transform, options);
+    } catch (const std::bad_alloc&) {
+      fail("out of memory: the host cannot hold the tables for ", plans::describe(made.transform));
+    }
   }
   state_ = std::make_shared<const State>(std::move(made));
 }
@@ -146,7 +151,7 @@ std::string UntypedPlan::describe() const {
 }
 
 const UntypedPlan::State& UntypedPlan::state() const {
-  if (!state_) fail("this Plan has been moved from");
+  if (!state_) fail("this Plan or Pipeline has been moved from");
   return *state_;
 }
 

@@ -51,7 +51,7 @@ bool fits(const Recipe& recipe, int element_bytes, const DeviceLimits& device) {
 Recipe with_safe_blocks(Recipe recipe, int element_bytes, const DeviceLimits& device) {
   for (Tiling& tiling : recipe.passes) {
     tiling.resident_blocks =
-        std::min(tiling.resident_blocks, safe_blocks(tiling, element_bytes, device));
+        std::clamp(safe_blocks(tiling, element_bytes, device), 1, tiling.resident_blocks);
   }
   return recipe;
 }

@@ -21,7 +21,8 @@ int most_blocks(const Tiling& tiling, int element_bytes, const DeviceLimits& dev
 /// Whether the device can keep the blocks resident that each pass asks for.
 bool fits(const Recipe& recipe, int element_bytes, const DeviceLimits& device);
 
-/// For kernels that need more registers than those that the recipe was measured with.
+/// For kernels that need more registers than those that the recipe was measured with. One block
+/// stays, even if it must spill.
 Recipe with_safe_blocks(Recipe recipe, int element_bytes, const DeviceLimits& device);
 
 /// The tiles that the whole GPU works on at once.

@@ -77,9 +77,13 @@ Strided strided(const std::string& field, const Sizes& shape, const Sizes& given
     fail(field, " is ", braced(given), "; it needs one stride for each axis of shape ",
          braced(shape));
   }
+  Sizes strides = given;
   std::int64_t reach = 0;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] <= 1) continue;
+    if (shape[axis] <= 1) {
+      strides[axis] = std::clamp(given[axis], -max_elements, max_elements);  // it leads nowhere
+      continue;
+    }
     const std::int64_t room = (max_elements - reach) / (shape[axis] - 1);
     if (given[axis] > room || given[axis] < -room) {
       fail(field, " ", braced(given), " overflows with shape ", braced(shape),
@@ -87,7 +91,7 @@ Strided strided(const std::string& field, const Sizes& shape, const Sizes& given
     }
     reach += std::abs(given[axis]) * (shape[axis] - 1);
   }
-  return {field, shape, given};
+  return {field, shape, strides};
 }
 
 std::string nesting_flaw(const Strided& array) {

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <mutex>
 #include <system_error>
+#include <tuple>
 
 #include "plans/text.hpp"
 #include "plans/tuning_table.hpp"
@@ -18,19 +19,24 @@ namespace {
 namespace fs = std::filesystem;
 
 /// About 25000 entries.
-constexpr std::uintmax_t max_file_bytes = 4 << 20;
+constexpr std::size_t max_file_bytes = 4 << 20;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 plans::TuningTable read(const fs::path& path) {
   std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
+  std::ignore = fs::file_size(path, error);  // which only a regular file has
   if (error) fail("cannot read the tuning file ", path.string(), ": ", error.message());
+
+  // A saver may replace the file at any time, so its size comes from the one that is open.
+  std::ifstream stream(path, std::ios::binary | std::ios::ate);
+  if (!stream) fail("cannot read the tuning file ", path.string(), ": ", last_error().message());
+  const auto size = static_cast<std::size_t>(stream.tellg());
   if (size > max_file_bytes) {
     fail(path.string(), " has ", size, " bytes; a tuning file has at most ", max_file_bytes);
   }
   std::string contents(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(contents.data(), std::ssize(contents))) {
+  if (!stream.seekg(0).read(contents.data(), std::ssize(contents))) {
     fail("cannot read the tuning file ", path.string(), ": ", last_error().message());
   }
   return plans::TuningTable::parse(contents, path.string());

@@ -58,7 +58,7 @@ std::size_t Layout::footprint() const {
   if (size() == 0) return 0;
   std::int64_t reach = 0;
   for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-    reach += std::abs(strides_[axis]) * (shape_[axis] - 1);
+    reach += std::abs(strides_[axis] * (shape_[axis] - 1));
   }
   return static_cast<std::size_t>(reach + 1);
 }

@@ -1,7 +1,6 @@
 #include "fft/backend.hpp"
 
 #include <cstring>
-#include <new>
 
 #include <omp.h>
 
@@ -38,13 +37,9 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const override {
     const int threads = options.threads > 0 ? options.threads : omp_get_max_threads();
-    try {
-      if (transform.fused) return plan_pipeline(*this, transform, threads);
-      return transform.precision == Precision::fp32 ? make_executor<float>(transform, threads)
-                                                    : make_executor<double>(transform, threads);
-    } catch (const std::bad_alloc&) {
-      fail("out of memory: the CPU cannot hold the tables for ", plans::describe(transform));
-    }
+    if (transform.fused) return plan_pipeline(*this, transform, threads);
+    return transform.precision == Precision::fp32 ? make_executor<float>(transform, threads)
+                                                  : make_executor<double>(transform, threads);
   }
 };
 

@@ -44,7 +44,7 @@ void compile_all(std::map<std::string, Job>& jobs, int architecture) {
   std::vector<std::future<void>> workers(
       std::min<std::size_t>(jobs.size(), std::max(std::thread::hardware_concurrency(), 1U)));
   for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
+    worker = std::async(std::launch::async | std::launch::deferred, [&] {
       for (auto index = next++; index < std::ssize(jobs); index = next++) {
         Job& job = std::next(jobs.begin(), index)->second;
         job.binary = compile(*job.kernel, architecture);

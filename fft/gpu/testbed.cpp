@@ -1,6 +1,7 @@
 #include "fft/gpu/testbed.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <limits>
 #include <mutex>
@@ -33,14 +34,17 @@ plans::Transform sample_of(plans::Transform transform) {
     });
   }
   constexpr std::size_t enough_bytes = 5 << 28;  // holds the spectra of 1 GiB of real data
-  std::vector<Axis>& batch = transform.batch;
   for (const plans::Side side : {&Axis::in_stride, &Axis::out_stride}) {
-    while (bytes_of(transform, side) > enough_bytes && !batch.empty()) {
-      const auto pace = [&](const Axis& axis) { return std::abs(axis.*side); };
-      const auto slowest = std::ranges::max_element(batch, {}, pace);
-      if (pace(*slowest) <= pace(std::ranges::max(transform.axes, {}, pace))) break;
-      slowest->size /= 2;
-      if (slowest->size == 1) batch.erase(slowest);
+    const auto pace = [&](const Axis& axis) { return std::abs(axis.*side); };
+    while (bytes_of(transform, side) > enough_bytes) {
+      Axis* slowest = transform.summed && transform.summed->size > 2 ? &*transform.summed : nullptr;
+      for (Axis& axis : transform.batch) {
+        if (slowest == nullptr || pace(axis) > pace(*slowest)) slowest = &axis;
+      }
+      if (slowest == nullptr || pace(*slowest) <= pace(std::ranges::max(transform.axes, {}, pace)))
+        break;
+      slowest->size = plans::ceil_divide(slowest->size, 2);
+      std::erase_if(transform.batch, [](const Axis& axis) { return axis.size == 1; });
     }
   }
   return transform;
@@ -58,13 +62,16 @@ Buffer<std::byte> array_for(const Runtime& runtime, const plans::Transform& tran
 /// Held for all of a tuner's work on the device, which would disturb another's timings.
 std::mutex device_in_use;
 
-/// A GPU draws more power on noise than on zeros, and may then run slower. Read as floats or as
-/// doubles, these words are all finite.
+/// A GPU draws more power on noise than on zeros, and may then run slower. These words are finite
+/// in every floating-point type.
 void fill_with_noise(const Runtime& runtime, Buffer<std::byte>& buffer) {
   std::mt19937 random(1);
-  std::vector<float> noise(1 << 16);
-  for (float& value : noise) value = std::uniform_real_distribution<float>(-1, 1)(random);
-  std::size_t filled = std::min(buffer.size(), noise.size() * sizeof(float));
+  std::vector<std::uint32_t> noise(1 << 16);
+  for (std::uint32_t& word : noise) {
+    word = std::bit_cast<std::uint32_t>(std::uniform_real_distribution<float>(-1, 1)(random));
+    word &= ~0x4000U;  // the top bit of the lower half's exponent
+  }
+  std::size_t filled = std::min(buffer.size(), std::span(noise).size_bytes());
   runtime.copy(buffer.data(), noise.data(), filled, nullptr);
   for (; filled < buffer.size(); filled *= 2) {
     runtime.copy(buffer.data() + filled, buffer.data(), std::min(filled, buffer.size() - filled),

@@ -139,6 +139,12 @@ DEVICE_TEST(PipelineOperands, AreRefusedIfNullOrMisaligned, everywhere(once())) 
   EXPECT_TRUE(refused({Multiply{pageable}, Fft{}}, {"(Multiply)", "pageable host memory"}));
 }
 
+DEVICE_TEST(PipelineOperands, AreRefusedIfTheHostCannotHoldTheTaps,
+            {.cpu = once(), .emulated = once()}) {
+  EXPECT_TRUE(is_refused({Convolve{array({2}, {1L << 50})}}, {"out of memory"}, {.shape = {3, 64}},
+                         device()));
+}
+
 DEVICE_TEST(PipelineArguments, AreRefusedBeforeAnythingIsWritten,
             {.cpu = once(), .emulated = once()}) {
   const std::vector<Complex32> ones(1 << 20, 1);

@@ -7,7 +7,9 @@
 
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <map>
+#include <sstream>
 #include <stdexcept>
 #include <vector>
 
@@ -53,20 +55,10 @@ Entry compile_for_host(const gpu::Kernel& kernel) {
       "void entry(stagefft::emulator::Hardware* const* running, void** parameters) {\n"
       "  block::enter(",
       kernel.name, ", running, parameters);\n}\n");
-  std::vector<std::string> command = {STAGEFFT_HOST_COMPILER,
-                                      "-std=c++20",
-                                      "-O1",
-                                      "-ffp-contract=off",
-                                      "-fvisibility=hidden",
-                                      "-fno-exceptions",
-                                      "-Wall",
-                                      "-Wextra",
-                                      "-Wconversion",
-                                      "-Wshadow",
-                                      "-Werror",
-                                      "-fPIC",
-                                      "-shared"};
-
+  std::istringstream words(STAGEFFT_HOST_COMPILER
+                           " -std=c++20 -ffp-contract=off -fvisibility=hidden -fno-exceptions"
+                           " -Wall -Wextra -Wconversion -Wshadow -Werror -fPIC -shared");
+  std::vector<std::string> command(std::istream_iterator<std::string>(words), {});
   std::string inputs = braced(command);
   for (const auto& [path, contents] : files) inputs += path + contents;
   const fs::path cache = fs::read_symlink("/proc/self/exe").parent_path() / "emulated_kernels";

@@ -101,6 +101,27 @@ TEST(Tuner, SamplesABatchThatSpansTerabytes) {
               HasSubstr("10000 forward"));
 }
 
+TEST(Tuner, SamplesASumThatSpansTerabytes) {
+  const Problem windows{.shape = {10000, 64}, .in_strides = {std::int64_t{1} << 32, 1}};
+  const Pipeline<Complex> sum(emulator::device(), windows, {Fft{}, Sum{0}},
+                              {.effort = Effort::measure});
+  EXPECT_THAT(sum.describe(), HasSubstr("10000 forward"));
+}
+
+// Misaligned data needs more registers than this tiling has to spare.
+TEST(Tuner, UsesAnEntryThatFillsAMultiprocessor) {
+  Tuning tuning;
+  tuning.with_table([](plans::TuningTable& table) {
+    table = plans::TuningTable::parse(
+        "stagefft tuning 1\ndevice an emulated GPU\nfp32 r2c 32768/1/1 from real fp32 to real fp32 "
+        "summed: stages=14 lines=1 points=32 blocks=1",
+        "planted");
+  });
+  const Pipeline<float> welch(untimed(), {.shape = {8, 32768}}, {Fft{}, Power{}, Sum{0}},
+                              {.tuning = &tuning});
+  EXPECT_THAT(welch.describe(), HasSubstr("tile 1 x 16384"));
+}
+
 TEST(Tuner, RecordsNoWinnerUnderACap) {
   Tuning tuning;
   const Plan<Complex> plan(emulator::device(), rows,

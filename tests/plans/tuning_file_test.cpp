@@ -210,6 +210,19 @@ TEST_F(TuningOnDisk, LosesNoEntriesToSaversAtOnce) {
   EXPECT_EQ(Tuning(path("shared")).size(), 2U + 8U);
 }
 
+TEST_F(TuningOnDisk, ReadsWholeFilesWhileAnotherSaves) {
+  const fs::path shared = write("shared", clean);
+  auto saver = std::async(std::launch::async, [&] {
+    for (int number = 0; number < 50; ++number) {
+      Tuning(write("one", replaced("Another", text(number)))).save(shared);
+    }
+  });
+  while (saver.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    ASSERT_GE(Tuning(shared).size(), 3U);
+  }
+  saver.get();
+}
+
 TEST_F(TuningOnDisk, OverwritesNoOtherKindOfFile) {
   EXPECT_TRUE(refuses([&] { Tuning().save(write("notes", "my notes\n")); }, {"notes, line 1"}));
   EXPECT_EQ(read(path("notes")), "my notes\n");

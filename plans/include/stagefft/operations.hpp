@@ -85,7 +85,7 @@ struct Fft {};
 struct Shift {};
 
 /// y[n] = Σ taps[m]·x[(n - m) mod N]. Along a transformed axis, the taps have any length up to N.
-/// They may be on the host or the device, and are read once, after earlier work on `stream`.
+/// They may be on the host or the plan's device, and are read once, after earlier work on `stream`.
 struct Convolve {
   Operand taps;
   Stream stream = nullptr;

@@ -24,7 +24,7 @@ class Tuning {
   Tuning& operator=(const Tuning&) = delete;
 
   /// Adds the entries to a file, which keeps those it has for other problems and GPUs. The file is
-  /// replaced whole or not at all. Throws Error if it exists and is not a sound tuning file.
+  /// replaced whole or not at all. Throws Error if it holds anything but a sound tuning file.
   void save(const std::filesystem::path& path) const;
 
   /// The number of entries, for all GPUs.
