@@ -33,7 +33,7 @@ if(library_type STREQUAL "STATIC_LIBRARY")
   set(dependencies "-lhwy -fopenmp")
   if(STAGEFFT_CUDA)
     string(APPEND dependencies
-           " -L${CUDAToolkit_LIBRARY_DIR} -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR} -lcudart -lnvrtc")
+           " -L${CUDAToolkit_LIBRARY_DIR} -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR} -lcudart -lnvrtc -ldl")
   endif()
 endif()
 file(RELATIVE_PATH include_dir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -1,6 +1,6 @@
 if(STAGEFFT_CUDA)
   target_sources(stagefft PRIVATE cache.cpp compiler.cpp driver.cpp pool.cpp runtime.cpp)
-  target_link_libraries(stagefft PRIVATE CUDA::cudart CUDA::nvrtc)
+  target_link_libraries(stagefft PRIVATE CUDA::cudart CUDA::nvrtc CUDA::nvtx3)
 else()
   target_sources(stagefft PRIVATE absent.cpp)
 endif()

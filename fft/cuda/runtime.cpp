@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include <nvtx3/nvtx3.hpp>
+
 #include "fft/cuda/cache.hpp"
 #include "fft/cuda/calls.hpp"
 #include "fft/cuda/compiler.hpp"
@@ -13,6 +15,11 @@ namespace {
 
 constexpr int oldest_architecture = 75;
 constexpr int portable_cluster_size = 8;
+
+/// Of the library's NVTX ranges.
+struct Domain {
+  static constexpr const char* name = "stagefft";
+};
 
 plans::DeviceLimits limits_of(const cudaDeviceProp& properties) {
   return {
@@ -162,6 +169,11 @@ class Runtime final : public gpu::Runtime {
     check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "cannot time a run");
     return 1e-3 * milliseconds / runs;
   }
+
+  void push_range(const std::string& name) const noexcept override {
+    nvtxDomainRangePushEx(nvtx3::domain::get<Domain>(), nvtx3::event_attributes(name).get());
+  }
+  void pop_range() const noexcept override { nvtxDomainRangePop(nvtx3::domain::get<Domain>()); }
 
   void clear(void* memory, std::size_t bytes, Stream stream) const override {
     const DeviceScope scope(gpu_);

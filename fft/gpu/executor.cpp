@@ -52,6 +52,19 @@ struct LoadedRoute {
   std::size_t workspace_bytes = 0;
 };
 
+class ProfilerRange {
+ public:
+  ProfilerRange(const Runtime& runtime, const std::string& name) : runtime_(runtime) {
+    runtime.push_range(name);
+  }
+  ~ProfilerRange() { runtime_.pop_range(); }
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+
+ private:
+  const Runtime& runtime_;
+};
+
 class ScheduleExecutor final : public Executor {
  public:
   ScheduleExecutor(std::shared_ptr<const Runtime> runtime, plans::Schedule schedule,
@@ -74,6 +87,7 @@ class ScheduleExecutor final : public Executor {
   }
 
   void execute(const Execution& execution) const override {
+    const ProfilerRange range(*runtime_, name_);
     const ExecuteOptions& options = execution.options;
     const LoadedRoute& route = routes_.at(&schedule_.route_for(execution.in, execution.out));
     const auto release = [&](void* memory) { pool_->release(memory, options.stream); };
@@ -112,6 +126,7 @@ class ScheduleExecutor final : public Executor {
 
   std::shared_ptr<const Runtime> runtime_;
   plans::Schedule schedule_;
+  std::string name_ = plans::describe(schedule_.transform);
   SharedFilter filter_;
   /// The filter's address.
   plans::Tracks tracks_;

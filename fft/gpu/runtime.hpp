@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <stagefft/buffer.hpp>
@@ -61,6 +62,10 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
   /// The seconds that one call's work takes on the device, over `runs` calls on a private stream.
   [[nodiscard]] virtual double time(int runs,
                                     const std::function<void(Stream)>& queue_work) const = 0;
+  /// Between these two, a profiler shows this thread's launches under the name.
+  virtual void push_range(const std::string& name) const noexcept = 0;
+  virtual void pop_range() const noexcept = 0;
+
   /// Queues the writing of zeros.
   virtual void clear(void* memory, std::size_t bytes, Stream stream) const = 0;
 };

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "tests/api/fixture.hpp"
+#include "tests/emulator/device.hpp"
 
 namespace stagefft::test {
 namespace {
@@ -26,6 +27,17 @@ TEST(Device, RefusesUseAfterAMove) {
   EXPECT_TRUE(moved.is_cpu());
   // NOLINTNEXTLINE(bugprone-use-after-move)
   EXPECT_TRUE(refuses([&] { device.synchronize(); }, {"moved from"}));
+}
+
+TEST(Profilers, SeeEachLaunchUnderItsPlansName) {
+  std::vector<std::string> ranges;
+  const Device device = emulator::device({.ranges = &ranges});
+  std::vector<std::complex<float>> data(3 * 256);
+  Plan<std::complex<float>>(device, {.shape = {3, 256}}, {.max_pass_stages = 4})
+      .execute(data.data(), data.data());
+  Plan<std::complex<float>>(device, {.shape = {256}}).execute(data.data(), data.data());
+  const std::string three = "3 forward fp32 transforms of 256 points";
+  EXPECT_THAT(ranges, testing::ElementsAre(three, three, "1 forward fp32 transform of 256 points"));
 }
 
 DEVICE_TEST(Description, NamesTheProblemAndTheDevice, everywhere(both({8}))) {

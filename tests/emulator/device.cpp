@@ -50,6 +50,7 @@ Process& process() {
 
 /// Not null while this thread times its launches.
 thread_local double* stopwatch = nullptr;
+thread_local std::vector<const std::string*> open_ranges;
 
 class Runtime final : public gpu::Runtime {
  public:
@@ -102,6 +103,9 @@ class Runtime final : public gpu::Runtime {
       return;
     }
 
+    if (settings_.ranges != nullptr) {
+      for (const std::string* name : open_ranges) settings_.ranges->push_back(*name);
+    }
     if (entry == nullptr) entry = compile_for_host(source);
     const auto cluster = static_cast<unsigned>(kernel.shape.blocks_per_cluster);
     run({.entry = entry,
@@ -120,6 +124,9 @@ class Runtime final : public gpu::Runtime {
     stopwatch = nullptr;
     return seconds;
   }
+
+  void push_range(const std::string& name) const noexcept override { open_ranges.push_back(&name); }
+  void pop_range() const noexcept override { open_ranges.pop_back(); }
 
   void clear(void* memory, std::size_t bytes, Stream /*stream*/) const override {
     std::memset(memory, 0, bytes);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include <stagefft/device.hpp>
 
@@ -23,6 +24,8 @@ struct Settings {
   unsigned ends_only = 0;
   /// If not null, every launch adds to it.
   Traffic* traffic = nullptr;
+  /// If not null, every launch adds the names of the profiler ranges that it is in.
+  std::vector<std::string>* ranges = nullptr;
   /// The seconds that the tuner is told a launch of this kernel takes. Timed launches do not run.
   std::function<double(const std::string& kernel_name)> duration = [](const std::string& name) {
     return static_cast<double>(name.size());
