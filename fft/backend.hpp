@@ -6,6 +6,7 @@
 
 #include <stagefft/plan.hpp>
 
+#include "plans/device_limits.hpp"
 #include "plans/transform.hpp"
 
 namespace stagefft {
@@ -56,7 +57,9 @@ class Backend {
 std::shared_ptr<const Backend> make_cpu_backend();
 /// How many GPUs CUDA lists: none without a driver, or in a build without CUDA.
 int cuda_device_count();
-/// Throws Error if that GPU is not usable.
-std::shared_ptr<const Backend> make_cuda_backend(int ordinal);
+/// Throws Error if that GPU is not usable. For tests, it may pose as an older and smaller one, and
+/// then runs that one's plans and code.
+std::shared_ptr<const Backend> make_cuda_backend(int ordinal,
+                                                 const plans::DeviceLimits* posing_as = nullptr);
 
 }  // namespace stagefft

@@ -11,9 +11,10 @@
 namespace stagefft::cuda {
 namespace {
 
-gpu::LoadedKernel load(const gpu::Kernel& kernel, const Binary& binary) {
+gpu::LoadedKernel load(const gpu::Kernel& kernel, const Binary& binary, Target target) {
+  const std::vector<char>& code = target.through_ptx ? binary.ptx : binary.cubin;
   cudaLibrary_t handle = nullptr;
-  check(cudaLibraryLoadData(&handle, binary.cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+  check(cudaLibraryLoadData(&handle, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
         "cannot load a kernel");
   std::unique_ptr<CUlib_st, decltype(&cudaLibraryUnload)> library(handle, cudaLibraryUnload);
   cudaKernel_t function = nullptr;
@@ -82,24 +83,24 @@ Cache& Cache::current() {
   return registry.caches[id];
 }
 
-std::vector<gpu::LoadedKernel> Cache::kernels(std::span<const gpu::Kernel> wanted,
-                                              int architecture) {
+std::vector<gpu::LoadedKernel> Cache::kernels(std::span<const gpu::Kernel> wanted, Target target) {
+  std::unique_lock lock(mutex_);
+  auto& known = kernels_[target.architecture];
   std::map<std::string, Job> missing;
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const gpu::Kernel& kernel : wanted) {
-      if (!kernels_.contains(kernel.key())) missing.emplace(kernel.key(), Job{&kernel});
-    }
+  for (const gpu::Kernel& kernel : wanted) {
+    if (!known.contains(kernel.key())) missing.emplace(kernel.key(), Job{&kernel});
   }
-  compile_all(missing, architecture);  // while other threads plan
 
-  const std::scoped_lock lock(mutex_);
+  lock.unlock();
+  compile_all(missing, target.architecture);  // while other threads plan
+  lock.lock();
+
   std::vector<gpu::LoadedKernel> loaded;
   for (const gpu::Kernel& kernel : wanted) {
-    if (!kernels_.contains(kernel.key())) {
-      kernels_.emplace(kernel.key(), load(kernel, missing.at(kernel.key()).binary));
+    if (!known.contains(kernel.key())) {
+      known.emplace(kernel.key(), load(kernel, missing.at(kernel.key()).binary, target));
     }
-    loaded.push_back(kernels_.at(kernel.key()));
+    loaded.push_back(known.at(kernel.key()));
   }
   return loaded;
 }

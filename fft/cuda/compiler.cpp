@@ -35,12 +35,16 @@ Program create_program(const std::string& program_text) {
   return Program(program);
 }
 
-std::string log_of(const Program& program) {
+std::vector<char> output_of(const Program& program, auto get_size, auto get) {
   std::size_t size = 0;
-  check(nvrtcGetProgramLogSize(program.get(), &size));
-  std::vector<char> log(size + 1);
-  check(nvrtcGetProgramLog(program.get(), log.data()));
-  return log.data();
+  check(get_size(program.get(), &size));
+  std::vector<char> bytes(size + 1);
+  check(get(program.get(), bytes.data()));
+  return bytes;
+}
+
+std::string log_of(const Program& program) {
+  return output_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).data();
 }
 
 }  // namespace
@@ -67,11 +71,10 @@ Binary compile(const gpu::Kernel& kernel, int architecture) {
 
   const char* symbol = nullptr;
   check(nvrtcGetLoweredName(program.get(), kernel.name.c_str(), &symbol));
-  std::size_t size = 0;
-  check(nvrtcGetCUBINSize(program.get(), &size));
-  Binary binary{.cubin = std::vector<char>(size), .symbol = symbol, .log = log_of(program)};
-  check(nvrtcGetCUBIN(program.get(), binary.cubin.data()));
-  return binary;
+  return {.cubin = output_of(program, nvrtcGetCUBINSize, nvrtcGetCUBIN),
+          .ptx = output_of(program, nvrtcGetPTXSize, nvrtcGetPTX),
+          .symbol = symbol,
+          .log = log_of(program)};
 }
 
 }  // namespace stagefft::cuda

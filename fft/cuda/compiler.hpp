@@ -9,6 +9,8 @@ namespace stagefft::cuda {
 
 struct Binary {
   std::vector<char> cubin;
+  /// The same code for the driver to compile, which a later architecture can run.
+  std::vector<char> ptx;
   /// The kernel's mangled name.
   std::string symbol;
   /// What the assembler says of registers and spills, unless NVRTC's disk cache had the kernel.

@@ -35,10 +35,11 @@ plans::DeviceLimits limits_of(const cudaDeviceProp& properties) {
 
 class Runtime final : public gpu::Runtime {
  public:
-  Runtime(int ordinal, const cudaDeviceProp& properties)
+  Runtime(int ordinal, const cudaDeviceProp& properties, const plans::DeviceLimits& limits)
       : gpu_{.ordinal = ordinal},
         name_(std::data(properties.name)),
-        limits_(limits_of(properties)) {
+        limits_(limits),
+        target_{limits.architecture, limits.architecture < limits_of(properties).architecture} {
     if (limits_.architecture < oldest_architecture || !can_compile_for(limits_.architecture)) {
       fail("Device::cuda(", ordinal, "): ", name_, " is sm_", limits_.architecture,
            "; a GPU must be sm_", oldest_architecture, " or later, and known to this NVRTC");
@@ -106,7 +107,7 @@ class Runtime final : public gpu::Runtime {
 
   [[nodiscard]] std::vector<gpu::LoadedKernel> load_kernels(
       std::span<const gpu::Kernel> kernels) const override {
-    return with_cache([&](Cache& cache) { return cache.kernels(kernels, limits_.architecture); });
+    return with_cache([&](Cache& cache) { return cache.kernels(kernels, target_); });
   }
 
   [[nodiscard]] const void* load_table(const gpu::RootTable& table) const override {
@@ -192,6 +193,7 @@ class Runtime final : public gpu::Runtime {
   Gpu gpu_;
   std::string name_;
   plans::DeviceLimits limits_;
+  Target target_;
 };
 
 }  // namespace
@@ -205,7 +207,8 @@ int cuda_device_count() {
   return count;
 }
 
-std::shared_ptr<const Backend> make_cuda_backend(int ordinal) {
+std::shared_ptr<const Backend> make_cuda_backend(int ordinal,
+                                                 const plans::DeviceLimits* posing_as) {
   int count = 0;
   cuda::check(cudaGetDeviceCount(&count), "Device::cuda(", ordinal, "): no GPU is usable");
   if (ordinal < 0 || ordinal >= count) {
@@ -213,7 +216,8 @@ std::shared_ptr<const Backend> make_cuda_backend(int ordinal) {
   }
   cudaDeviceProp properties{};
   cuda::check(cudaGetDeviceProperties(&properties, ordinal), "Device::cuda(", ordinal, ")");
-  return std::make_shared<const cuda::Runtime>(ordinal, properties);
+  return std::make_shared<const cuda::Runtime>(
+      ordinal, properties, posing_as != nullptr ? *posing_as : cuda::limits_of(properties));
 }
 
 }  // namespace stagefft

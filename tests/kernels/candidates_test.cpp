@@ -68,7 +68,7 @@ DEVICE_TEST(Candidates, OfAnyKindTiledAtRandomAreRight,
 }
 
 // The number indexes the problems. The toy's small L2 makes its plans join, chunk and use rings.
-DEVICE_TEST(PlansForOtherGpus, AreRight,
+DEVICE_TEST(PlansForATinyGpu, AreRight,
             {.emulated = {range(0, 3), {0}}, .cuda = both(range(0, 3))}) {
   const std::vector<Problem> problems = {{.shape = {21, 1 << 12}},
                                          {.shape = {1 << 19}, .direction = Direction::inverse},
@@ -76,10 +76,6 @@ DEVICE_TEST(PlansForOtherGpus, AreRight,
                                          {.shape = {2, 1 << 14, 5}, .axes = {1}}};
   const Problem& problem = problems.at(static_cast<std::size_t>(number()));
   check_schedule<Real>(device(), problem, default_schedule(problem, precision_of<Real>, toy));
-  if (target() == Target::emulated) return;
-  for (const plans::DeviceLimits& limits : {t4, a100}) {
-    check_schedule<Real>(device(), problem, default_schedule(problem, precision_of<Real>, limits));
-  }
 }
 
 // A chunk of 32 MiB and a remainder, for each index of the outer axis.

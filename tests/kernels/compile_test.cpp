@@ -1,5 +1,6 @@
 // Default plans through NVRTC, which needs no GPU.
 
+#include <algorithm>
 #include <set>
 
 #include "fft/cuda/compiler.hpp"
@@ -160,10 +161,29 @@ TEST(FaultyFunctions, GetTheCompilersMessageWithTheirOwnLine) {
       is_refused("float2 apply(float2 value, long long, long long, float) { return value; }", {}));
 }
 
-DEVICE_TEST(OtherArchitectures, CompileWithoutSpills, {.cpu = {{12, 16}, {14}}}) {
-  for (const plans::DeviceLimits& device : {t4, a100, rtx5090}) {
-    expect_no_spills(gibibyte_of(Arrangement::rows, precision_of<Real>, number()),
-                     precision_of<Real>, device);
+// The number is the architecture. Without spills, a kernel has kept to its share of the registers.
+DEVICE_TEST(EveryArchitecture, CompilesDefaultPlansWithinItsLimits,
+            {.cpu = {{75, 80, 89, 90, 100, 120}}}) {
+  const plans::DeviceLimits limits =
+      *std::ranges::find(every_gpu, number(), &plans::DeviceLimits::architecture);
+  const auto dense = [](Kind of, int rank, Precision precision, int stages) {
+    return plans::validate(gibibyte_of(of, rank, precision, stages), precision, of);
+  };
+  for (const plans::Transform& transform :
+       {dense(Kind::complex, 1, Precision::fp32, 4), dense(Kind::complex, 1, Precision::fp32, 13),
+        dense(Kind::complex, 1, Precision::fp32, 16), dense(Kind::complex, 1, Precision::fp64, 14),
+        dense(Kind::real_to_complex, 1, Precision::fp32, 12),
+        dense(Kind::complex_to_real, 1, Precision::fp32, 18),
+        dense(Kind::complex, 2, Precision::fp32, 9),
+        plans::validate(gibibyte_of(Arrangement::columns, Precision::fp32, 10), Precision::fp32),
+        gibibyte_through({Scalar::fp16}, 10, false),
+        gibibyte_through({Scalar::bf16, false}, 12, true)}) {
+    expect_no_spills(transform, limits);
+    for (const gpu::Kernel& kernel : gpu::kernels_for(default_schedule(transform, limits))) {
+      EXPECT_LE(kernel.shape.shared_bytes, limits.shared_bytes_per_block);
+      EXPECT_LE(kernel.shape.blocks_per_cluster, limits.blocks_per_cluster);
+      EXPECT_LE(kernel.shape.threads, limits.threads_per_multiprocessor);
+    }
   }
 }
 
