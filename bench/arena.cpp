@@ -110,13 +110,13 @@ std::vector<void*> Arena::prepare_inputs(const Contender& contender, Placement p
   std::vector<void*> inputs(static_cast<std::size_t>(executions), input_);
   if (placement == Placement::in_place) {
     // Each execution multiplies the data by sqrt(N); starting afresh keeps it finite.
-    gpu_.copy(input_, output_, task_.in_bytes());
+    gpu_.copy(output_, input_, task_.in_bytes());
     std::ranges::fill(inputs, output_);
   } else if (contender.overwrites_input) {
     int number = first_disposable_array;
     for (void*& input : inputs) {
       input = arrays_.reserve(number++, task_.in_bytes());
-      gpu_.copy(input_, input, task_.in_bytes());
+      gpu_.copy(input, input_, task_.in_bytes());
     }
   }
   return inputs;
@@ -172,7 +172,7 @@ double WorkloadArena::milliseconds(const Contender& contender, int executions) c
 
 Contender WorkloadArena::device_copy() const {
   return {"copy",
-          [&gpu = gpu_, bytes = copy_bytes_](void* in, void* out) { gpu.copy(in, out, bytes); }};
+          [&gpu = gpu_, bytes = copy_bytes_](void* in, void* out) { gpu.copy(out, in, bytes); }};
 }
 
 }  // namespace stagefft::bench

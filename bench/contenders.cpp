@@ -74,7 +74,7 @@ Contender cufft_transposed(const Gpu& gpu, const Task& task) {
 
 Contender device_copy(const Gpu& gpu, const Task& task) {
   return {"copy",
-          [&gpu, bytes = task.data_bytes()](void* in, void* out) { gpu.copy(in, out, bytes); }};
+          [&gpu, bytes = task.data_bytes()](void* in, void* out) { gpu.copy(out, in, bytes); }};
 }
 
 }  // namespace stagefft::bench

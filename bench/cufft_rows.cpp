@@ -9,17 +9,14 @@
 #include <string>
 #include <utility>
 
+#include "reference/cufft.hpp"
+
 namespace stagefft::bench {
 namespace {
 
 using bench::check;
 
-void check(cufftResult result, const char* call) {
-  if (result != CUFFT_SUCCESS) {
-    throw std::runtime_error(std::string(call) + " failed with cufftResult " +
-                             std::to_string(result));
-  }
-}
+using reference::check;
 
 void check(nvrtcResult result, const char* call) {
   if (result != NVRTC_SUCCESS) {

@@ -17,7 +17,7 @@ class Gpu {
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
-  void copy(const void* from, void* to, std::size_t bytes) const {
+  void copy(void* to, const void* from, std::size_t bytes) const {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream()), "cudaMemcpyAsync");
   }
 

@@ -61,7 +61,7 @@ std::vector<Contest> list_contests(Planning real_and_many_axis_planning) {
 }
 
 /// What the cases of one run share.
-class Sweep {
+class Runner {
  public:
   [[nodiscard]] const Gpu& gpu() const { return gpu_; }
   /// Google Benchmark reports a failed case and goes on, so the exit status needs this.
@@ -129,8 +129,8 @@ class Sweep {
 
 /// For a Contest and its Family, or for a Workload as both.
 template <class Job, class Lengths>
-void register_cases(Sweep& sweep, const Job& job, const Lengths& family) {
-  const auto run = [&sweep, job](benchmark::State& state) { sweep.run(state, job); };
+void register_cases(Runner& runner, const Job& job, const Lengths& family) {
+  const auto run = [&runner, job](benchmark::State& state) { runner.run(state, job); };
   benchmark::RegisterBenchmark(family.name, run)
       ->ArgName("log2n")
       ->DenseRange(family.min_stages, family.max_stages)
@@ -157,9 +157,9 @@ std::string cufft_version() {
 }
 
 bool run_benchmarks(Planning planning) {
-  Sweep sweep;
+  Runner runner;
   const char* cache_disabled = std::getenv("CUDA_CACHE_DISABLE");
-  benchmark::AddCustomContext("gpu", sweep.gpu().device().name());
+  benchmark::AddCustomContext("gpu", runner.gpu().device().name());
   benchmark::AddCustomContext("cuda_driver", cuda_version(cudaDriverGetVersion));
   benchmark::AddCustomContext("cuda_runtime", cuda_version(cudaRuntimeGetVersion));
   benchmark::AddCustomContext("cufft", cufft_version());
@@ -167,10 +167,10 @@ bool run_benchmarks(Planning planning) {
                               cache_disabled == nullptr ? "0" : cache_disabled);
 
   for (const Contest& contest : list_contests(planning)) {
-    register_cases(sweep, contest, contest.family);
+    register_cases(runner, contest, contest.family);
   }
-  for (const Workload& workload : workloads()) register_cases(sweep, workload, workload);
-  return benchmark::RunSpecifiedBenchmarks() > 0 && !sweep.failed();
+  for (const Workload& workload : workloads()) register_cases(runner, workload, workload);
+  return benchmark::RunSpecifiedBenchmarks() > 0 && !runner.failed();
 }
 
 }  // namespace

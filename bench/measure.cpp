@@ -1,10 +1,11 @@
 #include "bench/measure.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
+
+#include "bench/timing.hpp"
 
 namespace stagefft::bench {
 namespace {
@@ -12,27 +13,14 @@ namespace {
 /// The GPU idles while plans compile, and its clocks need this long to rise again.
 constexpr double warm_up_milliseconds = 50;
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-template <class Work>
-double host_milliseconds(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
 /// Plans the library's contender, and records how long that takes the first time and later.
 Contender time_planning(benchmark::State& state, const Gpu& gpu, const Task& task,
                         Planning planning) {
   Contender first;
-  const double first_time = host_milliseconds([&] { first = ours(gpu, task); });
+  const double first_time = 1e3 * seconds_for([&] { first = ours(gpu, task); });
   if (planning == Planning::in_turn) state.counters["plan_ms"] = first_time;
   std::vector<double> later(5);
-  for (double& time : later) time = host_milliseconds([&] { ours(gpu, task); });
+  for (double& time : later) time = 1e3 * seconds_for([&] { ours(gpu, task); });
   state.counters["replan_ms"] = median(later);
   return first;
 }

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstdlib>
 #include <iomanip>
 #include <iostream>
 #include <string>
 
+#include "command.hpp"
 #include "files.hpp"
 #include "signal_search.hpp"
 
@@ -35,8 +35,9 @@ std::vector<Sample> read_series(const std::string& path) {
   return samples;
 }
 
-void run(const stagefft::Device& device, const std::string& strain_path,
-         const std::string& template_path) {
+void run(const stagefft::Device& device, const std::vector<std::string>& paths) {
+  const std::string& strain_path = paths[0];
+  const std::string& template_path = paths[1];
   const auto strain = read_series<double>(strain_path);
   const auto waveform = read_series<std::complex<double>>(template_path);
   if (!std::has_single_bit(strain.size()) || strain.size() < ligo::frame_length) {
@@ -60,20 +61,8 @@ void run(const stagefft::Device& device, const std::string& strain_path,
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  std::vector<std::string> arguments(argv + 1, argv + argc);
-  if (std::erase(arguments, "--help") > 0) {
-    std::cout << usage;
-    return EXIT_SUCCESS;
-  }
-  const bool on_cpu = std::erase(arguments, "--cpu") > 0;
-  if (arguments.size() != 2) {
-    std::cerr << usage;
-    return 2;
-  }
-  run(on_cpu ? stagefft::Device::cpu() : stagefft::Device::best(), arguments[0], arguments[1]);
-  return EXIT_SUCCESS;
-} catch (const std::exception& error) {
-  std::cerr << "matched_filter: " << error.what() << '\n';
-  return EXIT_FAILURE;
+int main(int argc, char** argv) {
+  return Command{
+      .name = "matched_filter", .usage = usage, .fewest_paths = 2, .most_paths = 2, .run = run}(
+      argc, argv);
 }

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -15,6 +14,7 @@
 
 #include <stagefft/stagefft.hpp>
 
+#include "command.hpp"
 #include "files.hpp"
 
 namespace {
@@ -119,21 +119,8 @@ void run(const sf::Device& device, const std::vector<std::string>& paths) {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  std::vector<std::string> arguments(argv + 1, argv + argc);
-  if (std::erase(arguments, "--help") > 0) {
-    std::cout << usage;
-    return EXIT_SUCCESS;
-  }
-  const bool on_cpu = std::erase(arguments, "--cpu") > 0;
-  const auto is_option = [](const std::string& argument) { return argument.starts_with("--"); };
-  if (arguments.empty() || arguments.size() > 2 || std::ranges::any_of(arguments, is_option)) {
-    std::cerr << usage;
-    return 2;
-  }
-  run(on_cpu ? sf::Device::cpu() : sf::Device::best(), arguments);
-  return EXIT_SUCCESS;
-} catch (const std::exception& error) {
-  std::cerr << "spectrogram: " << error.what() << '\n';
-  return EXIT_FAILURE;
+int main(int argc, char** argv) {
+  return Command{
+      .name = "spectrogram", .usage = usage, .fewest_paths = 1, .most_paths = 2, .run = run}(argc,
+                                                                                             argv);
 }

@@ -9,13 +9,6 @@
 namespace stagefft::reference {
 namespace {
 
-void check(cufftResult result, const char* call) {
-  if (result != CUFFT_SUCCESS) {
-    throw std::runtime_error(std::string(call) + " failed with cufftResult " +
-                             std::to_string(result));
-  }
-}
-
 template <class Real>
 constexpr cufftType transform_type(Kind kind) {
   constexpr bool single = std::same_as<Real, float>;
@@ -30,6 +23,13 @@ cufftDoubleComplex* native(std::complex<double>* data) {
 }
 
 }  // namespace
+
+void check(cufftResult result, const char* call) {
+  if (result != CUFFT_SUCCESS) {
+    throw std::runtime_error(std::string(call) + " failed with cufftResult " +
+                             std::to_string(result));
+  }
+}
 
 template <class Real, Kind kind>
 Cufft<Real, kind>::Cufft(const Problem& problem)

@@ -11,6 +11,9 @@
 
 namespace stagefft::reference {
 
+/// Throws std::runtime_error if the call has failed.
+void check(cufftResult result, const char* call);
+
 /// A cuFFT plan on the current GPU. Real is float or double.
 template <class Real, Kind kind = Kind::complex>
 class Cufft {

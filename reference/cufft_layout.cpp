@@ -40,21 +40,16 @@ struct Axes {
 };
 
 Axes sort_axes(const Problem& problem, Kind kind) {
-  const std::size_t last = problem.axes.empty() ? problem.shape.size() - 1
-                                                : static_cast<std::size_t>(problem.axes.back());
-  std::vector<std::int64_t> halved = problem.shape;
-  halved[last] = (halved[last] / 2) + 1;
-  const auto& in_shape = kind == Kind::complex_to_real ? halved : problem.shape;
-  const auto& out_shape = kind == Kind::real_to_complex ? halved : problem.shape;
-  const Layout input(in_shape, problem.in_strides);
-  const Layout output(out_shape, problem.out_strides);
+  const std::size_t last = transformed_axis(problem);
+  const Layout input = Layout::input(problem, kind);
+  const Layout output = Layout::output(problem, kind);
 
   Axes axes;
   Axis halved_axis;
   for (std::size_t index = 0; index < problem.shape.size(); ++index) {
     if (problem.shape[index] == 1) continue;
-    const Axis axis{{in_shape[index], input.stride(index)},
-                    {out_shape[index], output.stride(index)}};
+    const Axis axis{{input.shape()[index], input.stride(index)},
+                    {output.shape()[index], output.stride(index)}};
     require(axis.length() > 0, "a batch that is not empty");
     require(axis.in.stride > 0 && axis.out.stride > 0, "positive strides");
     if (index == last && kind != Kind::complex) {

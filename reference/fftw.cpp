@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
-#include <numeric>
 #include <stdexcept>
 
 #include "reference/layout.hpp"
@@ -50,14 +49,7 @@ struct Api<long double> {
 /// Of FFTW's calls, only `execute` is thread-safe.
 std::mutex planner_mutex;
 
-/// FFTW takes no const pointer, even to what it only reads.
-template <class Real>
-auto* as_fftw(const std::complex<Real>* array) {
-  return reinterpret_cast<typename Api<Real>::Complex*>(const_cast<std::complex<Real>*>(array));
-}
-
-/// Returns what solves a problem, apart from its scale. `arguments` are what the planner takes
-/// between its loops and its flags. With FFTW_ESTIMATE, planning touches neither array.
+/// `arguments` are what the planner takes after its loops.
 template <class Real>
 std::function<void()> prepare(const Problem& problem, Kind kind, auto planner, auto... arguments) {
   const Layout input = Layout::input(problem, kind);
@@ -77,9 +69,8 @@ std::function<void()> prepare(const Problem& problem, Kind kind, auto planner, a
   }
 
   std::unique_lock lock(planner_mutex);
-  auto* const plan =
-      planner(static_cast<int>(points.size()), points.data(), static_cast<int>(batch.size()),
-              batch.data(), arguments..., FFTW_ESTIMATE);
+  auto* const plan = planner(static_cast<int>(points.size()), points.data(),
+                             static_cast<int>(batch.size()), batch.data(), arguments...);
   if (plan == nullptr) throw std::runtime_error("FFTW has no plan for this layout");
   lock.unlock();
   const auto destroy = [](auto* finished) {
@@ -89,15 +80,6 @@ std::function<void()> prepare(const Problem& problem, Kind kind, auto planner, a
   return [owned = std::shared_ptr<std::remove_pointer_t<decltype(plan)>>(plan, destroy)] {
     Api<Real>::execute(owned.get());
   };
-}
-
-template <class Real>
-void run(const Problem& problem, Kind kind, auto... arguments) {
-  prepare<Real>(problem, kind, arguments...)();
-}
-
-int sign_of(Direction direction) {
-  return direction == Direction::forward ? FFTW_FORWARD : FFTW_BACKWARD;
 }
 
 template <class Real>
@@ -129,13 +111,31 @@ void through_copies(const Problem& problem, Kind kind, const In* in, Out* out) {
 }  // namespace
 
 template <class Real>
+std::function<void()> planned_fftw(const Problem& problem, Kind kind, const void* in, void* out,
+                                   Effort effort) {
+  using Complex = typename Api<Real>::Complex;
+  void* const source = const_cast<void*>(in);  // FFTW takes no const pointer
+  const unsigned flags = effort == Effort::measure ? FFTW_MEASURE : FFTW_ESTIMATE;
+  if (kind == Kind::real_to_complex) {
+    return prepare<Real>(problem, kind, Api<Real>::plan_from_real, static_cast<Real*>(source),
+                         static_cast<Complex*>(out), flags);
+  }
+  if (kind == Kind::complex_to_real) {
+    return prepare<Real>(problem, kind, Api<Real>::plan_to_real, static_cast<Complex*>(source),
+                         static_cast<Real*>(out), flags);
+  }
+  const int sign = problem.direction == Direction::forward ? FFTW_FORWARD : FFTW_BACKWARD;
+  return prepare<Real>(problem, kind, Api<Real>::plan_complex, static_cast<Complex*>(source),
+                       static_cast<Complex*>(out), sign, flags);
+}
+
+template <class Real>
 void fftw(const Problem& problem, const std::complex<Real>* in, std::complex<Real>* out) {
   if (needs_copies(problem)) {
     through_copies(problem, Kind::complex, in, out);
     return;
   }
-  run<Real>(problem, Kind::complex, Api<Real>::plan_complex, as_fftw(in), as_fftw(out),
-            sign_of(problem.direction));
+  planned_fftw<Real>(problem, Kind::complex, in, out)();
   apply_scale<Real>(problem, Kind::complex, out);
 }
 
@@ -145,8 +145,7 @@ void fftw(const Problem& problem, const Real* in, std::complex<Real>* out) {
     through_copies(problem, Kind::real_to_complex, in, out);
     return;
   }
-  run<Real>(problem, Kind::real_to_complex, Api<Real>::plan_from_real, const_cast<Real*>(in),
-            as_fftw(out));
+  planned_fftw<Real>(problem, Kind::real_to_complex, in, out)();
   apply_scale<Real>(problem, Kind::real_to_complex, out);
 }
 
@@ -169,20 +168,11 @@ void fftw(const Problem& problem, const std::complex<Real>* in, Real* out) {
     spectrum[offset].imag(0);
     spectrum[offset + nyquist].imag(0);
   });
-  run<Real>({.shape = problem.shape,
-             .axes = {static_cast<int>(halved)},
-             .out_strides = problem.out_strides},
-            Kind::complex_to_real, Api<Real>::plan_to_real, as_fftw(spectrum), out);
+  planned_fftw<Real>({.shape = problem.shape,
+                      .axes = {static_cast<int>(halved)},
+                      .out_strides = problem.out_strides},
+                     Kind::complex_to_real, spectrum, out)();
   apply_scale<Real>(problem, Kind::complex_to_real, out);
-}
-
-template <class Real>
-std::function<void()> planned_fftw(const std::vector<std::int64_t>& shape, Direction direction,
-                                   std::complex<Real>* points) {
-  Problem problem{.shape = shape, .axes = std::vector<int>(shape.size())};
-  std::iota(problem.axes.begin(), problem.axes.end(), 0);
-  return prepare<Real>(problem, Kind::complex, Api<Real>::plan_complex, as_fftw(points),
-                       as_fftw(points), sign_of(direction));
 }
 
 template <class Real>
@@ -212,11 +202,11 @@ std::vector<std::complex<Wider<Real>>> wider_fftw(Problem problem,
   return {points.begin(), points.end()};
 }
 
-#define STAGEFFT_INSTANTIATE(Real)                                                         \
-  template std::function<void()> planned_fftw(const std::vector<std::int64_t>&, Direction, \
-                                              std::complex<Real>*);                        \
-  template void fftw(const Problem&, const std::complex<Real>*, std::complex<Real>*);      \
-  template void fftw(const Problem&, const Real*, std::complex<Real>*);                    \
+#define STAGEFFT_INSTANTIATE(Real)                                                            \
+  template std::function<void()> planned_fftw<Real>(const Problem&, Kind, const void*, void*, \
+                                                    Effort);                                  \
+  template void fftw(const Problem&, const std::complex<Real>*, std::complex<Real>*);         \
+  template void fftw(const Problem&, const Real*, std::complex<Real>*);                       \
   template void fftw(const Problem&, const std::complex<Real>*, std::add_pointer_t<Real>);
 STAGEFFT_INSTANTIATE(float)
 STAGEFFT_INSTANTIATE(double)

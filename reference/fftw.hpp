@@ -27,11 +27,11 @@ void fftw(const Problem& problem, const Real* in, std::complex<Real>* out);
 template <class Real>
 void fftw(const Problem& problem, const std::complex<Real>* in, Real* out);
 
-/// A plan for many calls: each transforms `points` in place over every axis of `shape`, which is
-/// dense and row-major. It does not scale.
+/// FFTW's own plan, for many calls on these arrays. It does not scale, and if complex-to-real may
+/// overwrite the input. Planning with Effort::measure overwrites both arrays.
 template <class Real>
-std::function<void()> planned_fftw(const std::vector<std::int64_t>& shape, Direction direction,
-                                   std::complex<Real>* points);
+std::function<void()> planned_fftw(const Problem& problem, Kind kind, const void* in, void* out,
+                                   Effort effort = Effort::estimate);
 
 /// The answer that errors are measured from: FFTW's in the next wider precision. The input and the
 /// result are dense and row-major, whatever the problem's strides, and real data has imaginary

@@ -1,7 +1,6 @@
 #include "bench/cpu/measure.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -14,6 +13,7 @@
 #include <stagefft/stagefft.hpp>
 
 #include "bench/cpu/contenders.hpp"
+#include "bench/timing.hpp"
 
 namespace stagefft::bench {
 namespace {
@@ -24,23 +24,11 @@ struct Contender {
   std::vector<double> seconds{};
 };
 
-template <class Work>
-double seconds_for(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 /// The arrays that all contenders share.
 template <class Real>
-class Track {
+class Arena {
  public:
-  explicit Track(const Task& task)
+  explicit Arena(const Task& task)
       : task_(task),
         in_(Device::cpu(), task.in_bytes() / sizeof(Real)),
         out_(Device::cpu(), task.out_bytes() / sizeof(Real)) {}
@@ -125,22 +113,22 @@ class Track {
 
 template <class Real>
 void libraries(benchmark::State& state, const Task& task) {
-  Track<Real> track(task);
-  track.add("fftw", plan_fftw);
-  if constexpr (STAGEFFT_MKL) track.add("mkl", plan_mkl);
-  state.counters["plan_ms"] = 1e3 * seconds_for([&] { track.add("stagefft", track.plan(1)); });
+  Arena<Real> arena(task);
+  arena.add("fftw", plan_fftw);
+  if constexpr (STAGEFFT_MKL) arena.add("mkl", plan_mkl);
+  state.counters["plan_ms"] = 1e3 * seconds_for([&] { arena.add("stagefft", arena.plan(1)); });
   state.counters["points"] = static_cast<double>(task.data_bytes()) /
                              static_cast<double>(point_bytes(task.precision, task.kind));
-  state.counters["workspace_bytes"] = static_cast<double>(track.plan(1).workspace_bytes());
-  track.race(state, 8 * std::numeric_limits<Real>::epsilon());
+  state.counters["workspace_bytes"] = static_cast<double>(arena.plan(1).workspace_bytes());
+  arena.race(state, 8 * std::numeric_limits<Real>::epsilon());
 }
 
 template <class Real>
 void threads(benchmark::State& state, const Task& task) {
-  Track<Real> track(task);
-  track.add("one", track.plan(1));
-  track.add("two", track.plan(2));
-  track.race(state, 0);
+  Arena<Real> arena(task);
+  arena.add("one", arena.plan(1));
+  arena.add("two", arena.plan(2));
+  arena.race(state, 0);
 }
 
 }  // namespace

@@ -44,8 +44,7 @@ class Solver {
 template <class Real>
 detail::UntypedPlan plan_of(const Device& device, const Problem& problem, Kind kind,
                             const PlanOptions& options = {}) {
-  return {device, std::same_as<Real, float> ? Precision::fp32 : Precision::fp64, kind, problem,
-          options};
+  return {device, precision_of<Real>, kind, problem, options};
 }
 
 /// The library's own choice of plan. It passes a workspace of its own, full of NaN and between

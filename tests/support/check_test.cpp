@@ -22,8 +22,6 @@ namespace {
 using Complex = std::complex<float>;
 using reference::Layout;
 
-constexpr std::array kinds{Kind::complex, Kind::real_to_complex, Kind::complex_to_real};
-
 Solver<float> fftw_solver(const Problem& problem, Kind kind) {
   return {kind, [=](const void* in, void* out) {
             if (kind == Kind::real_to_complex) {
@@ -70,7 +68,7 @@ TEST(Reference, RealDftsGiveNumpysValues) {
 }
 
 TEST(Reference, FftwMatchesTheDefinitionOverAnyAxes) {
-  for (const Kind kind : kinds) {
+  for (const Kind kind : all_kinds) {
     for (std::uint64_t seed = 0; seed < 100; ++seed) {
       const Problem problem =
           random_case(seed, {.max_stages = 8, .max_axes = 4, .max_points = 512}, kind).problem;
@@ -85,7 +83,7 @@ TEST(Reference, FftwMatchesTheDefinitionOverAnyAxes) {
 }
 
 TEST(Reference, FftwFollowsAnyStrides) {
-  for (const Kind kind : kinds) {
+  for (const Kind kind : all_kinds) {
     for (std::uint64_t seed = 0; seed < 100; ++seed) {
       const auto [problem, placement] =
           random_case(seed, {.max_stages = 8, .max_axes = 3, .max_points = 4096}, kind);

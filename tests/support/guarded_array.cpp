@@ -1,10 +1,8 @@
 #include "tests/support/guarded_array.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
 #include "tests/support/parts.hpp"
@@ -14,30 +12,15 @@ namespace {
 
 using reference::Layout;
 
-/// This and all other distances here count real numbers.
-constexpr std::size_t guard_parts = 8192;
-
-std::size_t below_origin(const Layout& layout) { return layout.origin() * layout.parts(); }
-std::size_t from_origin(const Layout& layout) {
-  return (layout.footprint() - layout.origin()) * layout.parts();
-}
-
-/// Where the origin lies when the lowest element is `misalignment` past the guard zone.
-std::size_t place_origin(const Layout& filled, const Layout& read, std::size_t misalignment) {
-  return guard_parts + (misalignment * filled.parts()) +
-         std::max(below_origin(filled), below_origin(read));
+template <class Real>
+View view_of(const Layout& layout) {
+  return {{element_type<Real>.scalar, !layout.is_real()}, layout};
 }
 
 template <class Real>
 auto bits(std::complex<Real> value) {
   return std::bit_cast<std::array<std::uint64_t, sizeof(value) / 8>>(value);
 }
-
-/// Arithmetic quiets a signalling NaN, so even a guard that is read, added to and written back
-/// changes.
-template <class Real>
-constexpr std::complex<Real> poison{std::numeric_limits<Real>::signaling_NaN(),
-                                    std::numeric_limits<Real>::signaling_NaN()};
 
 }  // namespace
 
@@ -56,41 +39,32 @@ testing::AssertionResult same_bits(const Values<Real>& actual, const Values<Real
 }
 
 template <class Real>
-GuardedArray<Real>::GuardedArray(const Device& device, Layout filled, Layout read,
+GuardedArray<Real>::GuardedArray(const Device& device, const Layout& filled, Layout read,
                                  const Values<Real>& values, std::size_t misalignment)
-    : filled_(std::move(filled)),
-      read_(std::move(read)),
-      origin_(place_origin(filled_, read_, misalignment)),
-      initial_((origin_ + std::max(from_origin(filled_), from_origin(read_)) + guard_parts) / 2,
-               poison<Real>),
-      buffer_(device, initial_.size()) {
-  if (!values.empty()) {
-    write_parts(filled_, values, reinterpret_cast<Real*>(initial_.data()) + origin_);
-  }
-  buffer_.copy_from_host(initial_);
+    : read_(std::move(read)),
+      array_(device, view_of<Real>(filled), static_cast<std::int64_t>(misalignment),
+             view_of<Real>(read_)) {
+  if (values.empty()) return;
+  array_.fill(
+      [&](std::byte* origin) { write_parts(filled, values, reinterpret_cast<Real*>(origin)); });
 }
 
 template <class Real>
 Values<Real> GuardedArray<Real>::read(Stream stream) const {
-  Values<Real> memory = buffer_.to_host(stream);
-  Real* const origin = reinterpret_cast<Real*>(memory.data()) + origin_;
-  Values<Real> values = read_parts(read_, origin);
-
-  const Real* const initial = reinterpret_cast<const Real*>(initial_.data()) + origin_;
-  for (const Layout* layout : {&filled_, &read_}) {
-    for_each_element(*layout, origin, [&](Real* element) {
-      element[0] = initial[element - origin];
-      if (!layout->is_real()) element[1] = initial[element - origin + 1];
-    });
+  Snapshot now = array_.snapshot(stream);
+  Values<Real> values =
+      read_parts(read_, reinterpret_cast<const Real*>(now.bytes.data() + now.origin));
+  if (const auto byte = array_.first_stray_write(std::move(now))) {
+    ADD_FAILURE() << "a write outside the array, " << *byte << " bytes from its origin";
   }
-  EXPECT_TRUE(same_bits(memory, initial_))
-      << "a write outside the array, whose origin is in complex element " << origin_ / 2;
   return values;
 }
 
 template <class Real>
 testing::AssertionResult GuardedArray<Real>::untouched() const {
-  return same_bits(buffer_.to_host(), initial_);
+  const auto byte = array_.first_change(array_.snapshot());
+  if (!byte) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "a write " << *byte << " bytes from the origin";
 }
 
 template testing::AssertionResult same_bits(const Values<float>&, const Values<float>&);

@@ -17,8 +17,6 @@
 
 namespace stagefft::test {
 
-using Sizes = std::vector<std::int64_t>;
-
 constexpr ElementType real_of(Scalar scalar) { return {scalar, false}; }
 constexpr ElementType complex_of(Scalar scalar) { return {scalar, true}; }
 

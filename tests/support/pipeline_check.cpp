@@ -51,14 +51,14 @@ Trial::Trial(const Device& device, PipelineCase pipeline)
     : device_(device),
       pipeline_(std::move(pipeline)),
       input_(device, {pipeline_.in, pipeline_.input_layout()},
-             pipeline_.placement == Placement::misaligned,
+             int{pipeline_.placement == Placement::misaligned},
              pipeline_.placement == Placement::in_place ? std::optional(output_view(pipeline_))
                                                         : std::nullopt) {
-  const bool misaligned = pipeline_.placement == Placement::misaligned;
+  const int misalignment = int{pipeline_.placement == Placement::misaligned};
   std::uint64_t seed = pipeline_.seed * (max_operations + 1);
   input_.fill(pipeline_.input, seed);
   if (pipeline_.placement != Placement::in_place) {
-    output_.emplace(device, output_view(pipeline_), misaligned);
+    output_.emplace(device, output_view(pipeline_), misalignment);
   }
   for (const Step& each : pipeline_.steps) {
     std::unique_ptr<TypedArray>& memory = operands_.emplace_back();
@@ -69,7 +69,7 @@ Trial::Trial(const Device& device, PipelineCase pipeline)
     const Layout layout = array->shape.empty() ? Layout({1}) : Layout(array->shape, array->strides);
     memory =
         std::make_unique<TypedArray>(filter != nullptr && filter->on_host ? Device::cpu() : device,
-                                     View{array->type, layout}, misaligned);
+                                     View{array->type, layout}, misalignment);
     memory->fill(array->contents, ++seed);
   }
 }

@@ -1,41 +1,13 @@
 #include "tests/support/random.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
-#include <random>
 #include <utility>
 
 namespace stagefft::test {
 namespace {
 
 using reference::Layout;
-using Sizes = std::vector<std::int64_t>;
-
-/// The standard fixes an engine's output, but not a distribution's, so this uses none.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
-
-  /// From `low` to `high`, both included.
-  template <class Integer>
-  Integer between(Integer low, Integer high) {
-    return low + static_cast<Integer>(engine_() % static_cast<std::uint64_t>(high - low + 1));
-  }
-  bool one_in(int chances) { return between(1, chances) == 1; }
-  /// In [-1, 1).
-  double uniform() { return static_cast<double>(static_cast<std::int64_t>(engine_())) * 0x1p-63; }
-
- private:
-  std::mt19937_64 engine_;
-};
-
-/// The axes in row-major order, fastest first.
-std::vector<std::size_t> row_major(const Sizes& shape) {
-  std::vector<std::size_t> axes(shape.size());
-  std::iota(axes.rbegin(), axes.rend(), std::size_t{0});
-  return axes;
-}
 
 /// Strides under which no two elements meet. The `contiguous` axis, if any, has a stride of 1.
 Sizes nested_strides(Dice& dice, const Sizes& shape, std::optional<std::size_t> contiguous = {}) {
@@ -55,11 +27,6 @@ Sizes nested_strides(Dice& dice, const Sizes& shape, std::optional<std::size_t> 
     stride *= shape[axis];
   }
   return strides;
-}
-
-/// The shape of the complex side, or of both.
-Sizes complex_shape(const Problem& problem, Kind kind) {
-  return Layout::output(problem, kind == Kind::complex ? kind : Kind::real_to_complex).shape();
 }
 
 /// Only the shape and the axes.
@@ -109,31 +76,6 @@ template Values<float> noise(std::size_t, std::uint64_t);
 template Values<double> noise(std::size_t, std::uint64_t);
 template Values<float> noise(const Layout&, std::uint64_t);
 template Values<double> noise(const Layout&, std::uint64_t);
-
-Problem sharing_memory(Problem problem, Kind kind, const Sizes& strides) {
-  problem.in_strides = strides;
-  problem.out_strides = strides;
-  if (kind == Kind::complex) return problem;
-  Sizes& real = kind == Kind::real_to_complex ? problem.in_strides : problem.out_strides;
-  for (std::int64_t& stride : real) stride *= 2;
-  real[reference::transformed_axis(problem)] = 1;
-  return problem;
-}
-
-Problem padded(Problem problem, Kind kind) {
-  const Sizes shape = complex_shape(problem, kind);
-  std::vector<std::size_t> fastest_first = row_major(shape);
-  if (kind != Kind::complex) {
-    const auto halved = std::ranges::find(fastest_first, reference::transformed_axis(problem));
-    std::rotate(fastest_first.begin(), halved, halved + 1);
-  }
-  Sizes strides(shape.size());
-  std::int64_t stride = 1;
-  for (const std::size_t axis : fastest_first) {
-    strides[axis] = std::exchange(stride, stride * shape[axis]);
-  }
-  return sharing_memory(std::move(problem), kind, strides);
-}
 
 RandomCase random_case(std::uint64_t seed, const ProblemLimits& limits, Kind kind) {
   Dice dice(seed);

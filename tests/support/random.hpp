@@ -3,14 +3,34 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <random>
 #include <vector>
 
 #include <stagefft/kind.hpp>
 #include <stagefft/problem.hpp>
 
 #include "reference/layout.hpp"
+#include "tests/support/problems.hpp"
 
 namespace stagefft::test {
+
+/// The standard fixes an engine's output, but not a distribution's, so this uses none.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : engine_(seed) {}
+
+  /// From `low` to `high`, both included.
+  template <class Integer>
+  Integer between(Integer low, Integer high) {
+    return low + static_cast<Integer>(engine_() % static_cast<std::uint64_t>(high - low + 1));
+  }
+  bool one_in(int chances) { return between(1, chances) == 1; }
+  /// In [-1, 1).
+  double uniform() { return static_cast<double>(static_cast<std::int64_t>(engine_())) * 0x1p-63; }
+
+ private:
+  std::mt19937_64 engine_;
+};
 
 /// Real data too, with imaginary parts of zero, so that one test serves every Kind.
 template <class Real>
@@ -24,21 +44,6 @@ Values<Real> noise(std::size_t size, std::uint64_t seed);
 /// elements share an address. As a spectrum, it is not Hermitian.
 template <class Real>
 Values<Real> noise(const reference::Layout& layout, std::uint64_t seed);
-
-enum class Placement : std::uint8_t {
-  out_of_place,
-  in_place,
-  /// Out of place, with real data one element past an address aligned for a complex one.
-  misaligned,
-};
-
-/// The problem with these strides on its complex side, and on the other the ones that running in
-/// place needs. A halved axis must have a stride of 1.
-Problem sharing_memory(Problem problem, Kind kind, const std::vector<std::int64_t>& strides);
-
-/// The problem with dense strides that allow it to run in place: if real, FFTW's padded rows. The
-/// halved axis is the fastest, wherever it stands in the shape.
-Problem padded(Problem problem, Kind kind);
 
 struct ProblemLimits {
   /// One transform has at most 2^max_stages points, over at most max_axes axes.

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <random>
 #include <utility>
 
 #include "tests/support/pipeline_case.hpp"
@@ -14,7 +13,7 @@ using reference::Layout;
 /// Chooses the transform first, and then only steps that suit it and the placement.
 class Composer {
  public:
-  Composer(std::uint64_t seed, const PipelineLimits& limits) : engine_(~seed), limits_(limits) {
+  Composer(std::uint64_t seed, const PipelineLimits& limits) : dice_(~seed), limits_(limits) {
     const bool filters = below(5) < 2;
     const Kind kind = filters ? Kind::complex : static_cast<Kind>(below(3));
     const bool stays_real = filters ? one_in(2) : kind == Kind::real_to_complex;
@@ -50,10 +49,8 @@ class Composer {
   [[nodiscard]] const PipelineCase& made() const { return made_; }
 
  private:
-  std::int64_t below(std::int64_t count) {
-    return static_cast<std::int64_t>(engine_() % static_cast<std::uint64_t>(count));
-  }
-  bool one_in(int chances) { return below(chances) == 0; }
+  std::int64_t below(std::int64_t count) { return dice_.between<std::int64_t>(0, count - 1); }
+  bool one_in(int chances) { return dice_.one_in(chances); }
   [[nodiscard]] bool in_place() const { return made_.placement == Placement::in_place; }
 
   /// For an array that the pipeline will have.
@@ -168,7 +165,7 @@ class Composer {
     }
   }
 
-  std::mt19937_64 engine_;
+  Dice dice_;
   PipelineLimits limits_;
   PipelineCase made_;
   std::vector<std::size_t> axes_;

@@ -24,11 +24,6 @@ Problem gibibyte_of(Kind kind, int rank, Precision precision, int stages) {
   return directed(problem, kind);
 }
 
-Problem directed(Problem problem, Kind kind) {
-  if (kind == Kind::complex_to_real) problem.direction = Direction::inverse;
-  return problem;
-}
-
 plans::Schedule default_schedule(const Problem& problem, Precision precision,
                                  const plans::DeviceLimits& device, const PlanOptions& options,
                                  Kind kind) {

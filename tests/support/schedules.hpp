@@ -1,9 +1,7 @@
 // For tests that pick a recipe themselves.
 #pragma once
 
-#include <array>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
 #include "fft/gpu/runtime.hpp"
@@ -15,23 +13,12 @@
 
 namespace stagefft::test {
 
-template <class Real>
-inline constexpr Precision precision_of =
-    std::is_same_v<Real, float> ? Precision::fp32 : Precision::fp64;
-
-inline constexpr std::array all_kinds = {Kind::complex, Kind::real_to_complex,
-                                         Kind::complex_to_real};
-inline constexpr std::array real_kinds = {Kind::real_to_complex, Kind::complex_to_real};
-
 /// Rows, or columns of a row-major matrix, with 1 GiB of data where the length allows.
 Problem gibibyte_of(plans::Arrangement arrangement, Precision precision, int stages);
 
 /// Dense, with 2^stages points along each of `rank` axes, and 1 GiB of real or complex points where
 /// that allows.
 Problem gibibyte_of(Kind kind, int rank, Precision precision, int stages);
-
-/// In the only direction that a real kind has.
-Problem directed(Problem problem, Kind kind);
 
 plans::Schedule default_schedule(const Problem& problem, Precision precision,
                                  const plans::DeviceLimits& device, const PlanOptions& options = {},

@@ -24,7 +24,7 @@ std::vector<View> listed(View view, const std::optional<View>& also) {
   return views;
 }
 
-Snapshot poisoned(const std::vector<View>& views, bool misaligned) {
+Snapshot poisoned(const std::vector<View>& views, std::int64_t misalignment) {
   std::int64_t below = 0;
   std::int64_t above = 0;
   for (const auto& [type, layout] : views) {
@@ -36,7 +36,7 @@ Snapshot poisoned(const std::vector<View>& views, bool misaligned) {
   const auto guarded = [](std::int64_t bytes) { return guard_bytes + ((bytes + 255) / 256 * 256); };
   const ElementType type = views.front().type;
   Snapshot made{std::vector<std::byte>(static_cast<std::size_t>(guarded(below) + guarded(above))),
-                guarded(below) + (misaligned ? size_of(type) : 0)};
+                guarded(below) + (misalignment * size_of(type))};
   const std::uint64_t poison = poisons.at(static_cast<std::size_t>(type.scalar));
   for (std::size_t at = 0; at < made.bytes.size(); at += sizeof(poison)) {
     reference::store(poison, &made.bytes[at]);
@@ -55,10 +55,10 @@ double noise_at(Scalar scalar, std::uint64_t seed, std::int64_t place) {
 
 }  // namespace
 
-TypedArray::TypedArray(const Device& device, View view, bool misaligned,
+TypedArray::TypedArray(const Device& device, View view, std::int64_t misalignment,
                        const std::optional<View>& also)
     : views_(listed(std::move(view), also)),
-      initial_(poisoned(views_, misaligned)),
+      initial_(poisoned(views_, misalignment)),
       buffer_(device, initial_.bytes) {}
 
 void TypedArray::fill(const Contents& contents, std::uint64_t seed) {
@@ -75,6 +75,11 @@ void TypedArray::fill(const Contents& contents, std::uint64_t seed) {
     reference::encode(scalar, value.real(), origin + (offset * size));
     if (complex) reference::encode(scalar, value.imag(), origin + (offset * size) + (size / 2));
   });
+  restore();
+}
+
+void TypedArray::fill(const std::function<void(std::byte*)>& write) {
+  write(initial_.bytes.data() + initial_.origin);
   restore();
 }
 

@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -34,15 +35,20 @@ struct Snapshot {
   }
 };
 
-/// Like GuardedArray, for any ElementType. Whatever `fill` has not set is a signalling NaN, or for
-/// integers a large number.
+/// A strided array on a device, between guard zones. Whatever `fill` has not set is a signalling
+/// NaN, or for integers a large number. So a stray read poisons the result, and a stray write
+/// shows, even of a value that was read and added to.
 class TypedArray {
  public:
-  /// `also` is a second view from the same origin, for a plan that runs in place.
-  TypedArray(const Device& device, View view, bool misaligned = false,
+  /// Its origin lies `misalignment` elements past an address aligned like a Buffer. `also` is a
+  /// second
+  /// view from the same origin, for a plan that runs in place.
+  TypedArray(const Device& device, View view, std::int64_t misalignment = 0,
              const std::optional<View>& also = {});
 
   void fill(const Contents& contents, std::uint64_t seed);
+  /// Through a pointer to the origin of a copy on the host.
+  void fill(const std::function<void(std::byte*)>& write);
   /// Undoes every write since `fill`.
   void restore() { buffer_.copy_from_host(initial_.bytes); }
 
@@ -53,7 +59,9 @@ class TypedArray {
     return initial_.at(view().type, offset);
   }
 
-  [[nodiscard]] Snapshot snapshot() const { return {buffer_.to_host(), initial_.origin}; }
+  [[nodiscard]] Snapshot snapshot(Stream stream = nullptr) const {
+    return {buffer_.to_host(stream), initial_.origin};
+  }
   /// The first byte that has changed, counted from the origin.
   [[nodiscard]] std::optional<std::int64_t> first_change(const Snapshot& now) const;
   /// The same, among the bytes that belong to no element.

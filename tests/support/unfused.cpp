@@ -103,8 +103,11 @@ class Unfused {
     for (std::size_t position = 0; position < operands.size(); ++position) {
       real_at_.push_back(pipeline.is_real_at(position));
     }
-    forward_ = reference::planned_fftw(lengths, Direction::forward, points_.data());
-    inverse_ = reference::planned_fftw(lengths, Direction::inverse, points_.data());
+    Problem line{.shape = lengths, .axes = std::vector<int>(lengths.size())};
+    std::iota(line.axes.begin(), line.axes.end(), 0);
+    forward_ = reference::planned_fftw<Real>(line, Kind::complex, points_.data(), points_.data());
+    line.direction = Direction::inverse;
+    inverse_ = reference::planned_fftw<Real>(line, Kind::complex, points_.data(), points_.data());
   }
 
   void run(const std::function<void(const Expected&)>& visit) {
