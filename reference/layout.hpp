@@ -77,9 +77,10 @@ class Layout {
 
  private:
   template <class Visit>
-  void walk(std::size_t axis, std::int64_t offset, Visit& visit) const {
+  void walk(std::size_t axis, std::int64_t first, Visit& visit) const {
     const bool innermost = axis + 1 == shape_.size();
-    for (std::int64_t left = shape_[axis]; left > 0; --left, offset += strides_[axis]) {
+    for (std::int64_t index = 0; index < shape_[axis]; ++index) {
+      const std::int64_t offset = first + (index * strides_[axis]);
       if (innermost) {
         visit(offset);
       } else {

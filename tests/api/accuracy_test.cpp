@@ -76,7 +76,7 @@ DEVICE_TEST(Accuracy, OfColumnsOnNoise,
 }
 
 Cases drift_cases() {
-  return {.cpu = both({8, 12, 16, 20}),
+  return {.cpu = {.fp32 = {8, 12, 16, 20, 25}, .fp64 = {8, 12, 16, 20}},
           .emulated = both({8, 12, 16, 19}),
           .cuda = {.fp32 = {8, 12, 16, 20, 24, 27}, .fp64 = {8, 12, 16, 20, 23}}};
 }

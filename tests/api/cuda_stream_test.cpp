@@ -84,10 +84,11 @@ DEVICE_TEST(CudaGraphs, CaptureAPlansFirstRun, every_kind({.cuda = {.fp32 = {8, 
   });
 }
 
-DEVICE_TEST(CudaGraphs, ShowOneLaunchForAMiddleAxis, {.cuda = once()}) {
+DEVICE_TEST(CudaGraphs, ShowOneLaunchForAnyAxis, {.cuda = once()}) {
   const auto stream = make_stream();
   const Problem wide{.shape = {16, 256, 8001}, .axes = {1}};
-  for (const Problem& problem : {Problem{.shape = {128, 128, 128}, .axes = {1}}, wide}) {
+  const auto cube = [](int axis) { return Problem{.shape = {128, 128, 128}, .axes = {axis}}; };
+  for (const Problem& problem : {cube(0), cube(1), cube(2), wide}) {
     const Plan<Complex> plan(device(), problem);
     Buffer<Complex> data(device(), Layout(problem.shape).size());
     const auto graph = capture(
@@ -96,7 +97,6 @@ DEVICE_TEST(CudaGraphs, ShowOneLaunchForAMiddleAxis, {.cuda = once()}) {
     cuda_call(cudaGraphGetNodes(graph.get(), nullptr, &nodes));
     EXPECT_EQ(nodes, 1U) << describe(problem);
   }
-  EXPECT_TRUE(matches_fftw(device(), wide, Placement::in_place, planned<Real>(device(), wide)));
 }
 
 // A table sent through the default stream would still be on its way. Planning may wait for it.

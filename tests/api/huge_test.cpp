@@ -6,6 +6,9 @@
 #include <random>
 #include <set>
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "reference/dft.hpp"
 #include "reference/layout.hpp"
 #include "reference/norms.hpp"
@@ -61,6 +64,36 @@ DEVICE_TEST(HugeBatch, PassesTwoTo32Elements, {.cuda = {.fp32 = {1, 12, 16}}},
   Problem problem = batch(rows.back() + 1);
   problem.scale = 0.3;
   check_rows_if_room<Real>(target(), device(), problem, kind(), rows);
+}
+
+// In place, rows of zeros stay so. Those that are not checked can therefore share their memory.
+DEVICE_TEST(HugeBatch, PassesTwoTo32ElementsInLittleMemory, {.cpu = {.fp32 = {12}}}) {
+  constexpr std::int64_t window_rows = 64;
+  const std::vector<std::int64_t> rows = rows_at_32_bit_limits(batch(1), kind());
+  const std::int64_t count = rows.back() + 1;
+  SparseArray<Real> data(target(), device(), static_cast<std::size_t>(count * length()));
+
+  const std::size_t bytes = static_cast<std::size_t>(window_rows * length()) * sizeof(Complex);
+  const int zeros = memfd_create("zeros", 0);
+  ASSERT_EQ(ftruncate(zeros, static_cast<off_t>(bytes)), 0);
+  for (std::int64_t first = 0; first < count; first += window_rows) {
+    if (*std::ranges::lower_bound(rows, first) < first + window_rows) continue;
+    ASSERT_NE(mmap(data.data() + (first * length()), bytes, PROT_READ | PROT_WRITE,
+                   MAP_FIXED | MAP_SHARED | MAP_POPULATE, zeros, 0),
+              MAP_FAILED);
+  }
+  close(zeros);
+
+  const Values<Real> input = noise<Real>(static_cast<std::size_t>(length()), 1);
+  for (const std::int64_t row : rows) data.write(row * length(), input);
+  Plan<Complex>(device(), {.shape = {count, length()}, .scale = 0.3})
+      .execute(data.data(), data.data());
+  for (const std::int64_t row : rows) {
+    Values<Real> output;
+    data.read(row * length(), input.size(), output);
+    EXPECT_TRUE(is_transform_of(output, input, {.shape = {length()}, .scale = 0.3}))
+        << "row " << row;
+  }
 }
 
 DEVICE_TEST(HugeBatch, PassesTheGridLimit, every_kind({.cuda = {.fp32 = {15}}})) {
@@ -132,7 +165,8 @@ reference::LongComplex sum_impulses(const Problem& problem, Kind kind,
 // A few impulses have a transform that can be summed directly at any bin.
 DEVICE_TEST(HugeLength, TransformsImpulses,
             every_kind({.cpu = {.fp32 = {24}, .fp64 = {23}},
-                        .cuda = {.fp32 = {28, 29, 30}, .fp64 = range(25, 30)}})) {
+                        .cuda = {.fp32 = {28, 29, 30}, .fp64 = range(25, 30)}}),
+            {.cpu = {.fp32 = {27}}}) {
   const Problem problem =
       arranged({.shape = {length()},
                 .direction = number() % 2 == 0 ? Direction::forward : Direction::inverse},

@@ -50,6 +50,11 @@ DEVICE_TEST(Layouts, EachAxisOfACube, everywhere({.fp32 = {0, 1, 2}}),
   check<Real>({.shape = {side, side, side}, .axes = {number()}});
 }
 
+DEVICE_TEST(Layouts, AWideOddMiddleAxis, {.cpu = once(), .cuda = once()}) {
+  const Problem wide{.shape = {16, 256, 8001}, .axes = {1}};
+  EXPECT_TRUE(matches_fftw(device(), wide, Placement::in_place, planned<Real>(device(), wide)));
+}
+
 // Padding keeps any two of them from merging.
 DEVICE_TEST(Layouts, TwelveBatchAxes, everywhere({.fp32 = {4}}),
             real_only({.cpu = {.fp32 = {4}}, .cuda = {.fp32 = {4}}})) {

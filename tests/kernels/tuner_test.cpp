@@ -102,10 +102,10 @@ TEST(Tuner, SamplesABatchThatSpansTerabytes) {
 }
 
 TEST(Tuner, SamplesASumThatSpansTerabytes) {
-  const Problem windows{.shape = {10000, 64}, .in_strides = {std::int64_t{1} << 32, 1}};
+  const Problem windows{.shape = {1 << 20, 64}, .in_strides = {1 << 20, 1}};
   const Pipeline<Complex> sum(emulator::device(), windows, {Fft{}, Sum{0}},
                               {.effort = Effort::measure});
-  EXPECT_THAT(sum.describe(), HasSubstr("10000 forward"));
+  EXPECT_THAT(sum.describe(), HasSubstr("1048576 forward"));
 }
 
 // Misaligned data needs more registers than this tiling has to spare.

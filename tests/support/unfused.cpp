@@ -105,9 +105,9 @@ class Unfused {
     }
     Problem line{.shape = lengths, .axes = std::vector<int>(lengths.size())};
     std::iota(line.axes.begin(), line.axes.end(), 0);
-    forward_ = reference::planned_fftw<Real>(line, Kind::complex, points_.data(), points_.data());
+    forward_ = reference::planned_fftw<Wide>(line, Kind::complex, points_.data(), points_.data());
     line.direction = Direction::inverse;
-    inverse_ = reference::planned_fftw<Real>(line, Kind::complex, points_.data(), points_.data());
+    inverse_ = reference::planned_fftw<Wide>(line, Kind::complex, points_.data(), points_.data());
   }
 
   void run(const std::function<void(const Expected&)>& visit) {
