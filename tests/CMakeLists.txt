@@ -4,22 +4,38 @@ add_executable(stagefft_tests)
 target_link_libraries(stagefft_tests PRIVATE stagefft stagefft_reference GTest::gmock_main)
 target_compile_definitions(stagefft_tests PRIVATE STAGEFFT_CUDA=$<BOOL:${STAGEFFT_CUDA}>)
 
+# Optimising the tests further takes longer than it saves.
+target_compile_options(stagefft_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+
 # A process for each test would start CUDA and load its kernels over and over, so ctest runs a few
 # shards of those that match a filter. Further arguments are the shards' properties.
 function(add_shards name count filter)
   foreach(shard RANGE 1 ${count})
     math(EXPR index "${shard} - 1")
     add_test(NAME ${name}_${shard} COMMAND stagefft_tests --gtest_brief=1 --gtest_filter=${filter})
-    set_tests_properties(${name}_${shard} PROPERTIES ${ARGN}
-                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index};OMP_WAIT_POLICY=passive")
+    set(environment GTEST_TOTAL_SHARDS=${count} GTEST_SHARD_INDEX=${index} OMP_WAIT_POLICY=passive)
+    set_tests_properties(${name}_${shard} PROPERTIES ENVIRONMENT "${environment}" ${ARGN})
   endforeach()
 endfunction()
 
 # Each compiles the kernels that it needs, so more shards than cores would only repeat that.
 add_shards(host 2 "-*/cuda_*")
-add_shards(gpu 2 "*/cuda_*:-Huge*" SKIP_REGULAR_EXPRESSION "there is no GPU")
-# Each of these may need most of the GPU's memory.
-add_shards(gpu_huge 1 "Huge*/cuda_*" SKIP_REGULAR_EXPRESSION "there is no GPU" RUN_SERIAL ON)
+
+if(STAGEFFT_CUDA)
+  set(needs_gpu SKIP_REGULAR_EXPRESSION "there is no GPU")
+  # These share their kernels through NVRTC's disk cache.
+  add_shards(gpu 16 "*/cuda_*:-Huge*" ${needs_gpu} ENVIRONMENT_MODIFICATION CUDA_CACHE_DISABLE=set:0)
+  # Each of these may need most of the GPU's memory.
+  add_shards(gpu_huge 1 "Huge*/cuda_*" ${needs_gpu} RUN_SERIAL ON)
+
+  foreach(tool memcheck racecheck synccheck)
+    add_test(NAME gpu_${tool}
+             COMMAND ${CUDAToolkit_BIN_DIR}/compute-sanitizer --tool ${tool} --error-exitcode 1
+                     $<TARGET_FILE:stagefft_tests> --gtest_brief=1
+                     --gtest_filter=KernelKind.*/cuda_*:RealPlans.OnlyRead*/cuda_*)
+    set_tests_properties(gpu_${tool} PROPERTIES ${needs_gpu})
+  endforeach()
+endif()
 
 add_subdirectory(support)
 add_subdirectory(emulator)
@@ -28,6 +44,7 @@ add_subdirectory(api)
 add_subdirectory(examples)
 add_subdirectory(plans)
 add_subdirectory(kernels)
+add_subdirectory(fuzz)
 include(docs.cmake)
 
 # Most of the time to compile or lint a test goes into GoogleTest's headers, so each directory is one
