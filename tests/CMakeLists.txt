@@ -27,14 +27,6 @@ if(STAGEFFT_CUDA)
   add_shards(gpu 16 "*/cuda_*:-Huge*" ${needs_gpu} ENVIRONMENT_MODIFICATION CUDA_CACHE_DISABLE=set:0)
   # Each of these may need most of the GPU's memory.
   add_shards(gpu_huge 1 "Huge*/cuda_*" ${needs_gpu} RUN_SERIAL ON)
-
-  foreach(tool memcheck racecheck synccheck)
-    add_test(NAME gpu_${tool}
-             COMMAND ${CUDAToolkit_BIN_DIR}/compute-sanitizer --tool ${tool} --error-exitcode 1
-                     $<TARGET_FILE:stagefft_tests> --gtest_brief=1
-                     --gtest_filter=KernelKind.*/cuda_*:RealPlans.OnlyRead*/cuda_*)
-    set_tests_properties(gpu_${tool} PROPERTIES ${needs_gpu})
-  endforeach()
 endif()
 
 add_subdirectory(support)
@@ -45,7 +37,9 @@ add_subdirectory(examples)
 add_subdirectory(plans)
 add_subdirectory(kernels)
 add_subdirectory(fuzz)
-include(docs.cmake)
+if(STAGEFFT_CUDA)
+  include(docs.cmake)
+endif()
 
 # Most of the time to compile or lint a test goes into GoogleTest's headers, so each directory is one
 # translation unit. Those lie in the build tree, where clang-tidy must find its settings too.

@@ -1,10 +1,15 @@
 # Compiles every block of the manual that is fenced as `cpp`. One with a main function stands alone.
 # Any other is the body of a function, and may use the names below.
 set(samples [[
+#include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <span>
 #include <vector>
+#include <cuda_runtime_api.h>
+#include <cufft.h>
+#include <fftw3.h>
 #include <stagefft/stagefft.hpp>
 namespace sf = stagefft;
 using C = std::complex<float>;
@@ -14,6 +19,7 @@ extern sf::PlanOptions options;
 extern sf::Stream stream;
 extern const C* in;
 extern C* out;
+extern cufftComplex* rows;
 extern sf::Buffer<float> window, clips, powers;
 ]])
 
@@ -35,5 +41,5 @@ endforeach()
 
 file(CONFIGURE OUTPUT samples.cpp CONTENT "@samples@" @ONLY)
 add_library(stagefft_doc_samples OBJECT ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp)
-target_link_libraries(stagefft_doc_samples PRIVATE stagefft)
+target_link_libraries(stagefft_doc_samples PRIVATE stagefft CUDA::cufft PkgConfig::FFTW)
 target_compile_options(stagefft_doc_samples PRIVATE -Wno-shadow -Wno-unused)

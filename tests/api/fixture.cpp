@@ -96,9 +96,11 @@ std::vector<Placement> placements(const Problem& problem, Kind kind) {
 
 void DeviceTest::SetUp() {
   if (target() == Target::emulated) device_ = emulator::device();
-  if (target() == Target::cuda) {
-    device_ = Device::best();
-    if (device_.is_cpu()) GTEST_SKIP() << "there is no GPU";
+  if (target() != Target::cuda) return;
+  try {
+    device_ = Device::cuda(0);
+  } catch (const Error& error) {
+    GTEST_SKIP() << "there is no GPU: " << error.what();
   }
 }
 

@@ -98,19 +98,19 @@ TEST_F(CpuPipelines, BoundTheWorkspaceAtAnyBatchCount) {
   }
 }
 
+// Rows this short take one pass at any vector width.
 TEST_F(CpuPipelines, DescribeEachStep) {
-  const std::vector<float> weights(100, 1);
-  EXPECT_THAT(
-      (plan<std::int16_t, float>(
-           {.shape = {1024, 128}},
-           {Multiply{weights}, Pad{{100}}, Convolve{weights}, Crop{{9}}, Power{}, Sum{0}}, 2)
-           .describe()),
-      testing::ContainsRegex(
-          "\n  gather: real int16, multiply, pad, 256 at a time, on 2 threads\n"
-          "  pass 1: 128-point real lines[^\n]*\n"
-          "  product with the filter's spectrum, and back:\n"
-          "  pass 1: 128-point real lines[^\n]*\n"
-          "  scatter: crop, power, sum 1024 terms in fp64, in 4 slices, real fp32\n$"));
+  const std::vector<float> weights(50, 1);
+  EXPECT_THAT((plan<std::int16_t, float>(
+                   {.shape = {2048, 64}},
+                   {Multiply{weights}, Pad{{50}}, Convolve{weights}, Crop{{9}}, Power{}, Sum{0}}, 2)
+                   .describe()),
+              testing::ContainsRegex(
+                  "\n  gather: real int16, multiply, pad, 512 at a time, on 2 threads\n"
+                  "  pass 1: 64-point real lines[^\n]*\n"
+                  "  product with the filter's spectrum, and back:\n"
+                  "  pass 1: 64-point real lines[^\n]*\n"
+                  "  scatter: crop, power, sum 2048 terms in fp64, in 4 slices, real fp32\n$"));
 }
 
 TEST_F(CpuPipelines, RefuseAFunction) {

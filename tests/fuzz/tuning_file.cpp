@@ -1,5 +1,5 @@
 // For libFuzzer; see `./dev fuzz`. Any text is refused with an Error, or else survives being
-// written and read again, and has entries that can be scheduled.
+// written and read again, and has entries that can be scheduled or are too large for a GPU.
 
 #include <cstddef>
 #include <cstdint>
@@ -20,8 +20,8 @@ void schedule(const plans::TuningEntry& entry) {
   if (!plans::fits(entry.recipe, plans::complex_bytes(entry.transform.precision), h100)) return;
   try {
     gpu::kernels_for(plans::make_schedule(entry.transform, entry.recipe, h100));
-  } catch (const Error&) {
-    return;  // too large for a GPU
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(" a GPU") == std::string_view::npos) throw;
   }
 }
 

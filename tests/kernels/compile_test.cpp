@@ -182,7 +182,7 @@ DEVICE_TEST(EveryArchitecture, CompilesDefaultPlansWithinItsLimits,
     for (const gpu::Kernel& kernel : gpu::kernels_for(default_schedule(transform, limits))) {
       EXPECT_LE(kernel.shape.shared_bytes, limits.shared_bytes_per_block);
       EXPECT_LE(kernel.shape.blocks_per_cluster, limits.blocks_per_cluster);
-      EXPECT_LE(kernel.shape.threads, limits.threads_per_multiprocessor);
+      EXPECT_LE(kernel.shape.threads, 1024);
     }
   }
 }

@@ -1,5 +1,6 @@
 // A GPU poses as a T4 and as an A100, and so runs their default plans and their code.
 
+#include "tests/api/cuda_call.hpp"
 #include "tests/api/fixture.hpp"
 #include "tests/api/pipeline_features.hpp"
 #include "tests/support/schedules.hpp"
@@ -7,8 +8,14 @@
 namespace stagefft::test {
 namespace {
 
-/// Those that are no newer than the real one.
+/// Those that are no newer than the real one. It skips the test if the driver cannot load PTX.
 std::vector<Device> older_gpus(const Device& real) {
+  int driver_version = 0;
+  cuda_call(cudaDriverGetVersion(&driver_version));
+  if (driver_version < CUDART_VERSION) {
+    [] { GTEST_SKIP() << "the driver is older than the toolkit"; }();
+    return {};
+  }
   std::vector<Device> devices;
   for (const plans::DeviceLimits& limits : {t4, a100}) {
     const plans::DeviceLimits& own = runtime_of(real).limits();
@@ -36,8 +43,12 @@ DEVICE_TEST(OlderGpus, Transform, {.cuda = {{3, 10, 13, 16, 21}, {12, 17}}},
             real_only({.cuda = {{12, 18}}}), images({.cuda = {{5, 9}}})) {
   const std::int64_t bytes =
       points() * std::int64_t{sizeof(Real)} * (kind() == Kind::complex ? 2 : 1);
-  check_older_gpus<Real>(
-      device(), points() < 1 << 16 ? ragged_batch() : batch((a100.l2_bytes / bytes) + 1), kind());
+  const Problem problem = points() < 1 << 16 ? ragged_batch() : batch((a100.l2_bytes / bytes) + 1);
+  if (points() >= 1 << 16 && points() <= 1 << 18) {
+    EXPECT_THAT(plans::describe(default_schedule(problem, precision_of<Real>, a100, {}, kind())),
+                testing::HasSubstr("through L2"));
+  }
+  check_older_gpus<Real>(device(), problem, kind());
 }
 
 DEVICE_TEST(OlderGpus, TransformColumns, {.cuda = {{8, 14}}}) {

@@ -41,8 +41,7 @@ struct Snapshot {
 class TypedArray {
  public:
   /// Its origin lies `misalignment` elements past an address aligned like a Buffer. `also` is a
-  /// second
-  /// view from the same origin, for a plan that runs in place.
+  /// second view from the same origin, for a plan that runs in place.
   TypedArray(const Device& device, View view, std::int64_t misalignment = 0,
              const std::optional<View>& also = {});
 
