@@ -18,8 +18,15 @@ function(add_shards name count filter)
   endforeach()
 endfunction()
 
+# CI has no time for these. It keeps the spill check of fp32 rows and columns, and the emulated fp32.
+string(JOIN : slow
+  HopperKernels.*/cpu_fp64_* HopperKernels.ForReal* HopperKernels.ForImages*
+  HopperKernels.ForVolumes* HopperKernels.ForOther* HopperKernels.ForConvolutions*
+  HopperKernels.ForHalf* Rows.Inverse/emulated_fp64_* Candidates.*AtRandom*/emulated_fp64_*)
+
 # Each compiles the kernels that it needs, so more shards than cores would only repeat that.
-add_shards(host 2 "-*/cuda_*")
+add_shards(host 2 "-*/cuda_*:${slow}")
+add_shards(slow 2 "${slow}")
 
 if(STAGEFFT_CUDA)
   set(needs_gpu SKIP_REGULAR_EXPRESSION "there is no GPU")
