@@ -58,6 +58,12 @@ STAGEFFT_PIECE void unroll(const Body& body) {
 /// One point of each line of a strip.
 template <class Tag>
 struct Row {
+  // An implicit constructor would not be compiled for the target, and on Arm could then not inline
+  // those of Highway's vectors.
+  STAGEFFT_PIECE Row() {}  // NOLINT(modernize-use-equals-default)
+  STAGEFFT_PIECE Row(hn::Vec<Tag> real_parts, hn::Vec<Tag> imag_parts)
+      : real(real_parts), imag(imag_parts) {}
+
   hn::Vec<Tag> real;
   hn::Vec<Tag> imag;
 
