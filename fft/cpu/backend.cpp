@@ -2,11 +2,10 @@
 
 #include <cstring>
 
-#include <omp.h>
-
 #include "fft/cpu/executor.hpp"
 #include "fft/cpu/kernel.hpp"
 #include "fft/cpu/pipeline.hpp"
+#include "fft/cpu/team.hpp"
 #include "fft/cpu/workspace.hpp"
 #include "plans/text.hpp"
 
@@ -36,7 +35,7 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const override {
-    const int threads = options.threads > 0 ? options.threads : omp_get_max_threads();
+    const int threads = options.threads > 0 ? options.threads : default_threads();
     if (transform.fused) return plan_pipeline(*this, transform, threads);
     return transform.precision == Precision::fp32 ? make_executor<float>(transform, threads)
                                                   : make_executor<double>(transform, threads);

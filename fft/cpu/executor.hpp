@@ -51,7 +51,7 @@ class GroupExecutor final : public Executor {
                                         scratch + (2 * thread * share), {ahead, streams});
                    });
     });
-    if (streams) hwy::FlushStream();  // any other threads have passed a barrier
+    if (streams) hwy::FlushStream();  // a team's threads have each done so
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return in_place_.bytes(); }

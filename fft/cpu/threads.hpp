@@ -1,13 +1,12 @@
-// Shares tasks out among OpenMP's threads.
+// Loops whose turns are shared out among threads.
 #pragma once
-
-#include <omp.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
 #include "fft/cpu/ahead.hpp"
+#include "fft/cpu/team.hpp"
 
 namespace stagefft::cpu {
 
@@ -22,22 +21,27 @@ inline int thread_count(std::int64_t tasks, std::int64_t elements, int most_thre
       std::clamp<std::int64_t>(std::min(tasks, elements / elements_per_thread), 1, most_threads));
 }
 
-/// False in a process that was forked after a call, where OpenMP would wait for threads that are
-/// gone.
-bool can_start_threads();
+/// Calls `body(thread, tasks)` on each thread that takes part in the job.
+template <class Body>
+void run_on_team(std::int64_t tasks, int threads, const Body& body) {
+  const auto run = [](const void* erased, int thread, Tasks& own) noexcept {
+    (*static_cast<const Body*>(erased))(thread, own);
+  };
+  run_on_team({.tasks = tasks, .threads = threads, .run = run, .body = &body});
+}
 
 /// Calls `body(task, thread)` for each task below `tasks`. `thread` is below `threads`, and no two
 /// calls that run at once share it.
 template <class Body>
   requires std::is_nothrow_invocable_v<Body, std::int64_t, int>
 void parallel_for(std::int64_t tasks, int threads, const Body& body) {
-  // Even a team of one costs as much as a short transform.
-  if (threads == 1 || !can_start_threads()) {
+  if (threads == 1) {  // even a team of one costs as much as a short transform
     for (std::int64_t task = 0; task < tasks; ++task) body(task, 0);
     return;
   }
-#pragma omp parallel for default(none) shared(tasks, body) num_threads(threads) schedule(static)
-  for (std::int64_t task = 0; task < tasks; ++task) body(task, omp_get_thread_num());
+  run_on_team(tasks, threads, [&](int thread, Tasks& own) {
+    while (const auto task = own.take()) body(*task, thread);
+  });
 }
 
 /// The same, but the body gets `(task, thread, ahead)`. If the data is `distant`, each thread has
@@ -46,18 +50,23 @@ void parallel_for(std::int64_t tasks, int threads, const Body& body) {
 template <class Aim, class Body>
 void parallel_for(std::int64_t tasks, int threads, bool distant, Ahead* given, const Aim& aim,
                   const Body& body) {
-  const std::int64_t share = threads == 1 ? tasks : plans::ceil_divide(tasks, threads);
-  parallel_for(threads, threads, [&](std::int64_t part, int thread) noexcept {
-    const std::int64_t end = std::min((part + 1) * share, tasks);
-    if (!distant) {
-      for (std::int64_t task = part * share; task < end; ++task) body(task, thread, given);
-      return;
-    }
+  if (!distant) {
+    parallel_for(tasks, threads,
+                 [&](std::int64_t task, int thread) noexcept { body(task, thread, given); });
+    return;
+  }
+  const auto run = [&](std::int64_t task, std::int64_t end, int thread, Ahead& ahead) {
+    if (task + 1 < end) aim(ahead, task + 1);
+    body(task, thread, &ahead);
+  };
+  if (threads == 1) {
     Ahead ahead;
-    for (std::int64_t task = part * share; task < end; ++task) {
-      if (task + 1 < end) aim(ahead, task + 1);
-      body(task, thread, &ahead);
-    }
+    for (std::int64_t task = 0; task < tasks; ++task) run(task, tasks, 0, ahead);
+    return;
+  }
+  run_on_team(tasks, threads, [&](int thread, Tasks& own) {
+    Ahead ahead;
+    while (const auto task = own.take()) run(*task, own.end(), thread, ahead);
   });
 }
 

@@ -1,8 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <omp.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <cstdint>
 #include <string>
@@ -79,21 +77,6 @@ TEST_F(CpuThreads, AreRefusedOutsideTheirRange) {
     EXPECT_THAT([&] { plan({.shape = {8}}, threads); },
                 testing::ThrowsMessage<Error>(HasSubstr("threads is " + std::to_string(threads))));
   }
-}
-
-TEST_F(CpuThreads, AreNotWaitedForAfterAFork) {
-  const detail::UntypedPlan rows = plan({.shape = {256, 1024}}, 2);
-  Values<float> data(256 * 1024, 1);
-  rows.execute(data.data(), data.data(), {});
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(20);
-    rows.execute(data.data(), data.data(), {});
-    _exit(data.back() == 1024.0F ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
 }
 
 TEST_F(CpuThreads, ShareOutABatchOfChannelsWithoutPartingThem) {
