@@ -89,6 +89,17 @@ ElementType parse_type(Scanner& scanner, Precision precision) {
   scanner.missing(text("a type that is computed in ", name(precision)));
 }
 
+/// "size/in_stride", or nothing, which gives an axis of size 1.
+Axis parse_summed(Scanner& scanner, Problem problem) {
+  if (scanner.done()) return {};
+  problem.shape.push_back(scanner.number(2, INT64_MAX));
+  scanner.expect("/");
+  problem.in_strides.push_back(scanner.number(INT64_MIN, INT64_MAX));
+  transformed_axes(problem);
+  strided("in_strides", problem.shape, problem.in_strides);
+  return {problem.shape.back(), problem.in_strides.back(), 0};
+}
+
 /// Only as much of a Pipeline's transform as picks a recipe. Its output may be cropped, so its
 /// strides need not nest.
 Transform parse_fused(Scanner& scanner, const Problem& problem, Precision precision, Kind kind) {
@@ -108,7 +119,7 @@ Transform parse_fused(Scanner& scanner, const Problem& problem, Precision precis
     transform.filter.emplace();
     transform.track_count = 1;
   }
-  if (scanner.accept("summed")) transform.summed.emplace();
+  if (scanner.accept("summed")) transform.summed = parse_summed(scanner, problem);
   if (!scanner.done()) scanner.missing("\":\"");
   transform.make_whole(&Axis::in_stride, in_type);
   transform.make_whole(&Axis::out_stride, out_type);
@@ -130,6 +141,9 @@ std::string to_text(const Transform& transform) {
     words += text(" from ", name(transform.in.type), " to ", name(transform.out.type));
   if (transform.filter) words += " convolved";
   if (transform.summed) words += " summed";
+  if (transform.summed && transform.summed->size > 1) {
+    words += text(" ", transform.summed->size, "/", transform.summed->in_stride);
+  }
   return words;
 }
 

@@ -1,15 +1,12 @@
 #include <stagefft/tuning.hpp>
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <fstream>
 #include <mutex>
 #include <system_error>
 #include <tuple>
 
+#include "plans/locked_file.hpp"
 #include "plans/text.hpp"
 #include "plans/tuning_table.hpp"
 
@@ -42,37 +39,6 @@ plans::TuningTable read(const fs::path& path) {
   return plans::TuningTable::parse(contents, path.string());
 }
 
-/// Makes savers take turns, so that none loses another's entries. A file system without locks
-/// still gets whole files.
-class FolderLock {
- public:
-  explicit FolderLock(const fs::path& folder)
-      : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-    flock(descriptor_, LOCK_EX);
-  }
-  ~FolderLock() { close(descriptor_); }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-
- private:
-  int descriptor_;
-};
-
-/// Writes beside the file and renames.
-void replace(const fs::path& path, const std::string& contents) {
-  const fs::path draft = text(path.string(), ".", gettid(), ".tmp");
-  std::ofstream stream(draft, std::ios::binary);
-  stream << contents;
-  stream.close();
-  std::error_code error = stream ? std::error_code() : last_error();
-  if (!error && fs::exists(path)) fs::permissions(draft, fs::status(path).permissions(), error);
-  if (!error) fs::rename(draft, path, error);
-  if (!error) return;
-  const fs::filesystem_error failure("", error);
-  fs::remove(draft, error);
-  throw fs::filesystem_error(failure);
-}
-
 }  // namespace
 
 struct Tuning::State {
@@ -86,17 +52,16 @@ Tuning::~Tuning() = default;
 
 void Tuning::save(const fs::path& path) const {
   try {
-    const fs::path file = fs::weakly_canonical(fs::absolute(path));  // through any links
-    const FolderLock lock(file.parent_path());
+    const plans::LockedFile file(path);
     plans::TuningTable saved;
-    if (fs::exists(file) && fs::file_size(file) > 0) saved = read(path);
+    if (fs::exists(file.path()) && fs::file_size(file.path()) > 0) saved = read(path);
     with_table([&](const plans::TuningTable& table) { saved.merge(table); });
     const std::string contents = saved.format();
     if (contents.size() > max_file_bytes) {
       fail(path.string(), " would have ", contents.size(), " bytes; a tuning file has at most ",
            max_file_bytes);
     }
-    replace(file, contents);
+    file.replace(contents);
   } catch (const fs::filesystem_error& error) {
     fail("cannot write the tuning file ", path.string(), ": ", error.code().message());
   }

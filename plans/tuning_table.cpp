@@ -11,7 +11,9 @@ namespace stagefft::plans {
 namespace {
 
 constexpr std::string_view magic = "stagefft tuning";
-constexpr std::string_view version = "1";
+constexpr int version = 2;
+/// From version 2 on this line closes a file, so one that was cut short cannot pass for whole.
+constexpr std::string_view last_line = "end";
 
 /// Trimmed, with one space between words.
 std::string tidy(std::string_view line) {
@@ -36,14 +38,16 @@ std::string_view take_line(std::string_view& contents) {
   return line;
 }
 
-void check_header(const std::string& line) {
-  if (!line.starts_with(magic)) {
+int version_in(const std::string& header) {
+  if (!header.starts_with(magic)) {
     throw std::invalid_argument(text("a tuning file starts with \"", magic, " ", version, "\""));
   }
-  if (const std::string found = tidy(line.substr(magic.size())); found != version) {
-    throw std::invalid_argument(text("the format version is \"", found.substr(0, 24),
-                                     "\", and this library reads version ", version));
+  const std::string found = tidy(header.substr(magic.size()));
+  for (int known = 1; known <= version; ++known) {
+    if (found == text(known)) return known;
   }
+  throw std::invalid_argument(text("the format version is \"", found.substr(0, 24),
+                                   "\", and this library reads versions 1 to ", version));
 }
 
 TuningEntry parse_entry(std::string_view line, const std::string& device) {
@@ -70,8 +74,19 @@ bool alike(const Transform& a, const Transform& b) {
            one.out_stride == other.out_stride;
   };
   return std::ranges::equal(a.axes, b.axes, same) && std::ranges::equal(a.batch, b.batch, same) &&
-         a.kind == b.kind && a.fused == b.fused && a.in.type == b.in.type &&
-         a.out.type == b.out.type && workload_of(a) == workload_of(b);
+         same(a.summed.value_or(Axis{}), b.summed.value_or(Axis{})) && a.kind == b.kind &&
+         a.fused == b.fused && a.in.type == b.in.type && a.out.type == b.out.type &&
+         workload_of(a) == workload_of(b);
+}
+
+/// The last such entry, or null. Device names match in any letter case and spacing.
+auto* find_alike(auto& entries, std::string_view device, const Transform& transform) {
+  const auto found =
+      std::ranges::find_if(entries.rbegin(), entries.rend(), [&](const TuningEntry& entry) {
+        return alike(entry.transform, transform) &&
+               lower(tidy(entry.device)) == lower(tidy(device));
+      });
+  return found == entries.rend() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -90,8 +105,13 @@ TuningTable TuningTable::parse(std::string_view contents, const std::string& pat
 
   TuningTable table;
   bool has_header = false;
+  bool awaits_end = false;
   std::string device;
-  for (int number = 1; !contents.empty(); ++number) {
+  const std::string cut_short =
+      text("the file is cut short: the line \"", last_line, "\" is missing after its entries");
+  int number = 0;
+  while (!contents.empty()) {
+    ++number;
     const std::string line = tidy(take_line(contents));
     const std::string words = lower(line);
     const std::string origin = text(path, ", line ", number);
@@ -104,9 +124,12 @@ TuningTable TuningTable::parse(std::string_view contents, const std::string& pat
       if (line.starts_with('#')) {
         table.comments.push_back(line);
       } else if (!has_header || words.starts_with(magic)) {  // files may be joined end to end
-        check_header(words);
+        if (awaits_end) fail(origin, ": ", cut_short);
+        awaits_end = version_in(words) >= 2;
         has_header = true;
         device.clear();
+      } else if (words == last_line) {
+        awaits_end = false;
       } else if (words.starts_with(device_word)) {
         device = line.substr(device_word.size());
       } else {
@@ -115,10 +138,11 @@ TuningTable TuningTable::parse(std::string_view contents, const std::string& pat
         table.entries.push_back(entry);
       }
     } catch (const std::invalid_argument& cause) {
-      fail(origin, ": ", cause.what());
+      fail(origin, ": ", awaits_end && contents.empty() ? cut_short + "; " : "", cause.what());
     }
   }
   if (!has_header) fail(path, ", line 1: the file is empty, without \"", magic, " ", version, "\"");
+  if (awaits_end) fail(path, ", line ", number, ": ", cut_short);
   return table;
 }
 
@@ -134,21 +158,21 @@ std::string TuningTable::format() const {
     if (entry.device != device) contents += text("\ndevice ", device = entry.device, "\n");
     contents += text(to_text(entry.transform), ": ", to_text(entry.recipe), "\n");
   }
-  return contents;
+  return text(contents, "\n", last_line, "\n");
 }
 
 const TuningEntry* TuningTable::find(std::string_view device, const Transform& transform) const {
-  const auto found =
-      std::ranges::find_if(entries.rbegin(), entries.rend(), [&](const TuningEntry& entry) {
-        return alike(entry.transform, transform) &&
-               lower(tidy(entry.device)) == lower(tidy(device));
-      });
-  return found == entries.rend() ? nullptr : &*found;
+  const TuningEntry* entry = find_alike(entries, device, transform);
+  if (entry != nullptr || !transform.summed) return entry;
+  // Version 1 did not record the summed axis, so its entries serve any sum.
+  Transform any_sum = transform;
+  any_sum.summed = Axis{};
+  return find_alike(entries, device, any_sum);
 }
 
 void TuningTable::add(const TuningEntry& entry) {
-  if (const TuningEntry* old = find(entry.device, entry.transform)) {
-    entries.begin()[old - entries.data()] = entry;
+  if (TuningEntry* old = find_alike(entries, entry.device, entry.transform)) {
+    *old = entry;
   } else {
     entries.push_back(entry);
   }

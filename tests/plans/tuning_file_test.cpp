@@ -1,11 +1,15 @@
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <future>
 #include <random>
 #include <regex>
+#include <thread>
 
 #include <stagefft/tuning.hpp>
 
@@ -36,6 +40,11 @@ std::string replaced(const std::string& pattern, const std::string& with) {
   return std::regex_replace(clean, std::regex(pattern), with);
 }
 
+/// The same entries as `format` writes them.
+std::string in_version_2(const std::string& contents) {
+  return std::regex_replace(contents, std::regex("tuning 1"), "tuning 2") + "\nend\n";
+}
+
 std::string reformatted(const std::string& contents) {
   return TuningTable::parse(contents, "f").format();
 }
@@ -46,7 +55,7 @@ TEST(TuningFile, ReadsWhatItWrites) {
   EXPECT_EQ(table.entries[0].recipe, (Recipe{{{4, 5, 2, 8, true, 0, true}}}));
   EXPECT_EQ(table.entries[1].recipe, (Recipe{{{15, 0, 5, 4, false, 3, false}}}));
   EXPECT_EQ(table.entries[2].recipe, (Recipe{{{8, 4, 4, 4}, {8, 4, 4, 4}}, true, 4}));
-  EXPECT_EQ(table.format(), clean);
+  EXPECT_EQ(table.format(), in_version_2(clean));
 }
 
 // Version 1 too.
@@ -69,7 +78,7 @@ fp32 64/1/1 5/50/64 from complex fp32 to complex fp32 convolved: stages=6 lines=
 
 TEST(TuningFile, ReadsTheEntriesOfPipelines) {
   const TuningTable table = TuningTable::parse(fused, "f");
-  EXPECT_EQ(table.format(), fused);
+  EXPECT_EQ(table.format(), in_version_2(fused));
   const auto find = [&](const Problem& problem, ElementType in, ElementType out,
                         const std::vector<Operation>& operations) {
     return table.find("NVIDIA H200", validate(problem, {in, out}, operations));
@@ -86,9 +95,37 @@ TEST(TuningFile, ReadsTheEntriesOfPipelines) {
                       {"line 5", "computed in fp32"}));
 }
 
+TEST(TuningFile, TellsSumsApartByTheirTerms) {
+  const auto sum_of = [](std::int64_t terms, std::int64_t stride) {
+    return validate({.shape = {terms, 64}, .in_strides = {stride, 1}},
+                    {{Scalar::int8}, {Scalar::fp32, false}}, {Fft{}, Power{}, Sum{0}});
+  };
+  TuningTable measured;
+  measured.add({"NVIDIA H200", sum_of(9, 64), {{{6, 4, 3, 4}}}});
+  TuningTable table = TuningTable::parse(measured.format(), "f");
+  EXPECT_NE(table.find("NVIDIA H200", sum_of(9, 64)), nullptr);
+  EXPECT_EQ(table.find("NVIDIA H200", sum_of(9, 32)), nullptr);
+  EXPECT_EQ(table.find("NVIDIA H200", sum_of(1'000'000, 64)), nullptr);
+
+  // An entry of version 1 names no terms. It is kept, and serves the other sums.
+  table.merge(TuningTable::parse(fused, "f"));
+  ASSERT_EQ(table.entries.size(), 4U);
+  EXPECT_EQ(table.find("NVIDIA H200", sum_of(9, 64)), &table.entries.at(0));
+  EXPECT_EQ(table.find("NVIDIA H200", sum_of(9, 32)), &table.entries.at(2));
+}
+
+TEST(TuningFile, ThatIsCutShortAnywhereIsRefused) {
+  const std::string whole = reformatted(clean);
+  for (std::size_t size = 0; size + 1 < whole.size(); ++size) {
+    EXPECT_TRUE(
+        refuses([&] { reformatted(whole.substr(0, size)); }, {size < 18 ? "" : "cut short"}))
+        << whole.substr(0, size);
+  }
+}
+
 TEST(TuningFile, ReadsRealAndManyAxisEntries) {
   const TuningTable table = TuningTable::parse(real_and_many_axis, "f");
-  EXPECT_EQ(table.format(), real_and_many_axis);
+  EXPECT_EQ(table.format(), in_version_2(real_and_many_axis));
   const Problem image{.shape = {64, 64}, .axes = {0, 1}};
   EXPECT_EQ(table.find("NVIDIA H200", validate(image, Precision::fp32, Kind::real_to_complex)),
             &table.entries.at(1));
@@ -99,8 +136,8 @@ TEST(TuningFile, ReadsRealAndManyAxisEntries) {
   const auto edited = [](const char* pattern, const char* with) {
     return reformatted(std::regex_replace(real_and_many_axis, std::regex(pattern), with));
   };
-  EXPECT_EQ(edited(" x ", "X"), real_and_many_axis);
-  EXPECT_EQ(edited("r2c", "R2C"), real_and_many_axis);
+  EXPECT_EQ(edited(" x ", "X"), in_version_2(real_and_many_axis));
+  EXPECT_EQ(edited("r2c", "R2C"), in_version_2(real_and_many_axis));
   EXPECT_TRUE(
       refuses([&] { edited("stages=11", "stages=12"); }, {"line 5", "less one if they are real"}));
   EXPECT_TRUE(refuses([&] { edited("lines=2 points=16 blocks=4", "$& cluster=2"); },
@@ -115,8 +152,9 @@ TEST(TuningFile, ReadsAsPeopleSaveIt) {
         replaced("([=,:/])", " $1 "), replaced("([,:]) ", "$1"), clean.substr(0, clean.size() - 1),
         replaced("stages", "STAGES"), replaced("device", "Device"),
         replaced("stagefft tuning", "StageFFT Tuning"), replaced("fp", "FP"),
-        clean + "stagefft tuning 1\n"}) {
-    EXPECT_EQ(reformatted(contents), clean) << contents;
+        clean + "stagefft tuning 1\n", in_version_2(clean) + in_version_2("stagefft tuning 1\n"),
+        "stagefft tuning 2\r\n END \r\n" + clean}) {
+    EXPECT_EQ(reformatted(contents), in_version_2(clean)) << contents;
   }
   const TuningTable table = TuningTable::parse(clean, "f");
   EXPECT_EQ(table.find("nvidia  h200", table.entries[1].transform), &table.entries[1]);
@@ -128,7 +166,9 @@ TEST(TuningFile, NamesTheLineAndTheCauseOfDamage) {
       {"", "line 1:", "empty"},
       {"wisdom\n", "line 1:", "starts with"},
       {std::string("\xFF\xFEs\0t\0", 6), "line 1:", "UTF-16"},
-      {replaced("tuning 1", "tuning 2"), "line 1:", "version is \"2\""},
+      {replaced("tuning 1", "tuning 3"), "line 1:", "version is \"3\""},
+      {replaced("tuning 1", "tuning 2"), "line 9:", "cut short"},
+      {replaced("tuning 1", "tuning 2") + clean, "line 10:", "cut short"},
       {replaced("device Another GPU", ""), "line 5:", "\"device\" line"},
       {replaced("fp64", "fp16"), "line 5:", R"("fp32" or "fp64")"},
       {replaced("fp64 16", "fp64 17"), "line 5:", "power of two"},
@@ -185,7 +225,7 @@ TEST_F(TuningOnDisk, SavesWhatItLoaded) {
   const Tuning tuning(write("a", clean));
   EXPECT_EQ(tuning.size(), 3U);
   tuning.save(path("b"));
-  EXPECT_EQ(read(path("b")), clean);
+  EXPECT_EQ(read(path("b")), in_version_2(clean));
 }
 
 TEST_F(TuningOnDisk, KeepsTheFilesOtherEntriesAndReplacesItsOwn) {
@@ -195,7 +235,7 @@ TEST_F(TuningOnDisk, KeepsTheFilesOtherEntriesAndReplacesItsOwn) {
                "stagefft tuning 1\ndevice NVIDIA H200\n"
                "fp32 32768/1/1: stages=15 lines=1 points=32 blocks=2 cluster=4\n"))
       .save(path("link"));
-  EXPECT_EQ(read(shared), replaced("blocks=4 cluster=8", "blocks=2 cluster=4"));
+  EXPECT_EQ(read(shared), in_version_2(replaced("blocks=4 cluster=8", "blocks=2 cluster=4")));
 }
 
 TEST_F(TuningOnDisk, LosesNoEntriesToSaversAtOnce) {
@@ -221,6 +261,45 @@ TEST_F(TuningOnDisk, ReadsWholeFilesWhileAnotherSaves) {
     ASSERT_GE(Tuning(shared).size(), 3U);
   }
   saver.get();
+}
+
+TEST_F(TuningOnDisk, IsSavedThoughTheFolderIsLocked) {
+  const int folder = open(path("").c_str(), O_RDONLY | O_CLOEXEC);
+  ASSERT_EQ(flock(folder, LOCK_EX), 0);
+  auto saver = std::async(std::launch::async, [&] { Tuning().save(path("file")); });
+  EXPECT_EQ(saver.wait_for(std::chrono::seconds(20)), std::future_status::ready);
+  close(folder);
+  saver.get();
+  EXPECT_EQ(std::distance(fs::directory_iterator(path("")), {}), 1) << "no lock file is left";
+}
+
+TEST_F(TuningOnDisk, WaitsForItsLockThroughSignals) {
+  struct sigaction interrupt{};
+  interrupt.sa_handler = [](int) {};
+  ASSERT_EQ(sigaction(SIGUSR2, &interrupt, nullptr), 0);
+  const int lock = open(write("file.lock", "").c_str(), O_RDONLY | O_CLOEXEC);
+  ASSERT_EQ(flock(lock, LOCK_EX), 0);
+  std::jthread saver([&] { Tuning().save(path("file")); });
+  for (int signals = 0; signals < 20; ++signals) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    pthread_kill(saver.native_handle(), SIGUSR2);
+  }
+  EXPECT_FALSE(fs::exists(path("file")));
+  close(lock);
+  saver.join();
+  EXPECT_TRUE(fs::exists(path("file")));
+}
+
+TEST_F(TuningOnDisk, IsSavedThroughLinksThatDangle) {
+  fs::create_directory(path("sub"));
+  fs::create_symlink("sub/second", path("first"));
+  fs::create_symlink("../target", path("sub/second"));
+  Tuning(write("a", clean)).save(path("first"));
+  EXPECT_TRUE(fs::is_symlink(path("first")) && fs::is_symlink(path("sub/second")));
+  EXPECT_EQ(Tuning(path("target")).size(), 3U);
+
+  fs::create_symlink("loop", path("loop"));
+  EXPECT_TRUE(refuses([&] { Tuning().save(path("loop")); }, {"cannot write", "symbolic links"}));
 }
 
 TEST_F(TuningOnDisk, OverwritesNoOtherKindOfFile) {
