@@ -12,10 +12,14 @@
 
 namespace stagefft::plans {
 
-/// The operand with as many axes as the data, and a stride of 0 along those that repeat. Along
-/// `tap_axes` it may be shorter than the data.
-Strided broadcast(const std::string& name, const Operand& operand, const Sizes& data,
-                  const std::vector<std::size_t>& tap_axes = {});
+// These give the operand as many axes as the data, with a stride of 0 along those that repeat.
+// `axes` are the transformed ones.
+
+Strided broadcast_factors(const std::string& name, const Operand& factors, const Sizes& data,
+                          const std::vector<std::size_t>& axes);
+/// Along the transformed axes, taps may be shorter than the data.
+Strided broadcast_taps(const std::string& name, const Operand& taps, const Sizes& data,
+                       const std::vector<std::size_t>& axes);
 
 /// `array` is the operand, broadcast.
 Borrowed borrowed(const std::string& name, const Operand& operand, const Strided& array);

@@ -57,6 +57,11 @@ std::vector<std::size_t> listed_axes(const Problem& problem) {
   return {problem.axes.begin(), problem.axes.end()};
 }
 
+/// Such as "in_strides {512, 1}", or "the default out_strides {1024, 1}".
+std::string described(const Strided& array) {
+  return text(array.given ? "" : "the default ", array.field, " ", braced(array.strides));
+}
+
 }  // namespace
 
 std::vector<std::size_t> transformed_axes(const Problem& problem) {
@@ -71,7 +76,7 @@ Strided strided(const std::string& field, const Sizes& shape, const Sizes& given
     Sizes dense(shape.size());
     std::exclusive_scan(shape.rbegin(), shape.rend(), dense.rbegin(), std::int64_t{1},
                         std::multiplies{});
-    return {field, shape, dense};
+    return {field, shape, dense, false};
   }
   if (given.size() != shape.size()) {
     fail(field, " is ", braced(given), "; it needs one stride for each axis of shape ",
@@ -118,29 +123,32 @@ std::string equal_strides_flaw(const Strided& in, const Strided& out) {
   Strided both = out;
   for (std::size_t axis = 0; axis < in.shape.size(); ++axis) {
     if (in.shape[axis] > 1 && out.shape[axis] > 1 && in.strides[axis] != out.strides[axis]) {
-      return "in_strides and out_strides differ; in place they must be equal";
+      return text(described(in), " and ", described(out), " differ; in place they must be equal");
     }
     if (in.shape[axis] <= out.shape[axis]) continue;
     both.shape[axis] = in.shape[axis];
     both.strides[axis] = in.strides[axis];
   }
-  return nesting_flaw(both);
+  if (nesting_flaw(both).empty()) return {};
+  return text(described(in), " and ", described(out), " do not leave room for the input, of shape ",
+              braced(in.shape), ", and the output, of shape ", braced(out.shape), ", in one array");
 }
 
 std::string padded_rows_flaw(const Strided& real, const Strided& spectrum, std::size_t halved) {
   for (const Strided* array : {&real, &spectrum}) {
     if (array->shape[halved] > 1 && array->strides[halved] != 1) {
-      return text(array->field, "[", halved, "] is ", array->strides[halved],
-                  "; in place, the halved axis needs a stride of 1");
+      return text(array->given ? "" : "by default ", array->field, "[", halved, "] is ",
+                  array->strides[halved], "; in place, the halved axis needs a stride of 1");
     }
   }
   std::string flaw = nesting_flaw(spectrum);
   for (std::size_t axis = real.shape.size(); axis-- > 0 && flaw.empty();) {
     if (axis == halved || real.shape[axis] == 1) continue;
     if (real.strides[axis] != 2 * spectrum.strides[axis]) {
-      flaw = text(real.field, "[", axis, "] is ", real.strides[axis], "; in place it must be ",
-                  2 * spectrum.strides[axis], ", twice ", spectrum.field, "[", axis,
-                  "], so that each real row has room for its spectrum");
+      flaw =
+          text(real.given ? "" : "by default ", real.field, "[", axis, "] is ", real.strides[axis],
+               "; in place it must be ", 2 * spectrum.strides[axis], ", twice ", spectrum.field,
+               "[", axis, "], so that each real row has room for its spectrum");
     }
   }
   return flaw;

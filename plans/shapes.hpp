@@ -18,6 +18,8 @@ struct Strided {
   std::string field;
   Sizes shape;
   Sizes strides;
+  /// Otherwise they are the default, dense ones.
+  bool given = true;
 };
 
 /// In the caller's order, once the shape has been checked.

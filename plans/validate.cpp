@@ -64,6 +64,7 @@ class Validator {
       fail("direction is not forward; ", sequence_.transform.name, " needs Direction::forward");
     }
     check_direction(problem.direction, transform_.kind);
+    check_shift();
 
     for (const Listed& each : sequence_.before) {
       transform_.in.work.push_back(pointwise(each, in_.shape));
@@ -145,6 +146,13 @@ class Validator {
     return shape;
   }
 
+  void check_shift() const {
+    if (!transform_.shifts || transform_.kind != Kind::real_to_complex || axes_.size() > 1) return;
+    fail(sequence_.shift.name, " would do nothing, since real input gives only the frequencies 0 ",
+         "to n/2 along its one transformed axis. Leave it out or, for the full spectrum, make the ",
+         "data complex by a Multiply with a complex window, or a complex 1, before the Fft");
+  }
+
   /// Offsets are worked out for the padding and for what is cropped too.
   void check_reach(const Strided& array) const {
     if (sequence_.pad.operation == nullptr && sequence_.crop.operation == nullptr) return;
@@ -173,7 +181,7 @@ class Validator {
   Pointwise pointwise(const Listed& listed, const Sizes& data) {
     Pointwise made{.real = listed.real, .operand = {listed.name}};
     if (const auto* multiply = listed.as<Multiply>()) {
-      const Strided array = broadcast(listed.name, multiply->by, data);
+      const Strided array = broadcast_factors(listed.name, multiply->by, data, axes_);
       check_reach(array);
       made.action = Action::multiply;
       made.track = add_track(array.strides);
@@ -194,7 +202,7 @@ class Validator {
   }
 
   Filter& add_filter(const Operand& taps, Stream stream) {
-    const Strided array = broadcast(sequence_.transform.name, taps, shape_, axes_);
+    const Strided array = broadcast_taps(sequence_.transform.name, taps, shape_, axes_);
     Filter filter{.taps = borrowed(sequence_.transform.name, taps, array),
                   .stream = stream,
                   .track = add_counter(array.shape, false)};
@@ -275,6 +283,9 @@ class Validator {
     }
     if (in.complex == transform_.is_real(&Axis::in_stride))
       return "real data that turns complex on its way needs two arrays";
+    if (const std::string flaw = nesting_flaw(in_); !flaw.empty()) {
+      return flaw + ". Input that overlaps itself needs two arrays";
+    }
     if (!halves) return equal_strides_flaw(in_, out_);
     if (!transform_.is_whole(&Axis::in_stride) || !transform_.is_whole(&Axis::out_stride)) {
       return "a real transform that is padded or cropped needs two arrays";

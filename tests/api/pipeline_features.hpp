@@ -102,7 +102,7 @@ PipelineCase with(const Features& features, const Problem& problem, Kind kind) {
   add(features.filter.has_value(),
       step::Filter{{typed(Scalar::fp32, complex), taps}, features.correlates});
   add(!features.filter, Fft{});
-  add(features.shift, Shift{});
+  add(features.shift && (halving != Kind::real_to_complex || axes.size() > 1), Shift{});
   complex = kind == Kind::complex || halving == Kind::real_to_complex;
 
   const Sizes whole = shape = reference::Layout::output(problem, halving).shape();

@@ -127,7 +127,7 @@ TEST(PipelineChecker, AgreesWithAnswersWorkedByHand) {
   EXPECT_THAT(worked(4, {step::Filter{two, true}}), are({5, 8, 11, 6}));
   EXPECT_THAT(worked(4, {Pad{{3}}, step::Filter{two}, Crop{{2}, {2}}, step::Multiply{two}}),
               are({7, 12}));
-  EXPECT_THAT(worked(4, {Fft{}, Shift{}, Power{}}), are({100, 8, 4}));
+  EXPECT_THAT(worked(4, {Fft{}, Power{}}), are({100, 8, 4}));
   const step::Multiply to_complex{{complex_of(Scalar::fp32), {1}}};
   EXPECT_THAT(worked(4, {to_complex, Fft{}, Shift{}, Power{}}), are({4, 8, 100, 8}));
   EXPECT_THAT(worked(4, {to_complex, Fft{}}), are({8, -2, 0, -2}));

@@ -31,7 +31,8 @@ class Composer {
       add_filter(!stays_real && (real_ || !one_in(3)));
     } else {
       made_.steps.emplace_back(Fft{});
-      if (one_in(3)) made_.steps.emplace_back(Shift{});
+      const bool has_whole_axis = kind != Kind::real_to_complex || axes_.size() > 1;
+      if (one_in(3) && has_whole_axis) made_.steps.emplace_back(Shift{});
       real_ = kind == Kind::complex_to_real;
     }
     add_store(Layout::output(made_.problem, kind).shape(), kind == Kind::complex_to_real);
@@ -71,7 +72,10 @@ class Composer {
   }
 
   Array array(Sizes shape, bool complex, bool integers) {
-    while (shape.size() > 1 && shape.front() == 1 && !one_in(3)) shape.erase(shape.begin());
+    // An array that stops short of a transformed axis may be refused as ambiguous.
+    const std::size_t least_rank = shape.size() - std::ranges::min(axes_);
+    while (shape.size() > least_rank && shape.front() == 1 && !one_in(3))
+      shape.erase(shape.begin());
     Array made{{scalar(integers), complex}, shape};
     real_ = real_ && !complex;
     if (!one_in(3)) return made;
