@@ -83,6 +83,7 @@ class Tiler {
     const std::vector<Tiling> seconds = tilings(producer + 1);
     for (const Tiling& first : tilings(producer)) {
       for (const Tiling& second : seconds) {
+        if (!can_share_launch(first, second)) continue;
         recipe.passes.begin()[producer] = first;
         recipe.passes.begin()[producer + 1] = second;
         if (flaw(recipe, packed_.stages(), element_bytes_) != nullptr) continue;

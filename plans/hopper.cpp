@@ -1,21 +1,27 @@
 #include "plans/hopper.hpp"
 
-#include <map>
+#include <string_view>
+
+#include "plans/recipe_text.hpp"
+#include "plans/text.hpp"
 
 namespace stagefft::plans {
 
-const TuningEntry* hopper_entry(const Transform& transform) {
-  // Never destroyed, so that the destructors of other statics can still plan.
-  static const auto& entries = *[] {
-    const EmbeddedFile& file = hopper_files().front();
-    auto* parsed = new std::map<TransformClass, TuningEntry>;
-    for (const TuningEntry& entry : TuningTable::parse(file.text, file.path).entries) {
-      parsed->emplace(class_of(entry.transform), entry);
-    }
-    return parsed;
-  }();
-  const auto found = entries.find(class_of(transform));
-  return found == entries.end() ? nullptr : &found->second;
+std::optional<TuningEntry> hopper_entry(const Transform& transform) {
+  // Parsing the whole table would take longer than the rest of a plan. So this parses its heading,
+  // and the lines that start with the transform's precision, kind and first length.
+  const EmbeddedFile& file = hopper_files().front();
+  const std::string_view all = file.text;
+  const std::string key = to_text(transform);
+  const std::string start = text("\n", key.substr(0, key.find('/') + 1));
+  std::string chosen(all.substr(0, all.find("\nfp")));
+  for (auto at = all.find(start); at != std::string_view::npos; at = all.find(start, at + 1)) {
+    chosen += all.substr(at, all.find('\n', at + 1) - at);
+  }
+  for (const TuningEntry& entry : TuningTable::parse(chosen + "\nend", file.path).entries) {
+    if (class_of(entry.transform) == class_of(transform)) return entry;
+  }
+  return std::nullopt;
 }
 
 }  // namespace stagefft::plans

@@ -14,8 +14,8 @@ namespace {
 std::optional<Recipe> measured_recipe(const Transform& transform, const DeviceLimits& device,
                                       const PlanOptions& options) {
   const int element_bytes = complex_bytes(transform.precision);
-  const TuningEntry* measured = device.architecture == 90 ? hopper_entry(transform) : nullptr;
-  if (measured == nullptr || !obeys(measured->recipe, options) ||
+  const auto measured = device.architecture == 90 ? hopper_entry(transform) : std::nullopt;
+  if (!measured || !obeys(measured->recipe, options) ||
       !fits(measured->recipe, element_bytes, device)) {
     return std::nullopt;
   }

@@ -79,6 +79,12 @@ const char* flaw(const Tiling& tiling, int element_bytes) {
   return nullptr;
 }
 
+bool can_share_launch(const Tiling& first, const Tiling& second) {
+  return first.tile_bits() == second.tile_bits() && first.threads() == second.threads() &&
+         first.resident_blocks == second.resident_blocks &&
+         first.cluster_bits + second.cluster_bits == 0;
+}
+
 const char* flaw(const Recipe& recipe, int stages, int element_bytes) {
   const std::vector<Tiling>& passes = recipe.passes;
   for (const Tiling& tiling : passes) {
@@ -96,9 +102,7 @@ const char* flaw(const Recipe& recipe, int stages, int element_bytes) {
     return "a real convolution joins only if it has two passes";
   const Tiling& first = passes.begin()[recipe.producer()];
   const Tiling& second = passes.begin()[recipe.producer() + 1];
-  if (first.tile_bits() != second.tile_bits() || first.threads() != second.threads() ||
-      first.resident_blocks != second.resident_blocks ||
-      first.cluster_bits + second.cluster_bits > 0) {
+  if (!can_share_launch(first, second)) {
     return "joined passes have tiles of one size, as many threads and blocks, and no clusters";
   }
   return nullptr;

@@ -94,4 +94,7 @@ const char* flaw(const Recipe& recipe, int stages, int element_bytes);
 /// Whether the recipe keeps to the options' caps on stages.
 bool obeys(const Recipe& recipe, const PlanOptions& options);
 
+/// Whether one kernel can run both passes, since their blocks are alike and form no clusters.
+bool can_share_launch(const Tiling& first, const Tiling& second);
+
 }  // namespace stagefft::plans

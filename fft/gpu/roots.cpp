@@ -12,12 +12,17 @@
 namespace stagefft::gpu {
 namespace {
 
-long double sin_pi(long double x) { return std::sin(std::numbers::pi_v<long double> * x); }
+/// sin(πx) for -1/2 <= x < 1. It keeps the angle within π/4, past which the C library is ten times
+/// slower.
+long double sin_pi(long double x) {
+  constexpr long double pi = std::numbers::pi_v<long double>;
+  const long double magnitude = std::min(std::abs(x), 1 - x);
+  return std::copysign(
+      magnitude <= 0.25L ? std::sin(pi * magnitude) : std::cos(pi * (0.5L - magnitude)), x);
+}
 
 /// exp(-πi·x) for 0 <= x < 1, exact on the axes.
-std::complex<long double> root(long double x) {
-  return {sin_pi(0.5L - x), -sin_pi(std::min(x, 1 - x))};
-}
+std::complex<long double> root(long double x) { return {sin_pi(0.5L - x), -sin_pi(x)}; }
 
 /// exp(-πi·x) - 1, without cancellation.
 std::complex<long double> root_minus_one(long double x) {

@@ -112,8 +112,9 @@ TEST(Planner, HasAMeasuredRecipeForEveryLengthOfAGibibyte) {
     for (const Arrangement arrangement : {Arrangement::rows, Arrangement::columns}) {
       if (stages == 0 || stages > (arrangement == Arrangement::rows ? longest : 22)) continue;
       const Transform transform = validate(gibibyte_of(arrangement, precision, stages), precision);
-      ASSERT_NE(hopper_entry(transform), nullptr);
-      EXPECT_EQ(choose_recipe(transform, test::h100, {}), hopper_entry(transform)->recipe);
+      ASSERT_TRUE(hopper_entry(transform));
+      EXPECT_EQ(choose_recipe(transform, test::h100, {}),
+                hopper_entry(transform).value_or(TuningEntry{}).recipe);
     }
   });
 }
@@ -125,8 +126,9 @@ TEST(Planner, HasAMeasuredRecipeForRealRowsImagesAndVolumes) {
         for (const Kind kind : test::all_kinds) {
           const Transform transform =
               validate(gibibyte_of(kind, rank, precision, stages), precision, kind);
-          ASSERT_NE(hopper_entry(transform), nullptr) << to_text(transform);
-          EXPECT_EQ(choose_recipe(transform, test::h100, {}), hopper_entry(transform)->recipe);
+          ASSERT_TRUE(hopper_entry(transform)) << to_text(transform);
+          EXPECT_EQ(choose_recipe(transform, test::h100, {}),
+                    hopper_entry(transform).value_or(TuningEntry{}).recipe);
         }
       }
     }
@@ -138,8 +140,9 @@ TEST(Planner, HasAMeasuredRecipeForConvolutionsAndHalfPrecision) {
     for (const Transform& transform : {test::gibibyte_through({Scalar::fp32}, stages, true),
                                        test::gibibyte_through({Scalar::fp32, false}, stages, true),
                                        test::gibibyte_through({Scalar::fp16}, stages, false)}) {
-      ASSERT_NE(hopper_entry(transform), nullptr) << to_text(transform);
-      EXPECT_EQ(choose_recipe(transform, test::h100, {}), hopper_entry(transform)->recipe);
+      ASSERT_TRUE(hopper_entry(transform)) << to_text(transform);
+      EXPECT_EQ(choose_recipe(transform, test::h100, {}),
+                hopper_entry(transform).value_or(TuningEntry{}).recipe);
     }
   }
 }
