@@ -27,7 +27,6 @@ elseif(NOT DEFINED STAGEFFT_CUDA)
 endif()
 if(STAGEFFT_CUDA)
   find_package(CUDAToolkit 12.8 REQUIRED)
-  include(cmake/nvrtc-without-driver.cmake)
 endif()
 
 add_library(stagefft)

@@ -10,7 +10,9 @@ get_target_property(library_type stagefft TYPE)
 set_target_properties(stagefft PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(library_type STREQUAL "SHARED_LIBRARY")
-  target_link_options(stagefft PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+  # dlclose must not unload the code of the library's threads.
+  target_link_options(stagefft PRIVATE LINKER:-z,nodelete
+                      LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
   set_target_properties(stagefft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map
                                             INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
@@ -24,17 +26,12 @@ configure_file(cmake/stagefft-config.cmake.in stagefft-config.cmake @ONLY)
 write_basic_package_version_file(stagefft-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/stagefft-config.cmake
               ${PROJECT_BINARY_DIR}/stagefft-config-version.cmake
-              cmake/nvrtc-without-driver.cmake
         DESTINATION ${package_dir})
 
 # A static library leaves its dependencies for the program to link.
 set(dependencies "")
 if(library_type STREQUAL "STATIC_LIBRARY")
-  set(dependencies "-lhwy -fopenmp")
-  if(STAGEFFT_CUDA)
-    string(APPEND dependencies
-           " -L${CUDAToolkit_LIBRARY_DIR} -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR} -lcudart -lnvrtc -ldl")
-  endif()
+  set(dependencies "-lhwy -fopenmp -ldl")
 endif()
 file(RELATIVE_PATH include_dir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/stagefft.pc.in stagefft.pc @ONLY)

@@ -20,6 +20,7 @@ using Complex = std::complex<float>;
 
 int main() try {
   const sf::Device device = sf::Device::best();
+  if (device.is_cpu()) std::cout << "no GPU is used: " << device.why_cpu() << '\n';
   // 64 MiB or 256 MiB, so that the data does not stay in a cache.
   constexpr std::int64_t length = 4096;
   const sf::Problem problem{.shape = {device.is_cpu() ? 2048 : 8192, length}};
@@ -32,7 +33,7 @@ int main() try {
   std::ranges::generate(input, [&] { return Complex{uniform(engine), uniform(engine)}; });
   const sf::Buffer<Complex> in(device, input);
   sf::Buffer<Complex> out(device, input.size());
-  plan.execute(in.data(), out.data());
+  plan.execute(in, out);
 
   const double error =
       sf::reference::relative_error(out.to_host(), sf::reference::wider_fftw(problem, input));
@@ -42,7 +43,7 @@ int main() try {
 
   const int runs = device.is_cpu() ? 20 : 200;
   const auto start = std::chrono::steady_clock::now();
-  for (int run = 0; run < runs; ++run) plan.execute(in.data(), out.data());
+  for (int run = 0; run < runs; ++run) plan.execute(in, out);
   device.synchronize();
   const double seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;

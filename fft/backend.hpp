@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <stagefft/plan.hpp>
 
+#include "fft/memory.hpp"
 #include "plans/device_limits.hpp"
 #include "plans/transform.hpp"
 
@@ -32,6 +35,9 @@ class Executor {
   [[nodiscard]] virtual std::string describe() const = 0;
 };
 
+/// Whether queued work might still use the memory that a copy writes to.
+enum class Destination : std::uint8_t { in_use, unused };
+
 /// What stands behind a Device.
 class Backend {
  public:
@@ -39,23 +45,36 @@ class Backend {
 
   [[nodiscard]] virtual bool is_cpu() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
+  /// As Device::why_cpu.
+  [[nodiscard]] virtual std::string why_cpu() const { return {}; }
   virtual void synchronize() const = 0;
 
   /// `bytes` is not zero. Throws Error when memory runs out.
-  [[nodiscard]] virtual void* allocate(std::size_t bytes) const = 0;
-  virtual void release(void* memory) const noexcept = 0;
-  /// Between the host and the device, either way. Complete on return.
-  virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;
-  /// Throws Error, naming the argument, unless this device's plans can use the memory.
-  virtual void check_memory(const char* argument, const void* pointer) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<const detail::Memory> allocate(std::size_t bytes) const = 0;
+  /// Between the host and the device, either way, after earlier work on the stream. Complete on
+  /// return.
+  virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream,
+                    Destination destination) const = 0;
+  /// Throws Error, naming the argument, unless this device's plans can use the memory on that
+  /// stream or, if there is none yet, might be able to on some stream.
+  virtual void check_memory(const char* argument, const void* pointer,
+                            std::optional<Stream> stream) const = 0;
 
   /// The transform is not empty.
   [[nodiscard]] virtual std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                              const PlanOptions& options) const = 0;
 };
 
-std::shared_ptr<const Backend> make_cpu_backend();
-/// How many GPUs CUDA lists: none without a driver, or in a build without CUDA.
+std::shared_ptr<const Backend> make_cpu_backend(std::string why_cpu = {});
+
+/// The machine has no GPU or no driver, or the build has no CUDA. A GPU that is there but cannot be
+/// used gives a plain Error.
+class NoGpu : public Error {
+ public:
+  using Error::Error;
+};
+
+/// How many GPUs CUDA lists, which is at least one. Throws NoGpu or Error.
 int cuda_device_count();
 /// Throws Error if that GPU is not usable. For tests, it may pose as an older and smaller one, and
 /// then runs that one's plans and code.

@@ -6,21 +6,32 @@
 namespace stagefft {
 
 Device Device::best() {
-  for (int ordinal = 0, count = cuda_device_count(); ordinal < count; ++ordinal) {
-    try {
-      return cuda(ordinal);
-    } catch (const Error&) {
-      continue;  // too old, or held by another process
+  std::string reasons;
+  try {
+    for (int ordinal = 0, count = cuda_device_count(); ordinal < count; ++ordinal) {
+      try {
+        return Device(make_cuda_backend(ordinal));
+      } catch (const Error& error) {
+        reasons += text(reasons.empty() ? "" : "\n", "GPU ", ordinal, ": ", cause_of(error));
+      }
     }
+  } catch (const Error& error) {
+    reasons = cause_of(error);
   }
-  return cpu();
+  return Device(make_cpu_backend(reasons));
 }
 
 Device Device::cpu() { return Device(make_cpu_backend()); }
-Device Device::cuda(int ordinal) { return Device(make_cuda_backend(ordinal)); }
+
+Device Device::cuda(int ordinal) try {
+  return Device(make_cuda_backend(ordinal));
+} catch (const Error& error) {
+  fail("Device::cuda(", ordinal, ") has no GPU to use: ", cause_of(error));
+}
 
 bool Device::is_cpu() const { return backend().is_cpu(); }
 std::string Device::name() const { return backend().name(); }
+std::string Device::why_cpu() const { return backend().why_cpu(); }
 void Device::synchronize() const { backend().synchronize(); }
 
 const Backend& Device::backend() const {

@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <new>
+#include <optional>
+#include <utility>
 
 #include "fft/backend.hpp"
+#include "plans/sequence.hpp"
 #include "plans/text.hpp"
 #include "plans/validate.hpp"
 
@@ -32,21 +35,51 @@ void check_address(const char* argument, const void* pointer, int alignment) {
   }
 }
 
+/// A Buffer knows more about its memory than its address tells.
+void check_buffer(const char* argument, const Memory* memory, const Device& device) {
+  if (memory == nullptr) return;
+  if (memory->on_gpu() && device.is_cpu()) {
+    fail(argument, " is a Buffer on a GPU; this plan is for the CPU");
+  }
+  memory->check_not_lost(argument);
+}
+
+/// Checks that an array which was passed whole holds every element that the plan reaches.
+void check_size(const char* argument, std::size_t size, plans::Extent extent, ElementType type) {
+  const int bytes = plans::bytes_of(type);
+  if (extent.begin < 0) {
+    fail(argument, " is a whole array, but a negative stride leads ", -extent.begin / bytes,
+         " elements before its start; pass a pointer to the element whose indices are all zero");
+  }
+  if (std::cmp_less(size, extent.end / bytes)) {
+    fail(argument, " has ", size, " elements; this plan needs ", extent.end / bytes);
+  }
+}
+
 }  // namespace
 
 struct UntypedPlan::State {
   Device device;
   plans::Transform transform;
+  /// Those of the Buffers that it multiplies by. They go after the executor.
+  std::vector<std::shared_ptr<const Memory>> operands{};
   /// Null when the batch is empty.
-  std::unique_ptr<const Executor> executor;
+  std::unique_ptr<const Executor> executor{};
   plans::Extent in_extent = transform.extent(&plans::Axis::in_stride);
   plans::Extent out_extent = transform.extent(&plans::Axis::out_stride);
 
   /// A GPU moves a complex number in one access; the CPU needs only its parts aligned.
-  void check_pointer(const char* argument, const void* pointer, ElementType type) const {
+  void check_pointer(const char* argument, const void* pointer, ElementType type,
+                     std::optional<Stream> stream) const {
     check_address(argument, pointer,
                   device.is_cpu() ? plans::bytes_of(type.scalar) : plans::bytes_of(type));
-    device.backend().check_memory(argument, pointer);
+    device.backend().check_memory(argument, pointer, stream);
+  }
+
+  void check_array(const char* argument, const UntypedPointer& array, plans::Extent extent,
+                   ElementType type) const {
+    if (array.size) check_size(argument, *array.size, extent, type);
+    check_buffer(argument, array.memory.get(), device);
   }
 
   template <class Visit>
@@ -65,9 +98,23 @@ struct UntypedPlan::State {
     });
   }
 
+  /// Keeps the Buffers that executions will read. Taps are read only while planning.
+  void keep_operands(const std::vector<Operation>& operations) {
+    for (std::size_t position = 0; position < operations.size(); ++position) {
+      const Operand* operand = plans::operand_of(operations[position]);
+      if (operand == nullptr) continue;
+      check_buffer(text("the array of ", plans::name_of(operations, position)).c_str(),
+                   operand->memory.get(), device);
+      if (std::holds_alternative<Multiply>(operations[position])) {
+        operands.push_back(operand->memory);
+      }
+    }
+  }
+
   void check_operands() const {
     for_each(plans::Action::multiply, [&](const plans::Borrowed& operand) {
-      check_pointer(text("the array of ", operand.name).c_str(), operand.data, operand.type);
+      check_pointer(text("the array of ", operand.name).c_str(), operand.data, operand.type,
+                    std::nullopt);
     });
     if (!transform.filter) return;
     const plans::Borrowed& taps = transform.filter->taps;
@@ -82,27 +129,31 @@ struct UntypedPlan::State {
     });
   }
 
-  void check_arguments(const void* in, const void* out, std::span<std::byte> workspace) const {
+  void check_arguments(const void* in, const void* out, const ExecuteOptions& options) const {
+    const auto [stream, workspace] = options;
     const Range input = range_of(in, in_extent);
     const Range output = range_of(out, out_extent);
-    check_pointer("in", in, transform.in.type);
+    check_pointer("in", in, transform.in.type, stream);
     if (in == out && !transform.in_place_flaw.empty())
       fail("in == out, but ", transform.in_place_flaw);
     if (in != out || transform.in.type != transform.out.type) {
-      check_pointer("out", out, transform.out.type);
+      check_pointer("out", out, transform.out.type, stream);
     }
     if (in != out && input.intersects(output)) {
       fail("in (", in, ") and out (", out,
            ") overlap; their address ranges must not intersect unless in == out");
     }
     check_spares_operands("out", output);
+    for_each(plans::Action::multiply, [&](const plans::Borrowed& operand) {
+      device.backend().check_memory("the array of a Multiply", operand.data, stream);
+    });
 
     const std::size_t needed = executor->workspace_bytes();
     if (needed == 0 || (workspace.empty() && workspace.data() == nullptr)) return;
     if (workspace.size() < needed) {
       fail("workspace has ", workspace.size(), " bytes; this plan needs ", needed);
     }
-    check_pointer("workspace", workspace.data(), {plans::scalar_of(transform.precision)});
+    check_pointer("workspace", workspace.data(), {plans::scalar_of(transform.precision)}, stream);
     const Range scratch = range_of(workspace.data(), {0, static_cast<std::int64_t>(needed)});
     if (scratch.intersects(input) || scratch.intersects(output)) {
       fail("workspace (", static_cast<const void*>(workspace.data()), ") overlaps ",
@@ -118,10 +169,11 @@ UntypedPlan::UntypedPlan(const Device& device, Precision precision, Kind kind,
 
 UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const Problem& problem,
                          const std::vector<Operation>& operations, const PlanOptions& options) {
-  State made{device, plans::validate(problem, signature, operations), nullptr};
+  State made{device, plans::validate(problem, signature, operations)};
   plans::validate(options);
   made.check_functions();
   if (!made.transform.empty()) {
+    made.keep_operands(operations);
     made.check_operands();
     try {
       made.executor = device.backend().plan(made.transform, options);
@@ -132,12 +184,14 @@ UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const
   state_ = std::make_shared<const State>(std::move(made));
 }
 
-void UntypedPlan::execute(const void* in, void* out, const ExecuteOptions& options,
-                          const void* parameters) const {
+void UntypedPlan::execute(const UntypedPointer& in, const UntypedPointer& out,
+                          const ExecuteOptions& options, const void* parameters) const {
   const State& plan = state();
   if (!plan.executor) return;
-  plan.check_arguments(in, out, options.workspace);
-  plan.executor->execute({in, out, options, parameters});
+  plan.check_array("in", in, plan.in_extent, plan.transform.in.type);
+  plan.check_array("out", out, plan.out_extent, plan.transform.out.type);
+  plan.check_arguments(in.address, out.address, options);
+  plan.executor->execute({in.address, const_cast<void*>(out.address), options, parameters});
 }
 
 std::size_t UntypedPlan::workspace_bytes() const {

@@ -23,7 +23,7 @@ Taps::Taps(const Backend& backend, const plans::Transform& transform)
   const auto [begin, end] = filter_.taps.extent;
   bytes_.resize(static_cast<std::size_t>(end - begin));
   backend.copy(bytes_.data(), static_cast<const std::byte*>(filter_.taps.data) + begin,
-               bytes_.size(), filter_.stream);
+               bytes_.size(), filter_.stream, Destination::unused);
 }
 
 void Taps::respond(std::int64_t channel, double factor, std::complex<double>* response) const {

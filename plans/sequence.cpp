@@ -13,13 +13,6 @@ namespace {
 constexpr std::array operation_names = {"Multiply", "Function",  "Pad",  "Fft",   "Shift",
                                         "Convolve", "Correlate", "Crop", "Power", "Sum"};
 
-const Operand* operand_of(const Listed& listed) {
-  if (const auto* multiply = listed.as<Multiply>()) return &multiply->by;
-  if (const auto* convolve = listed.as<Convolve>()) return &convolve->taps;
-  if (const auto* correlate = listed.as<Correlate>()) return &correlate->taps;
-  return nullptr;
-}
-
 /// Takes the operations one by one, as the grammar in operations.hpp allows.
 class Reader {
  public:
@@ -36,9 +29,9 @@ class Reader {
         !(std::holds_alternative<Types>(operations_[next_]) || ...)) {
       return {};
     }
-    Listed taken{&operations_[next_], name_of(next_), real_};
+    Listed taken{&operations_[next_], name_of(operations_, next_), real_};
     ++next_;
-    if (const Operand* operand = operand_of(taken)) {
+    if (const Operand* operand = operand_of(*taken.operation)) {
       // Taps of any type are widened to doubles on the host.
       if (taken.as<Multiply>() != nullptr && precision_of(operand->type.scalar) != precision_) {
         fail(taken.name, " has an array of ", name(operand->type), "; this plan computes in ",
@@ -57,17 +50,13 @@ class Reader {
 
   void expect_end() const {
     if (next_ == operations_.size()) return;
-    fail(name_of(next_), " cannot come ", next_ == 0 ? "first" : "after " + name_of(next_ - 1),
+    fail(name_of(operations_, next_), " cannot come ",
+         next_ == 0 ? "first" : "after " + name_of(operations_, next_ - 1),
          "; the order is Multiply and Function, Pad, one of Fft, Convolve and Correlate, Shift if "
          "that is Fft, Crop, Multiply and Function, Sum, with Power between the transform and Sum");
   }
 
  private:
-  [[nodiscard]] std::string name_of(std::size_t position) const {
-    return text("operations[", position, "] (", operation_names.at(operations_[position].index()),
-                ")");
-  }
-
   const std::vector<Operation>& operations_;
   std::size_t next_ = 0;
   Precision precision_;
@@ -81,6 +70,18 @@ bool holds(const std::vector<Operation>& operations) {
 }
 
 }  // namespace
+
+const Operand* operand_of(const Operation& operation) {
+  if (const auto* multiply = std::get_if<Multiply>(&operation)) return &multiply->by;
+  if (const auto* convolve = std::get_if<Convolve>(&operation)) return &convolve->taps;
+  if (const auto* correlate = std::get_if<Correlate>(&operation)) return &correlate->taps;
+  return nullptr;
+}
+
+std::string name_of(const std::vector<Operation>& operations, std::size_t position) {
+  return text("operations[", position, "] (", operation_names.at(operations[position].index()),
+              ")");
+}
 
 Sequence sort_out(const std::vector<Operation>& operations, const detail::Signature& signature) {
   if (operations.size() > max_operations) {
@@ -116,7 +117,7 @@ Sequence sort_out(const std::vector<Operation>& operations, const detail::Signat
 
   // A real convolution keeps its samples in pairs to the end, and those cannot turn complex.
   const auto is_complex = [](const Listed& each) {
-    return each.as<Multiply>() != nullptr && operand_of(each)->type.complex;
+    return each.as<Multiply>() != nullptr && operand_of(*each.operation)->type.complex;
   };
   if (sequence.transform.as<Fft>() == nullptr && std::ranges::any_of(sequence.after, is_complex)) {
     sequence.kind = Kind::complex;

@@ -35,6 +35,11 @@ struct Sequence {
   Listed sum{};
 };
 
+/// Null if the operation has no array.
+const Operand* operand_of(const Operation& operation);
+/// Such as "operations[2] (Crop)".
+std::string name_of(const std::vector<Operation>& operations, std::size_t position);
+
 /// It points into `operations`. Throws Error.
 Sequence sort_out(const std::vector<Operation>& operations, const detail::Signature& signature);
 

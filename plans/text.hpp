@@ -2,6 +2,7 @@
 
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <stagefft/error.hpp>
@@ -31,9 +32,17 @@ inline std::string templated(const char* name, const std::vector<int>& values) {
   return text(name, "<", braces.substr(1, braces.size() - 2), ">");
 }
 
+inline constexpr std::string_view error_prefix = "stagefft: ";
+
 template <class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
-  throw Error(text("stagefft: ", parts...));
+  throw Error(text(error_prefix, parts...));
+}
+
+/// An error's message without the prefix, for use inside another.
+inline std::string cause_of(const Error& error) {
+  const std::string_view message = error.what();
+  return std::string(message.substr(message.starts_with(error_prefix) ? error_prefix.size() : 0));
 }
 
 }  // namespace stagefft

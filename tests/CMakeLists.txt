@@ -1,8 +1,10 @@
 # One executable holds every test. Each directory adds its sources to it.
 find_package(GTest REQUIRED)
-add_executable(stagefft_tests)
-target_link_libraries(stagefft_tests PRIVATE stagefft stagefft_reference GTest::gmock_main)
-target_compile_definitions(stagefft_tests PRIVATE STAGEFFT_CUDA=$<BOOL:${STAGEFFT_CUDA}>)
+add_executable(stagefft_tests main.cpp)
+target_link_libraries(stagefft_tests PRIVATE stagefft stagefft_reference GTest::gmock)
+set(skipped 77)
+target_compile_definitions(stagefft_tests PRIVATE STAGEFFT_CUDA=$<BOOL:${STAGEFFT_CUDA}>
+                                                  STAGEFFT_SKIPPED=${skipped})
 
 # Optimising the tests further takes longer than it saves.
 target_compile_options(stagefft_tests PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -13,27 +15,20 @@ function(add_shards name count filter)
   foreach(shard RANGE 1 ${count})
     math(EXPR index "${shard} - 1")
     add_test(NAME ${name}_${shard} COMMAND stagefft_tests --gtest_brief=1 --gtest_filter=${filter})
-    set(environment GTEST_TOTAL_SHARDS=${count} GTEST_SHARD_INDEX=${index} OMP_WAIT_POLICY=passive)
+    set(environment GTEST_TOTAL_SHARDS=${count} GTEST_SHARD_INDEX=${index}
+                    STAGEFFT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)
     set_tests_properties(${name}_${shard} PROPERTIES ENVIRONMENT "${environment}" ${ARGN})
   endforeach()
 endfunction()
 
-# CI has no time for these. It keeps the spill check of fp32 rows and columns, and the emulated fp32.
-string(JOIN : slow
-  HopperKernels.*/cpu_fp64_* HopperKernels.ForReal* HopperKernels.ForImages*
-  HopperKernels.ForVolumes* HopperKernels.ForOther* HopperKernels.ForConvolutions*
-  HopperKernels.ForHalf* Rows.Inverse/emulated_fp64_* Candidates.*AtRandom*/emulated_fp64_*)
-
 # Each compiles the kernels that it needs, so more shards than cores would only repeat that.
-add_shards(host 2 "-*/cuda_*:${slow}")
-add_shards(slow 2 "${slow}")
+add_shards(host 2 "-*/cuda_*")
 
 if(STAGEFFT_CUDA)
-  set(needs_gpu SKIP_REGULAR_EXPRESSION "there is no GPU")
-  # These share their kernels through NVRTC's disk cache.
-  add_shards(gpu 16 "*/cuda_*:-Huge*" ${needs_gpu} ENVIRONMENT_MODIFICATION CUDA_CACHE_DISABLE=set:0)
+  # These share their kernels through the disk cache.
+  add_shards(gpu 16 "*/cuda_*:-Huge*" SKIP_RETURN_CODE ${skipped})
   # Each of these may need most of the GPU's memory.
-  add_shards(gpu_huge 1 "Huge*/cuda_*" ${needs_gpu} RUN_SERIAL ON)
+  add_shards(gpu_huge 1 "Huge*/cuda_*" SKIP_RETURN_CODE ${skipped} RUN_SERIAL ON)
 endif()
 
 add_subdirectory(support)
@@ -45,13 +40,14 @@ add_subdirectory(plans)
 add_subdirectory(kernels)
 add_subdirectory(fuzz)
 if(STAGEFFT_CUDA)
+  add_subdirectory(cuda)
   include(docs.cmake)
 endif()
 
 # Most of the time to compile or lint a test goes into GoogleTest's headers, so each directory is one
 # translation unit. Those lie in the build tree, where clang-tidy must find its settings too.
 set_target_properties(stagefft_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(directory support emulator cpu api examples plans kernels)
+foreach(directory support emulator cpu api examples plans kernels cuda)
   file(GLOB sources ${directory}/*.cpp)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${directory})
 endforeach()

@@ -18,20 +18,32 @@ std::unique_ptr<const Executor> make_executor(const plans::Transform& transform,
   return std::make_unique<GroupExecutor<Real>>(transform, threads);
 }
 
+class HostMemory final : public detail::Memory {
+ public:
+  explicit HostMemory(std::size_t bytes) : Memory(allocate(bytes), false) {}
+  ~HostMemory() override { release(address()); }
+};
+
 class CpuBackend final : public Backend {
  public:
+  explicit CpuBackend(std::string why_cpu) : why_cpu_(std::move(why_cpu)) {}
+
   [[nodiscard]] bool is_cpu() const override { return true; }
   [[nodiscard]] std::string name() const override {
     return text("CPU (", best_kernels<float>().front().target, ")");
   }
+  [[nodiscard]] std::string why_cpu() const override { return why_cpu_; }
   void synchronize() const override {}
 
-  [[nodiscard]] void* allocate(std::size_t bytes) const override { return cpu::allocate(bytes); }
-  void release(void* memory) const noexcept override { cpu::release(memory); }
-  void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) const override {
+  [[nodiscard]] std::shared_ptr<const detail::Memory> allocate(std::size_t bytes) const override {
+    return std::make_shared<const HostMemory>(bytes);
+  }
+  void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/,
+            Destination /*destination*/) const override {
     std::memmove(to, from, bytes);
   }
-  void check_memory(const char* /*argument*/, const void* /*pointer*/) const override {}
+  void check_memory(const char* /*argument*/, const void* /*pointer*/,
+                    std::optional<Stream> /*stream*/) const override {}
 
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const override {
@@ -40,11 +52,16 @@ class CpuBackend final : public Backend {
     return transform.precision == Precision::fp32 ? make_executor<float>(transform, threads)
                                                   : make_executor<double>(transform, threads);
   }
+
+ private:
+  std::string why_cpu_;
 };
 
 }  // namespace
 }  // namespace cpu
 
-std::shared_ptr<const Backend> make_cpu_backend() { return std::make_shared<cpu::CpuBackend>(); }
+std::shared_ptr<const Backend> make_cpu_backend(std::string why_cpu) {
+  return std::make_shared<cpu::CpuBackend>(std::move(why_cpu));
+}
 
 }  // namespace stagefft

@@ -1,11 +1,9 @@
 #include "fft/cuda/compiler.hpp"
 
-#include <nvrtc.h>
-
 #include <algorithm>
-#include <array>
+#include <functional>
 #include <memory>
-#include <type_traits>
+#include <string_view>
 
 #include "fft/gpu/sources.hpp"
 #include "plans/text.hpp"
@@ -13,68 +11,104 @@
 namespace stagefft::cuda {
 namespace {
 
-void check(nvrtcResult result) {
-  if (result != NVRTC_SUCCESS) fail("NVRTC failed: ", nvrtcGetErrorString(result));
+std::size_t hash_of_headers() {
+  static const std::size_t hash = [] {
+    std::string all;
+    for (const EmbeddedFile& header : gpu::kernel_sources()) all += text(header.path, header.text);
+    return std::hash<std::string>{}(all);
+  }();
+  return hash;
 }
 
-struct DestroyProgram {
-  void operator()(nvrtcProgram program) const { nvrtcDestroyProgram(&program); }
-};
-using Program = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram>;
-
-Program create_program(const std::string& program_text) {
-  std::vector<const char*> paths;
-  std::vector<const char*> texts;
-  for (const EmbeddedFile& source : gpu::kernel_sources()) {
-    paths.push_back(source.path);
-    texts.push_back(source.text);
+/// A user's function may name a header by its full path, and no key would show a change to that.
+bool may_include_files(std::string_view source) {
+  for (std::size_t at = source.find('#'); at != std::string_view::npos; at = source.find('#')) {
+    source.remove_prefix(std::min(source.find_first_not_of(" \t", at + 1), source.size()));
+    if (source.starts_with("include")) return true;
   }
-  nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, program_text.c_str(), "stagefft.cu",
-                           static_cast<int>(paths.size()), texts.data(), paths.data()));
-  return Program(program);
-}
-
-std::vector<char> output_of(const Program& program, auto get_size, auto get) {
-  std::size_t size = 0;
-  check(get_size(program.get(), &size));
-  std::vector<char> bytes(size + 1);
-  check(get(program.get(), bytes.data()));
-  return bytes;
-}
-
-std::string log_of(const Program& program) {
-  return output_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).data();
+  return false;
 }
 
 }  // namespace
 
-bool can_compile_for(int architecture) {
-  int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count));
-  std::vector<int> architectures(static_cast<std::size_t>(count));
-  check(nvrtcGetSupportedArchs(architectures.data()));
-  return std::ranges::count(architectures, architecture) > 0;
+void Compiler::check(nvrtcResult result) const {
+  if (result != NVRTC_SUCCESS) fail("NVRTC failed: ", nvrtc_.get_error_string(result));
 }
 
-Binary compile(const gpu::Kernel& kernel, int architecture) {
-  const Program program = create_program(kernel.program());
-  check(nvrtcAddNameExpression(program.get(), kernel.name.c_str()));
-  const std::string target = text("--gpu-architecture=sm_", architecture);
-  const std::array options = {target.c_str(), "--std=c++20", "--device-as-default-execution-space",
-                              "--fmad=false", "--ptxas-options=--verbose"};
-  if (nvrtcCompileProgram(program.get(), static_cast<int>(options.size()), options.data()) !=
-      NVRTC_SUCCESS) {
-    fail("NVRTC cannot compile ", kernel.source.empty() ? kernel.name : kernel.functions,
-         " for sm_", architecture, ":\n", log_of(program));
+bool Compiler::knows_target() const {
+  int count = 0;
+  check(nvrtc_.get_num_supported_archs(&count));
+  std::vector<int> architectures(static_cast<std::size_t>(count));
+  check(nvrtc_.get_supported_archs(architectures.data()));
+  return std::ranges::count(architectures, target_.architecture) > 0;
+}
+
+std::vector<std::string> Compiler::options() const {
+  std::vector<std::string> words = {text("--gpu-architecture=sm_", target_.architecture),
+                                    "--std=c++20", "--device-as-default-execution-space",
+                                    "--fmad=false", "--ptxas-options=--verbose"};
+  // From CUDA 12.9 NVRTC has a cache too. It never hits for these kernels, and would only grow.
+  if (nvrtc_.version >= 12090) words.emplace_back("--no-cache");
+  return words;
+}
+
+Binary Compiler::compile(const gpu::Kernel& kernel) const {
+  std::vector<const char*> paths;
+  std::vector<const char*> texts;
+  for (const EmbeddedFile& header : gpu::kernel_sources()) {
+    paths.push_back(header.path);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram program = nullptr;
+  check(nvrtc_.create_program(&program, kernel.program().c_str(), "stagefft.cu",
+                              static_cast<int>(paths.size()), texts.data(), paths.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(nvrtc_.destroy_program)> owner(
+      &program, nvrtc_.destroy_program);
+  const auto output = [&](auto get_size, auto get) {
+    std::size_t size = 0;
+    check(get_size(program, &size));
+    std::string bytes(size, '\0');
+    check(get(program, bytes.data()));
+    return bytes;
+  };
+
+  check(nvrtc_.add_name_expression(program, kernel.name.c_str()));
+  const std::vector<std::string> words = options();
+  std::vector<const char*> arguments(words.size());
+  std::ranges::transform(words, arguments.begin(), &std::string::c_str);
+  const nvrtcResult result =
+      nvrtc_.compile_program(program, static_cast<int>(arguments.size()), arguments.data());
+  std::string log = output(nvrtc_.get_program_log_size, nvrtc_.get_program_log);
+  std::erase(log, '\0');
+  if (result != NVRTC_SUCCESS) {
+    fail("NVRTC cannot compile ", kernel.functions.empty() ? kernel.name : kernel.functions,
+         " for sm_", target_.architecture, ":\n", log);
   }
 
   const char* symbol = nullptr;
-  check(nvrtcGetLoweredName(program.get(), kernel.name.c_str(), &symbol));
-  return {.cubin = output_of(program, nvrtcGetCUBINSize, nvrtcGetCUBIN),
-          .ptx = output_of(program, nvrtcGetPTXSize, nvrtcGetPTX),
+  check(nvrtc_.get_lowered_name(program, kernel.name.c_str(), &symbol));
+  return {.code = target_.through_ptx ? output(nvrtc_.get_ptx_size, nvrtc_.get_ptx)
+                                      : output(nvrtc_.get_cubin_size, nvrtc_.get_cubin),
           .symbol = symbol,
-          .log = log_of(program)};
+          .log = log};
+}
+
+std::string Compiler::cache_key(const gpu::Kernel& kernel) const {
+  return text(nvrtc_.identity, "\n", braced(options()), target_.through_ptx ? " PTX" : " cubin",
+              "\nheaders ", hash_of_headers(), "\n", kernel.name, "\n", kernel.program());
+}
+
+// An entry is the symbol, a line end and the code.
+Binary Compiler::compile(const gpu::Kernel& kernel, const gpu::DiskCache& cache) const {
+  if (may_include_files(kernel.source)) return compile(kernel);
+  const std::string key = cache_key(kernel);
+  if (const std::optional<std::string> entry = cache.find(key)) {
+    const std::size_t end = entry->find('\n');
+    return {.code = entry->substr(end + 1), .symbol = entry->substr(0, end)};
+  }
+  Binary binary = compile(kernel);
+  cache.store(key, binary.symbol + "\n" + binary.code);
+  return binary;
 }
 
 }  // namespace stagefft::cuda

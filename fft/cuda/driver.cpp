@@ -1,43 +1,44 @@
 #include "fft/cuda/driver.hpp"
 
-#include "fft/cuda/calls.hpp"
+#include <dlfcn.h>
+
+#include "fft/backend.hpp"
 
 namespace stagefft::cuda {
 namespace {
 
-template <class Function>
-void find(Function& function, const char* name) {
-  void* address = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableLegacyStream),
-        "cannot find ", name);
-  function = reinterpret_cast<Function>(address);
+Symbol look_up(const char* name, int version) {
+  static const PFN_cuGetProcAddress_v12000 get_address = [] {
+    void* const library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (library == nullptr) throw NoGpu(text("the CUDA driver cannot be loaded: ", dlerror()));
+    const Symbol found{dlsym(library, "cuGetProcAddress_v2")};
+    if (found.address == nullptr) fail("the CUDA driver is too old; it must support CUDA 12.0");
+    return found;
+  }();
+  Symbol symbol;
+  get_address(name, &symbol.address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
+  return symbol;
 }
 
 }  // namespace
 
-const Driver& driver() {
-  static const Driver calls = [] {
-    Driver found{};
-    find(found.context, "cuCtxGetCurrent");
-    find(found.context_id, "cuCtxGetId");
-    find(found.push_context, "cuCtxPushCurrent");
-    find(found.pop_context, "cuCtxPopCurrent");
-    find(found.retain_primary_context, "cuDevicePrimaryCtxRetain");
-    find(found.error_string, "cuGetErrorString");
-    find(found.kernel_function, "cuKernelGetFunction");
-    find(found.launch, "cuLaunchKernelEx");
-    find(found.pointer_attributes, "cuPointerGetAttributes");
-    return found;
-  }();
+Symbol Driver::find(const char* name) {
+  const Symbol symbol = look_up(name, 12000);
+  if (symbol.address == nullptr) fail("the CUDA driver has no ", name);
+  return symbol;
+}
+
+Symbol Driver::find_optional(const char* name) { return look_up(name, 12040); }
+
+Driver& driver() {
+  static Driver calls;
   return calls;
 }
 
-unsigned long long current_context() {
-  CUcontext context = nullptr;
-  driver().context(&context);
-  if (context == nullptr) return 0;  // asking for its name would be an error to compute-sanitizer
-  unsigned long long id = 0;
-  return driver().context_id(context, &id) == CUDA_SUCCESS ? id : 0;
+const char* describe(CUresult status) {
+  const char* words = nullptr;
+  driver().get_error_string(status, &words);
+  return words == nullptr ? "unknown error" : words;
 }
 
 }  // namespace stagefft::cuda

@@ -1,34 +1,32 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <memory>
 #include <mutex>
 
-#include "fft/cuda/calls.hpp"
+#include "fft/cuda/context.hpp"
 #include "fft/gpu/runtime.hpp"
 
 namespace stagefft::cuda {
 
-/// A CUDA memory pool of the library's own, so the settings of the caller's pools do not change.
-/// The handle is never destroyed, since work that uses it may outlive every plan.
-class Pool final : public gpu::Pool {
+/// The workspaces of one context. It is never destroyed, since work that uses it may outlive every
+/// plan.
+class Pool : public gpu::Pool {
  public:
-  explicit Pool(const Gpu& gpu);
-
   /// The pool keeps its memory while any such pointer lives, and then gives it back.
   [[nodiscard]] std::shared_ptr<const gpu::Pool> hold();
 
-  [[nodiscard]] void* acquire(std::size_t bytes, Stream stream) const override;
-  void release(void* memory, Stream stream) const noexcept override;
-
  private:
-  void let_go() noexcept;
+  virtual void keep_memory() {}
+  /// It may be called when the context has been destroyed.
+  virtual void give_memory_back() noexcept = 0;
 
-  Gpu gpu_;
-  cudaMemPool_t pool_ = nullptr;
   std::mutex mutex_;
   int holders_ = 0;
 };
+
+/// A CUDA memory pool of the library's own, so the settings of the caller's pools do not change.
+std::unique_ptr<Pool> make_driver_pool(const Gpu& gpu);
+/// For a GPU that has no memory pools, as some virtual ones do not.
+std::unique_ptr<Pool> make_event_pool(const Gpu& gpu);
 
 }  // namespace stagefft::cuda

@@ -2,13 +2,12 @@
 
 #include "fft/gpu/runtime.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
+#include <algorithm>
 #include <array>
 
-#include <nvtx3/nvtx3.hpp>
-
-#include "fft/cuda/cache.hpp"
-#include "fft/cuda/calls.hpp"
-#include "fft/cuda/compiler.hpp"
+#include "fft/cuda/context_cache.hpp"
 
 namespace stagefft::cuda {
 namespace {
@@ -16,184 +15,225 @@ namespace {
 constexpr int oldest_architecture = 75;
 constexpr int portable_cluster_size = 8;
 
-/// Of the library's NVTX ranges.
-struct Domain {
-  static constexpr const char* name = "stagefft";
-};
+nvtxDomainHandle_t nvtx_domain() {
+  static auto* const domain = nvtxDomainCreateA("stagefft");
+  return domain;
+}
 
-plans::DeviceLimits limits_of(const cudaDeviceProp& properties) {
+std::string name_of(const Gpu& gpu) {
+  std::array<char, 256> name{};
+  check(driver().device_get_name(name.data(), name.size(), gpu.device), "cannot inspect the GPU");
+  return name.data();
+}
+
+plans::DeviceLimits limits_of(const Gpu& gpu) {
   return {
-      .architecture = (10 * properties.major) + properties.minor,
-      .multiprocessors = properties.multiProcessorCount,
-      .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
-      .blocks_per_multiprocessor = properties.maxBlocksPerMultiProcessor,
-      .shared_bytes_per_multiprocessor = static_cast<int>(properties.sharedMemPerMultiprocessor),
-      .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlockOptin),
-      .l2_bytes = properties.l2CacheSize,
-      .blocks_per_cluster = properties.clusterLaunch != 0 ? portable_cluster_size : 1};
+      .architecture = (10 * gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)) +
+                      gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+      .multiprocessors = gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+      .threads_per_multiprocessor =
+          gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+      .blocks_per_multiprocessor = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+      .shared_bytes_per_multiprocessor =
+          gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+      .shared_bytes_per_block =
+          gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+      .l2_bytes = gpu.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
+      .blocks_per_cluster =
+          gpu.attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0 ? portable_cluster_size : 1};
+}
+
+Compiler compiler_for(const std::string& name, Target target) {
+  if (target.architecture < oldest_architecture) {
+    fail(name, " is sm_", target.architecture, "; a GPU must be sm_", oldest_architecture,
+         " or later");
+  }
+  int driver_version = 0;
+  check(driver().driver_get_version(&driver_version), "cannot inspect the driver");
+  const Nvrtc& nvrtc = find_nvrtc(driver_version);
+  const Compiler compiler(nvrtc, target);
+  if (!compiler.knows_target()) {
+    fail(name, " is sm_", target.architecture, ", which NVRTC ", nvrtc.version / 1000, ".",
+         nvrtc.version % 1000 / 10, " does not know; install a later one");
+  }
+  return compiler;
+}
+
+CUlaunchConfig launch_config(const gpu::BlockShape& shape, unsigned blocks, Stream stream) {
+  return {.gridDimX = blocks,
+          .gridDimY = 1,
+          .gridDimZ = 1,
+          .blockDimX = static_cast<unsigned>(shape.threads),
+          .blockDimY = 1,
+          .blockDimZ = 1,
+          .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
+          .hStream = stream,
+          .attrs = nullptr,
+          .numAttrs = 0};
+}
+
+/// The most of the kernel's blocks that can form a cluster on the stream's multiprocessors.
+int largest_cluster(const gpu::LoadedKernel& kernel, Stream stream) {
+  const CUlaunchConfig launch = launch_config(kernel.shape, portable_cluster_size, stream);
+  int blocks = 0;
+  check(driver().occupancy_max_potential_cluster_size(
+            &blocks, static_cast<CUfunction>(kernel.handle), &launch),
+        "cannot find the largest cluster");
+  return blocks;
 }
 
 class Runtime final : public gpu::Runtime {
  public:
-  Runtime(int ordinal, const cudaDeviceProp& properties, const plans::DeviceLimits& limits)
-      : gpu_{.ordinal = ordinal},
-        name_(std::data(properties.name)),
+  Runtime(const Gpu& gpu, const plans::DeviceLimits& limits)
+      : gpu_(gpu),
+        name_(name_of(gpu)),
         limits_(limits),
-        target_{limits.architecture, limits.architecture < limits_of(properties).architecture} {
-    if (limits_.architecture < oldest_architecture || !can_compile_for(limits_.architecture)) {
-      fail("Device::cuda(", ordinal, "): ", name_, " is sm_", limits_.architecture,
-           "; a GPU must be sm_", oldest_architecture, " or later, and known to this NVRTC");
-    }
-    check(cudaInitDevice(ordinal, 0, 0), "Device::cuda(", ordinal, "): cannot start ", name_);
-    check(driver().retain_primary_context(&gpu_.primary_context, ordinal), "Device::cuda(", ordinal,
-          "): cannot start ", name_);
+        compiler_(compiler_for(
+            name_, {limits.architecture, limits.architecture < limits_of(gpu).architecture})) {
+    const RelaxedCapture relaxed;
+    check(driver().device_primary_ctx_retain(&gpu_.primary_context, gpu_.device), "cannot start ",
+          name_);
   }
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] const plans::DeviceLimits& limits() const override { return limits_; }
 
+  [[nodiscard]] plans::DeviceLimits context_limits() const override {
+    const ContextScope scope(gpu_);
+    plans::DeviceLimits limits = limits_;
+    if (scope.is_green()) {
+      CUdevResource part{};
+      check(driver().ctx_get_dev_resource(scope.context(), &part, CU_DEV_RESOURCE_TYPE_SM),
+            "cannot inspect a green context");
+      limits.multiprocessors = static_cast<int>(part.sm.smCount);
+    }
+    if (limits.blocks_per_cluster > 1) {
+      // CUDA tells the limit only for a kernel. Each block of this one fills a multiprocessor.
+      const gpu::Kernel probe{
+          .name = "probe",
+          .shape = {.threads = 1, .shared_bytes = limits.shared_bytes_per_block},
+          .source = "__global__ void probe() {}\n",
+          .stands_alone = true};
+      const int largest = largest_cluster(load_kernels({&probe, 1}).front(), make_stream().get());
+      limits.blocks_per_cluster = std::clamp(largest, 1, limits.blocks_per_cluster);
+    }
+    return limits;
+  }
+
   void synchronize() const override {
-    const DeviceScope scope(gpu_);
-    check(cudaDeviceSynchronize(), "work on GPU ", gpu_.ordinal, " failed");
+    const ContextScope scope(gpu_);
+    check(driver().ctx_synchronize(), "work on GPU ", gpu_.ordinal, " failed");
   }
 
-  [[nodiscard]] void* allocate(std::size_t bytes) const override {
-    const DeviceScope scope(gpu_);
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "cannot allocate ", bytes, " bytes on GPU ", gpu_.ordinal);
-    return memory;
+  [[nodiscard]] std::shared_ptr<const detail::Memory> allocate(std::size_t bytes) const override {
+    return std::make_shared<const GpuMemory>(gpu_, bytes);
   }
 
-  void release(void* memory) const noexcept override {
-    const DeviceScope scope(gpu_);
-    cudaFree(memory);
+  void copy(void* to, const void* from, std::size_t bytes, Stream stream,
+            Destination destination) const override {
+    cuda::copy(gpu_, to, from, bytes, stream, destination);
   }
 
-  void copy(void* to, const void* from, std::size_t bytes, Stream stream) const override {
-    const DeviceScope scope(gpu_);
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cannot copy a buffer");
-    check(cudaStreamSynchronize(stream), "cannot copy a buffer");
-  }
-
-  void check_memory(const char* argument, const void* pointer) const override {
-    const DeviceScope scope(gpu_);
-    unsigned type = 0;  // stays zero for memory that CUDA does not know
-    unsigned managed = 0;
-    int owner = 0;
-    const void* mapped = nullptr;
-    std::array questions = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                            CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                            CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
-    std::array<void*, 4> answers = {&type, &managed, &owner, static_cast<void*>(&mapped)};
-    check(driver().pointer_attributes(questions.size(), questions.data(), answers.data(),
-                                      reinterpret_cast<CUdeviceptr>(pointer)),
-          "cannot look up ", argument);
-    if (managed != 0) return;
-
-    const char* rule = "; this plan needs that GPU's memory, or managed or mapped pinned memory";
-    if (type == 0) {
-      fail(argument, " (", pointer, ") is pageable host memory, unknown to GPU ", gpu_.ordinal,
-           rule);
-    }
-    if (type == CU_MEMORYTYPE_DEVICE && owner != gpu_.ordinal) {
-      fail(argument, " (", pointer, ") belongs to GPU ", owner, ", not to GPU ", gpu_.ordinal,
-           rule);
-    }
-    if (type == CU_MEMORYTYPE_HOST && mapped != pointer) {
-      fail(argument, " (", pointer, ") is host memory that is not mapped at that address on GPU ",
-           gpu_.ordinal, rule);
-    }
+  void check_memory(const char* argument, const void* pointer,
+                    std::optional<Stream> stream) const override {
+    cuda::check_memory(gpu_, argument, pointer, stream);
   }
 
   [[nodiscard]] std::vector<gpu::LoadedKernel> load_kernels(
       std::span<const gpu::Kernel> kernels) const override {
-    return with_cache([&](Cache& cache) { return cache.kernels(kernels, target_); });
+    return with_cache([&](ContextCache& cache) { return cache.kernels(kernels, compiler_); });
   }
 
   [[nodiscard]] const void* load_table(const gpu::RootTable& table) const override {
-    return with_cache([&](Cache& cache) { return cache.table(table); });
+    return with_cache([&](ContextCache& cache) { return cache.table(table); });
   }
 
   [[nodiscard]] std::shared_ptr<const gpu::Pool> pool() const override {
-    return with_cache([&](Cache& cache) { return cache.pool(gpu_); });
+    return with_cache([](ContextCache& cache) { return cache.pool(); });
+  }
+
+  void check_launch(const gpu::LoadedKernel& kernel, Stream stream) const override {
+    if (ContextScope(gpu_, ContextScope::Green::leave).id() != kernel.context) {
+      fail("this plan was made in another CUDA context, or before cudaDeviceReset; make it again");
+    }
+    const int needed = kernel.shape.blocks_per_cluster;
+    if (needed == 1) return;
+    const ContextScope scope(gpu_);
+    if (const int largest = largest_cluster(kernel, stream); largest < needed) {
+      fail("this plan has clusters of ", needed, " blocks, and the stream's green context allows ",
+           largest, "; make the plan while that context is current");
+    }
   }
 
   void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** parameters,
               Stream stream) const override {
-    const DeviceScope scope(gpu_);
-    if (kernel.context != current_context()) {
-      fail("this plan was made in another CUDA context, or before cudaDeviceReset; make it again");
-    }
-    const gpu::BlockShape& shape = kernel.shape;
+    const ContextScope scope(gpu_);
     std::array<CUlaunchAttribute, 2> attributes{};
-    CUlaunchConfig launch{.gridDimX = blocks,
-                          .gridDimY = 1,
-                          .gridDimZ = 1,
-                          .blockDimX = static_cast<unsigned>(shape.threads),
-                          .blockDimY = 1,
-                          .blockDimZ = 1,
-                          .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
-                          .hStream = stream,
-                          .attrs = attributes.data(),
-                          .numAttrs = 0};
+    CUlaunchConfig launch = launch_config(kernel.shape, blocks, stream);
+    launch.attrs = attributes.data();
     if (limits_.architecture >= 90) {  // the kernel itself waits for the one before it
       CUlaunchAttribute& early = attributes.at(launch.numAttrs++);
       early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
       early.value.programmaticStreamSerializationAllowed = 1;
     }
-    if (shape.blocks_per_cluster > 1) {
+    if (kernel.shape.blocks_per_cluster > 1) {
       CUlaunchAttribute& cluster = attributes.at(launch.numAttrs++);
       cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-      cluster.value.clusterDim = {static_cast<unsigned>(shape.blocks_per_cluster), 1, 1};
+      cluster.value.clusterDim = {static_cast<unsigned>(kernel.shape.blocks_per_cluster), 1, 1};
     }
-    check(driver().launch(&launch, static_cast<CUfunction>(kernel.handle), parameters, nullptr),
+    check(driver().launch_kernel_ex(&launch, static_cast<CUfunction>(kernel.handle), parameters,
+                                    nullptr),
           "cannot launch a kernel on GPU ", gpu_.ordinal);
   }
 
   [[nodiscard]] double time(int runs,
                             const std::function<void(Stream)>& queue_work) const override {
-    const DeviceScope scope(gpu_);
-    const auto stream = private_stream();
+    const ContextScope scope(gpu_);
+    const RelaxedCapture relaxed;
+    const OwnedStream stream = make_stream();
     const auto mark = [&] {
-      cudaEvent_t event = nullptr;
-      check(cudaEventCreate(&event), "cannot create an event");
-      std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, cudaEventDestroy);
-      check(cudaEventRecord(event, stream.get()), "cannot record an event");
-      return owner;
+      OwnedEvent event = make_event();
+      check(driver().event_record(event.get(), stream.get()), "cannot record an event");
+      return event;
     };
     queue_work(stream.get());  // hides the time that it takes to queue the rest
-    const auto start = mark();
+    const OwnedEvent start = mark();
     for (int run = 0; run < runs; ++run) queue_work(stream.get());
-    const auto stop = mark();
+    const OwnedEvent stop = mark();
     float milliseconds = 0;
-    check(cudaEventSynchronize(stop.get()), "a timed run failed on GPU ", gpu_.ordinal);
-    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "cannot time a run");
+    check(driver().event_synchronize(stop.get()), "a timed run failed on GPU ", gpu_.ordinal);
+    check(driver().event_elapsed_time(&milliseconds, start.get(), stop.get()), "cannot time a run");
     return 1e-3 * milliseconds / runs;
   }
 
   void push_range(const std::string& name) const noexcept override {
-    nvtxDomainRangePushEx(nvtx3::domain::get<Domain>(), nvtx3::event_attributes(name).get());
+    nvtxEventAttributes_t range{};
+    range.version = NVTX_VERSION;
+    range.size = sizeof(range);
+    range.messageType = NVTX_MESSAGE_TYPE_ASCII;
+    range.message.ascii = name.c_str();
+    nvtxDomainRangePushEx(nvtx_domain(), &range);
   }
-  void pop_range() const noexcept override { nvtxDomainRangePop(nvtx3::domain::get<Domain>()); }
+  void pop_range() const noexcept override { nvtxDomainRangePop(nvtx_domain()); }
 
   void clear(void* memory, std::size_t bytes, Stream stream) const override {
-    const DeviceScope scope(gpu_);
-    check(cudaMemsetAsync(memory, 0, bytes, stream), "cannot clear a workspace on GPU ",
-          gpu_.ordinal);
+    const ContextScope scope(gpu_);
+    check(driver().memset_d8_async(address_of(memory), 0, bytes, stream),
+          "cannot clear a workspace on GPU ", gpu_.ordinal);
   }
 
  private:
   template <class Function>
-  std::invoke_result_t<Function, Cache&> with_cache(Function function) const {
-    const DeviceScope scope(gpu_);
+  std::invoke_result_t<Function, ContextCache&> with_cache(Function function) const {
+    const ContextScope scope(gpu_, ContextScope::Green::leave);
     const RelaxedCapture relaxed;
-    return function(Cache::current());
+    return function(ContextCache::of(gpu_, scope.id()));
   }
 
   Gpu gpu_;
   std::string name_;
   plans::DeviceLimits limits_;
-  Target target_;
+  Compiler compiler_;
 };
 
 }  // namespace
@@ -202,22 +242,25 @@ class Runtime final : public gpu::Runtime {
 namespace stagefft {
 
 int cuda_device_count() {
+  const CUresult started = cuda::driver().init(0);
+  if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY) {
+    throw NoGpu(cuda::describe(started));
+  }
+  cuda::check(started, "the CUDA driver cannot start");
   int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess) cudaGetLastError();
+  cuda::check(cuda::driver().device_get_count(&count), "cannot count the GPUs");
   return count;
 }
 
 std::shared_ptr<const Backend> make_cuda_backend(int ordinal,
                                                  const plans::DeviceLimits* posing_as) {
-  int count = 0;
-  cuda::check(cudaGetDeviceCount(&count), "Device::cuda(", ordinal, "): no GPU is usable");
-  if (ordinal < 0 || ordinal >= count) {
-    fail("Device::cuda(", ordinal, "): no such GPU; the ordinals are 0 to ", count - 1);
+  if (const int count = cuda_device_count(); ordinal < 0 || ordinal >= count) {
+    fail("no such GPU; the ordinals are 0 to ", count - 1);
   }
-  cudaDeviceProp properties{};
-  cuda::check(cudaGetDeviceProperties(&properties, ordinal), "Device::cuda(", ordinal, ")");
+  cuda::Gpu gpu{.ordinal = ordinal};
+  cuda::check(cuda::driver().device_get(&gpu.device, ordinal), "cannot find the GPU");
   return std::make_shared<const cuda::Runtime>(
-      ordinal, properties, posing_as != nullptr ? *posing_as : cuda::limits_of(properties));
+      gpu, posing_as != nullptr ? *posing_as : cuda::limits_of(gpu));
 }
 
 }  // namespace stagefft

@@ -50,6 +50,8 @@ struct LoadedLeg {
 struct LoadedRoute {
   std::vector<LoadedLeg> legs;
   std::size_t workspace_bytes = 0;
+  /// The kernel with the largest clusters. If it can be launched, so can the others.
+  LoadedKernel most_demanding{};
 };
 
 class ProfilerRange {
@@ -90,6 +92,7 @@ class ScheduleExecutor final : public Executor {
     const ProfilerRange range(*runtime_, name_);
     const ExecuteOptions& options = execution.options;
     const LoadedRoute& route = routes_.at(&schedule_.route_for(execution.in, execution.out));
+    runtime_->check_launch(route.most_demanding, options.stream);
     const auto release = [&](void* memory) { pool_->release(memory, options.stream); };
     std::unique_ptr<void, decltype(release)> borrowed(nullptr, release);
     if (route.workspace_bytes > 0 && options.workspace.empty()) {
@@ -118,6 +121,9 @@ class ScheduleExecutor final : public Executor {
     for (const plans::Leg& leg : legs) {
       route.legs.push_back({{}, leg.chunks, leg.offset, leg.chunks_per_sum});
       for (const plans::Launch& launch : leg.launches) {
+        if (kernel->shape.blocks_per_cluster >= route.most_demanding.shape.blocks_per_cluster) {
+          route.most_demanding = *kernel;
+        }
         route.legs.back().launches.emplace_back(*runtime_, launch, schedule_.transform, *kernel++);
       }
     }

@@ -87,8 +87,8 @@ Buffer<std::byte> prepare(const Device& device, const plans::Schedule& schedule)
                spectra.data() + (((channel * planes) + plane) * points));
     }
   }
-  filter.copy_from_host(std::as_bytes(std::span(spectra.data(), spectra.size())),
-                        transform.filter.value_or(plans::Filter{}).stream);
+  device.backend().copy(filter.data(), spectra.data(), filter.size(),
+                        transform.filter.value_or(plans::Filter{}).stream, Destination::unused);
   return filter;
 }
 

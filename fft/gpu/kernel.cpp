@@ -123,6 +123,7 @@ Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform
 }  // namespace
 
 std::string Kernel::program() const {
+  if (stands_alone) return source;
   return text("#include \"fft/kernels/kernels.cuh\"\n", source,
               "using namespace stagefft::kernels;\n");
 }

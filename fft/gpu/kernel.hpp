@@ -23,6 +23,8 @@ struct Kernel {
   std::string source{};
   /// What messages call them.
   std::string functions{};
+  /// `source` defines the kernel by itself, which spares the time to parse the templates.
+  bool stands_alone = false;
 
   /// Tells kernels apart.
   [[nodiscard]] std::string key() const { return name + source; }

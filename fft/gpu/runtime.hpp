@@ -33,7 +33,7 @@ class Pool {
  public:
   virtual ~Pool() = default;
   [[nodiscard]] virtual void* acquire(std::size_t bytes, Stream stream) const = 0;
-  virtual void release(void* memory, Stream stream) const noexcept = 0;
+  virtual void release(void* memory, Stream stream) const = 0;
 };
 
 /// A back end that runs schedules: CUDA, or the tests' emulator. Nothing in fft/gpu calls CUDA.
@@ -47,7 +47,11 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
   [[nodiscard]] std::unique_ptr<const Executor> load(const plans::Schedule& schedule,
                                                      SharedFilter filter = nullptr) const;
 
+  /// Of the whole GPU.
   [[nodiscard]] virtual const plans::DeviceLimits& limits() const = 0;
+  /// Of the part that the calling thread's context may use, which may have fewer multiprocessors
+  /// and smaller clusters.
+  [[nodiscard]] virtual plans::DeviceLimits context_limits() const = 0;
 
   // What these two return stays valid, and is returned again, for the life of the CUDA context.
   [[nodiscard]] virtual std::vector<LoadedKernel> load_kernels(
@@ -56,6 +60,9 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
 
   /// It keeps its memory for as long as anyone holds it.
   [[nodiscard]] virtual std::shared_ptr<const Pool> pool() const = 0;
+  /// Throws Error if the kernel belongs to another context, or its clusters do not fit the
+  /// stream's.
+  virtual void check_launch(const LoadedKernel& kernel, Stream stream) const = 0;
   /// `parameters` points to each of the kernel's arguments.
   virtual void launch(const LoadedKernel& kernel, unsigned blocks, void** parameters,
                       Stream stream) const = 0;

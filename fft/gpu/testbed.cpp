@@ -72,10 +72,10 @@ void fill_with_noise(const Runtime& runtime, Buffer<std::byte>& buffer) {
     word &= ~0x4000U;  // the top bit of the lower half's exponent
   }
   std::size_t filled = std::min(buffer.size(), std::span(noise).size_bytes());
-  runtime.copy(buffer.data(), noise.data(), filled, nullptr);
+  runtime.copy(buffer.data(), noise.data(), filled, nullptr, Destination::unused);
   for (; filled < buffer.size(); filled *= 2) {
     runtime.copy(buffer.data() + filled, buffer.data(), std::min(filled, buffer.size() - filled),
-                 nullptr);
+                 nullptr, Destination::unused);
   }
 }
 
@@ -83,6 +83,7 @@ void fill_with_noise(const Runtime& runtime, Buffer<std::byte>& buffer) {
 
 Testbed::Testbed(const Runtime& runtime, const plans::Transform& transform)
     : runtime_(runtime),
+      limits_(runtime.context_limits()),
       transform_(transform),
       sample_(sample_of(transform)),
       in_(array_for(runtime, sample_, &Axis::in_stride)),
@@ -147,7 +148,7 @@ Recipe Testbed::winner(const std::vector<Recipe>& recipes) const {
 }
 
 plans::Schedule Testbed::timed_schedule(const Recipe& recipe) const {
-  plans::Schedule schedule = plans::make_schedule(sample_, recipe, runtime_.limits());
+  plans::Schedule schedule = plans::make_schedule(sample_, recipe, limits_);
   schedule.in_place.clear();
   schedule.misaligned.clear();
   return schedule;
@@ -162,7 +163,7 @@ bool Testbed::spills(const Recipe& recipe) const {
   plans::Transform transform = transform_;
   for (const Direction direction : {Direction::forward, Direction::inverse}) {
     if (transform.kind == Kind::complex && !transform.fused) transform.direction = direction;
-    std::ranges::copy(kernels_for(plans::make_schedule(transform, recipe, runtime_.limits())),
+    std::ranges::copy(kernels_for(plans::make_schedule(transform, recipe, limits_)),
                       std::back_inserter(kernels));
   }
   return any_spills(kernels);

@@ -32,6 +32,7 @@ class Testbed {
   [[nodiscard]] bool spills(const plans::Recipe& recipe) const;
 
   const Runtime& runtime_;
+  plans::DeviceLimits limits_;
   plans::Transform transform_;
   plans::Transform sample_;
   mutable Buffer<std::byte> in_;

@@ -70,7 +70,7 @@ std::vector<Recipe> refine(std::vector<Recipe> finalists, const Testbed& testbed
 
 Recipe tune(const Runtime& runtime, const plans::Transform& transform, const PlanOptions& options) {
   const Testbed testbed(runtime, transform);
-  const plans::DeviceLimits& device = runtime.limits();
+  const plans::DeviceLimits device = runtime.context_limits();
 
   std::vector<Recipe> groupings =
       promising(plans::list_candidates(transform, device, options), groupings_timed, testbed);

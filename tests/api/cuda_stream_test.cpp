@@ -7,6 +7,7 @@
 #include "reference/layout.hpp"
 #include "tests/api/cuda_call.hpp"
 #include "tests/api/fixture.hpp"
+#include "tests/cuda/scenes.hpp"
 #include "tests/support/guarded_array.hpp"
 #include "tests/support/parts.hpp"
 
@@ -43,15 +44,6 @@ class Blocker {
   std::future<void> released_ = release_.get_future();
 };
 
-/// The strictest mode, in which a call that cannot be captured fails.
-std::shared_ptr<CUgraph_st> capture(cudaStream_t stream, const std::function<void()>& work) {
-  cuda_call(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  EXPECT_NO_THROW(work());
-  cudaGraph_t graph = nullptr;
-  cuda_call(cudaStreamEndCapture(stream, &graph));
-  return {graph, cudaGraphDestroy};
-}
-
 // In a new process, so that this is the first run of the kernels as well as of the plan.
 DEVICE_TEST(CudaGraphs, CaptureAPlansFirstRun, every_kind({.cuda = {.fp32 = {8, 16}}}),
             images({.cuda = {.fp32 = {9}}})) {
@@ -67,14 +59,12 @@ DEVICE_TEST(CudaGraphs, CaptureAPlansFirstRun, every_kind({.cuda = {.fp32 = {8, 
       plan.execute(in.data(), out.data(), {.stream = stream.get()});
       plan.execute(in.data(), in.data(), {.stream = stream.get()});
     });
-    cudaGraphExec_t replay = nullptr;
-    cuda_call(cudaGraphInstantiateWithFlags(&replay, graph.get(), 0));
-    const std::shared_ptr<CUgraphExec_st> owner(replay, cudaGraphExecDestroy);
+    const auto replay = instantiate(graph);
 
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
       const Values<Real> input = noise<Real>(in_layout, seed);
       in.copy_from_host(as_parts(in_layout, input, in.size()), stream.get());
-      cuda_call(cudaGraphLaunch(replay, stream.get()));
+      cuda_call(cudaGraphLaunch(replay.get(), stream.get()));
       for (const Buffer<Real>* result : {&out, &in}) {
         EXPECT_TRUE(is_transform_of(read_parts(out_layout, result->to_host(stream.get()).data()),
                                     input, problem, kind()))

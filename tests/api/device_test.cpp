@@ -12,8 +12,10 @@ TEST(Device, TheCpuIsAlwaysThere) {
 }
 
 TEST(Device, CudaSaysWhyItHasNoGpu) {
-  if (!Device::best().is_cpu()) GTEST_SKIP() << "a GPU is present";
-  EXPECT_TRUE(refuses([] { Device::cuda(); }, {"Device::cuda(0)", "GPU"}));
+  if (!why_no_gpu()) GTEST_SKIP() << "a GPU is present";
+  EXPECT_TRUE(refuses([] { Device::cuda(); }, {"Device::cuda(0)", Device::best().why_cpu()}));
+  EXPECT_THAT(Device::best().why_cpu(), testing::Not(testing::IsEmpty()));
+  EXPECT_THAT(Device::cpu().why_cpu(), testing::IsEmpty());
 }
 
 TEST(Device, CudaRefusesAnOrdinalOutOfRange) {

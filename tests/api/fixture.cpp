@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "fft/backend.hpp"
 #include "plans/text.hpp"
 #include "plans/transform.hpp"
 #include "reference/layout.hpp"
@@ -94,14 +95,20 @@ std::vector<Placement> placements(const Problem& problem, Kind kind) {
   return {Placement::out_of_place};
 }
 
+std::optional<std::string> why_no_gpu() try {
+  cuda_device_count();
+  return std::nullopt;
+} catch (const NoGpu& absent) {
+  return absent.what();
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 void DeviceTest::SetUp() {
   if (target() == Target::emulated) device_ = emulator::device();
   if (target() != Target::cuda) return;
-  try {
-    device_ = Device::cuda(0);
-  } catch (const Error& error) {
-    GTEST_SKIP() << "there is no GPU: " << error.what();
-  }
+  if (const auto reason = why_no_gpu()) GTEST_SKIP() << "there is no GPU: " << *reason;
+  device_ = Device::cuda(0);
 }
 
 Problem DeviceTest::batch(std::int64_t count) const {
@@ -160,7 +167,7 @@ testing::AssertionResult refuses(const std::function<void()>& action,
 }
 
 void expect_in_new_process(const std::function<void()>& body) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");  // neither CUDA nor OpenMP survives a bare fork
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // CUDA does not survive a bare fork
   EXPECT_EXIT((body(), exit_with_results()), testing::ExitedWithCode(EXIT_SUCCESS), "");
 }
 

@@ -8,6 +8,7 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <source_location>
 #include <string>
 #include <vector>
@@ -85,12 +86,15 @@ Problem arranged(Problem problem, Kind kind, Placement placement = Placement::ou
 /// Out of place, and in place if the problem allows that once it is `arranged`.
 std::vector<Placement> placements(const Problem& problem, Kind kind);
 
+/// Empty if the machine has a GPU, even one that cannot be used.
+std::optional<std::string> why_no_gpu();
+
 class DeviceTest : public testing::Test {
  public:
   explicit DeviceTest(const Case& parameters) : case_(parameters) {}
 
  protected:
-  /// Skips the test if it needs a GPU and there is none.
+  /// Skips the test if it needs a GPU and there is none. One that cannot be used fails it.
   void SetUp() override;
 
   [[nodiscard]] Target target() const { return case_.target; }

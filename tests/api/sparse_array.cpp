@@ -62,15 +62,15 @@ template <class Real>
 void SparseArray<Real>::write(std::int64_t offset, const Layout& piece,
                               const Values<Real>& values) {
   const std::vector<Real> parts = as_parts(piece, values);
-  device_.backend().copy(address(offset, piece), parts.data(), parts.size() * sizeof(Real),
-                         nullptr);
+  device_.backend().copy(address(offset, piece), parts.data(), parts.size() * sizeof(Real), nullptr,
+                         Destination::in_use);
 }
 
 template <class Real>
 void SparseArray<Real>::read(std::int64_t offset, const Layout& piece, Values<Real>& values) const {
   std::vector<Real> parts(span_in_parts(piece));
-  device_.backend().copy(parts.data(), address(offset, piece), parts.size() * sizeof(Real),
-                         nullptr);
+  device_.backend().copy(parts.data(), address(offset, piece), parts.size() * sizeof(Real), nullptr,
+                         Destination::in_use);
   const Values<Real> more = read_parts(piece, parts.data());
   values.insert(values.end(), more.begin(), more.end());
 }

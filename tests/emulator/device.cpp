@@ -23,12 +23,18 @@ void* allocate_aligned(std::size_t bytes) {
   return memory;
 }
 
+class Memory final : public detail::Memory {
+ public:
+  explicit Memory(std::size_t bytes) : detail::Memory(allocate_aligned(bytes), true) {}
+  ~Memory() override { std::free(address()); }
+};
+
 class Pool final : public gpu::Pool {
  public:
   [[nodiscard]] void* acquire(std::size_t bytes, Stream /*stream*/) const override {
     return std::memset(allocate_aligned(bytes), 0xff, bytes);  // NaN
   }
-  void release(void* memory, Stream /*stream*/) const noexcept override { std::free(memory); }
+  void release(void* memory, Stream /*stream*/) const override { std::free(memory); }
 };
 
 struct HostKernel {
@@ -58,14 +64,21 @@ class Runtime final : public gpu::Runtime {
 
   [[nodiscard]] std::string name() const override { return "an emulated GPU"; }
   [[nodiscard]] const plans::DeviceLimits& limits() const override { return settings_.limits; }
+  [[nodiscard]] plans::DeviceLimits context_limits() const override {
+    return settings_.context_limits.value_or(settings_.limits);
+  }
   void synchronize() const override {}
 
-  [[nodiscard]] void* allocate(std::size_t bytes) const override { return allocate_aligned(bytes); }
-  void release(void* memory) const noexcept override { std::free(memory); }
-  void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) const override {
+  [[nodiscard]] std::shared_ptr<const detail::Memory> allocate(std::size_t bytes) const override {
+    return std::make_shared<const Memory>(bytes);
+  }
+  void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/,
+            Destination /*destination*/) const override {
     std::memcpy(to, from, bytes);
   }
-  void check_memory(const char* /*argument*/, const void* /*pointer*/) const override {}
+  void check_memory(const char* /*argument*/, const void* /*pointer*/,
+                    std::optional<Stream> /*stream*/) const override {}
+  void check_launch(const gpu::LoadedKernel& /*kernel*/, Stream /*stream*/) const override {}
 
   [[nodiscard]] std::vector<gpu::LoadedKernel> load_kernels(
       std::span<const gpu::Kernel> kernels) const override {
@@ -73,7 +86,7 @@ class Runtime final : public gpu::Runtime {
     std::vector<gpu::LoadedKernel> loaded;
     for (const gpu::Kernel& kernel : kernels) {
       if (kernel.shape.shared_bytes > limits().shared_bytes_per_block ||
-          kernel.shape.blocks_per_cluster > limits().blocks_per_cluster) {
+          kernel.shape.blocks_per_cluster > context_limits().blocks_per_cluster) {
         fail("the device is too small for ", kernel.name);
       }
       // Compiled at the first launch: a test runs in place or out of place, but a plan loads both.

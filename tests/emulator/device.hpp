@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ enum class BlockOrder : std::uint8_t { ascending, descending, shuffled };
 
 struct Settings {
   plans::DeviceLimits limits = test::h100;
+  /// If the context has only a part of the GPU.
+  std::optional<plans::DeviceLimits> context_limits{};
   BlockOrder order = BlockOrder::shuffled;
   /// How many clusters, or lone blocks, run at once. They interleave at random.
   unsigned resident_clusters = 3;

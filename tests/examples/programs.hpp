@@ -8,8 +8,6 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -29,11 +27,15 @@ struct Outcome {
   }
 };
 
-inline Outcome run_example(const char* name, const std::vector<std::string>& arguments) {
-  std::ostringstream command;
-  command << test_directory() / "../examples" / name << " 2>&1";
-  for (const std::string& argument : arguments) command << ' ' << std::quoted(argument);
-  std::FILE* const pipe = popen(command.str().c_str(), "r");  // NOLINT(bugprone-command-processor)
+/// The words are passed as they are.
+inline Outcome run_command(const std::vector<std::string>& words) {
+  std::string command = "2>&1";
+  for (const std::string& word : words) {
+    command += " '";
+    for (const char letter : word) command += letter == '\'' ? "'\\''" : std::string(1, letter);
+    command += "'";
+  }
+  std::FILE* const pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
   Outcome outcome;
   for (int letter = std::fgetc(pipe); letter != EOF; letter = std::fgetc(pipe)) {
     outcome.text.push_back(static_cast<char>(letter));
@@ -41,6 +43,11 @@ inline Outcome run_example(const char* name, const std::vector<std::string>& arg
   const int status = pclose(pipe);
   outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   return outcome;
+}
+
+inline Outcome run_example(const char* name, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), test_directory() / "../examples" / name);
+  return run_command(arguments);
 }
 
 /// Keeps a test's files in a directory that lasts as long as the test.

@@ -1,5 +1,7 @@
 // Default plans through NVRTC, which needs no GPU.
 
+#include <cuda_runtime_api.h>
+
 #include <algorithm>
 #include <set>
 
@@ -12,11 +14,12 @@ namespace {
 
 using plans::Arrangement;
 
-/// NVRTC's disk cache keeps no report.
-const int uncached = setenv("CUDA_CACHE_DISABLE", "1", 0);
+cuda::Binary compile(const gpu::Kernel& kernel, int architecture) {
+  return cuda::Compiler(cuda::find_nvrtc(CUDART_VERSION), {architecture}).compile(kernel);
+}
 
 testing::AssertionResult compiles_without_spills(const gpu::Kernel& kernel, int architecture) {
-  const std::string log = cuda::compile(kernel, architecture).log;
+  const std::string log = compile(kernel, architecture).log;
   if (log.find(" 0 bytes stack frame, 0 bytes spill stores") != std::string::npos) {
     return testing::AssertionSuccess();
   }
@@ -140,7 +143,7 @@ TEST(FaultyFunctions, GetTheCompilersMessageWithTheirOwnLine) {
     const plans::Transform transform = plans::validate(
         {.shape = {3, 4}}, {.parameter_bytes = sizeof(float)}, {Fft{}, Function{source}});
     const gpu::Kernel kernel = gpu::kernels_for(default_schedule(transform, h100)).at(0);
-    return refuses([&] { cuda::compile(kernel, 90); }, phrases);
+    return refuses([&] { compile(kernel, 90); }, phrases);
   };
   EXPECT_TRUE(
       is_refused("float2 apply(float2 value, long long, long long) {\r\n\r\n  return valeu;\r\n}",

@@ -130,6 +130,29 @@ TEST(Tuner, RecordsNoWinnerUnderACap) {
   EXPECT_EQ(tuning.size(), 0U);
 }
 
+TEST(Tuner, PassesOverWhatAPartOfTheGpuCannotRunAndRecordsNothingThere) {
+  plans::DeviceLimits part = h100;
+  part.multiprocessors = 4;
+  part.blocks_per_cluster = 2;
+  const Device device = emulator::device({.context_limits = part});
+  Tuning tuning;
+  tuning.with_table([](plans::TuningTable& table) {
+    table = plans::TuningTable::parse(
+        "stagefft tuning 1\ndevice an emulated GPU\nfp32 32768/1/1 64/32768/32768: stages=15 "
+        "lines=1 points=32 blocks=4 cluster=8",
+        "planted");
+  });
+  const Problem problem{.shape = {64, 32768}};
+  const auto has_planted = [&](const Device& on, Effort effort) {
+    const std::string plan =
+        Plan<Complex>(on, problem, {.effort = effort, .tuning = &tuning}).describe();
+    return plan.find("cluster of 8") != std::string::npos;
+  };
+  EXPECT_FALSE(has_planted(device, Effort::estimate));
+  EXPECT_FALSE(has_planted(device, Effort::measure));
+  EXPECT_TRUE(has_planted(untimed(), Effort::measure));
+}
+
 TEST(Tuner, UsesAnEntryOnlyForItsDeviceAndProblemAndWithinCaps) {
   const Device device = untimed();
   const auto planted = HasSubstr("stages 10-12");

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <stagefft/array.hpp>
 #include <stagefft/device.hpp>
 
 namespace stagefft {
@@ -16,28 +17,33 @@ namespace detail {
 class Allocation {
  public:
   Allocation(Device device, std::size_t size, std::size_t element_bytes);
+  Allocation(Device device, std::size_t size, std::size_t element_bytes, const void* host,
+             Stream stream);
+  Allocation(Allocation&&) noexcept = default;
+  Allocation& operator=(Allocation&&) noexcept = default;
 
-  [[nodiscard]] void* data() const { return memory_.get(); }
+  [[nodiscard]] const std::shared_ptr<const Memory>& memory() const { return memory_; }
+  [[nodiscard]] void* data() const { return memory_ ? data_ : nullptr; }
   [[nodiscard]] std::size_t size() const { return memory_ ? size_ : 0; }
   void copy_from_host(const void* host, std::size_t size, Stream stream);
   void copy_to_host(void* host, std::size_t size, Stream stream) const;
 
  private:
-  struct Release {
-    Device device;
-    void operator()(void* memory) const noexcept;
-  };
+  /// Throws Error unless the host's array has this one's size.
+  [[nodiscard]] std::size_t bytes_for(std::size_t host_size) const;
 
-  void copy(void* to, const void* from, std::size_t size, Stream stream) const;
-
-  std::unique_ptr<void, Release> memory_;
+  Device device_;
+  /// Null if it is empty.
+  std::shared_ptr<const Memory> memory_;
+  void* data_ = nullptr;
   std::size_t size_;
   std::size_t element_bytes_;
 };
 
 }  // namespace detail
 
-/// Owns an array in a device's memory. It can be moved, but not copied.
+/// Owns an array in a device's memory. It can be moved, but not copied. A Pipeline that multiplies
+/// by it keeps the array alive.
 ///
 /// Copies to and from the host cover the whole buffer. They follow earlier work on their stream and
 /// are complete on return.
@@ -49,9 +55,7 @@ class Buffer {
   /// `size` elements, not initialised.
   Buffer(const Device& device, std::size_t size) : allocation_(device, size, sizeof(Element)) {}
   Buffer(const Device& device, std::span<const Element> host, Stream stream = nullptr)
-      : Buffer(device, host.size()) {
-    copy_from_host(host, stream);
-  }
+      : allocation_(device, host.size(), sizeof(Element), host.data(), stream) {}
 
   [[nodiscard]] Element* data() { return static_cast<Element*>(allocation_.data()); }
   [[nodiscard]] const Element* data() const {
@@ -72,6 +76,10 @@ class Buffer {
   }
 
  private:
+  friend std::shared_ptr<const detail::Memory> memory_of(const Buffer& buffer) {
+    return buffer.allocation_.memory();
+  }
+
   detail::Allocation allocation_;
 };
 

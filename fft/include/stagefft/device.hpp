@@ -22,6 +22,9 @@ class Device {
   [[nodiscard]] bool is_cpu() const;
   /// Such as "NVIDIA H200" or "CPU (AVX3)".
   [[nodiscard]] std::string name() const;
+  /// Why `best` chose the CPU, with a line for each GPU that it passed over. Empty for any other
+  /// Device.
+  [[nodiscard]] std::string why_cpu() const;
   /// Waits for all work on the GPU. Does nothing on the CPU.
   void synchronize() const;
 

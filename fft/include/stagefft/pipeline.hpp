@@ -41,7 +41,7 @@ class Pipeline {
   void execute(Pointer<const In> in, Pointer<Out> out, const ExecuteOptions& options = {}) const
     requires(!has_parameters)
   {
-    plan_.execute(in.get(), out.get(), options);
+    plan_.execute(in.untyped(), out.untyped(), options);
   }
 
   /// The parameters are copied before this returns.
@@ -49,7 +49,7 @@ class Pipeline {
                const ExecuteOptions& options = {}) const
     requires has_parameters
   {
-    plan_.execute(in.get(), out.get(), options, &parameters);
+    plan_.execute(in.untyped(), out.untyped(), options, &parameters);
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }

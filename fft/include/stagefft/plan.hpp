@@ -34,7 +34,7 @@ class UntypedPlan {
   UntypedPlan(const Device& device, const Signature& signature, const Problem& problem,
               const std::vector<Operation>& operations, const PlanOptions& options);
 
-  void execute(const void* in, void* out, const ExecuteOptions& options,
+  void execute(const UntypedPointer& in, const UntypedPointer& out, const ExecuteOptions& options,
                const void* parameters = nullptr) const;
   [[nodiscard]] std::size_t workspace_bytes() const;
   [[nodiscard]] std::string describe() const;
@@ -69,10 +69,11 @@ class Plan {
   Plan(const Device& device, const Problem& problem, const PlanOptions& options = {})
       : plan_(device, precision, kind, problem, options) {}
 
-  /// Both pointers name the element whose indices are all zero; `in == out` runs in place. On a GPU
-  /// this queues the work and returns. A refused argument throws Error before anything is written.
+  /// Each of `in` and `out` is a whole array, whose size is checked, or a pointer to the element
+  /// whose indices are all zero. `in == out` runs in place. On a GPU this queues the work and
+  /// returns. A refused argument throws Error before anything is written.
   void execute(Pointer<const In> in, Pointer<Out> out, const ExecuteOptions& options = {}) const {
-    plan_.execute(in.get(), out.get(), options);
+    plan_.execute(in.untyped(), out.untyped(), options);
   }
 
   /// The most scratch memory that any execution uses, in place or not.

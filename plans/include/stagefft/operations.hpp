@@ -12,21 +12,23 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
-#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include <stagefft/array.hpp>
 #include <stagefft/elements.hpp>
 #include <stagefft/stream.hpp>
 
 namespace stagefft {
 
 /// A view of an array that is broadcast against the data as in NumPy: its axes line up with the
-/// data's last ones, and one that is missing or has size 1 repeats.
+/// data's last ones, and one that is missing or has size 1 repeats. It keeps a Buffer's memory
+/// alive, and no other.
 struct Operand {
   /// Strides count elements. Empty means dense and row-major.
   template <Element Type>
@@ -34,10 +36,11 @@ struct Operand {
       : data(first), type(element_type<Type>), shape(std::move(sizes)), strides(std::move(steps)) {}
 
   /// All of a Buffer, a vector or a span, along one axis unless `sizes` says otherwise.
-  template <class Array>
-    requires Element<std::remove_pointer_t<decltype(std::declval<Array&>().data())>>
+  template <detail::Array Array>
   Operand(Array& array, std::vector<std::int64_t> sizes = {})
       : Operand(array.data(), std::move(sizes), {}) {
+    using detail::memory_of;
+    memory = memory_of(array);
     size = static_cast<std::int64_t>(array.size());
     if (shape.empty()) shape = {*size};
   }
@@ -52,6 +55,8 @@ struct Operand {
   std::vector<std::int64_t> strides;
   /// The elements that the array has, where that is known.
   std::optional<std::int64_t> size{};
+  /// For the library. If the array is a Buffer, this keeps its memory alive.
+  std::shared_ptr<const detail::Memory> memory{};
 };
 
 /// By an array in the device's memory, which every execution reads anew. A complex one makes real
@@ -81,7 +86,7 @@ struct Pad {
 struct Fft {};
 
 /// Moves index 0 to the middle of each transformed axis, except the one along which a
-/// real-to-complex transform gives half a spectrum.
+/// real-to-complex transform gives half a spectrum. It is refused if that is the only one.
 struct Shift {};
 
 /// y[n] = Σ taps[m]·x[(n - m) mod N]. Along a transformed axis, the taps have any length up to N.

@@ -1,0 +1,130 @@
+#include "fft/cuda/memory.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <bit>
+
+#include "plans/descriptor.hpp"
+
+namespace stagefft::cuda {
+namespace {
+
+/// Zero for an address that CUDA does not know.
+template <class Value>
+Value attribute_of(const void* pointer, CUpointer_attribute which) {
+  Value value{};
+  void* answer = static_cast<void*>(&value);
+  driver().pointer_get_attributes(1, &which, &answer, address_of(pointer));
+  return value;
+}
+
+unsigned long long id_of(const void* pointer) {
+  return attribute_of<unsigned long long>(pointer, CU_POINTER_ATTRIBUTE_BUFFER_ID);
+}
+
+void* allocate(const Gpu& gpu, std::size_t bytes) {
+  const ContextScope scope(gpu);
+  const RelaxedCapture relaxed;
+  CUdeviceptr address = 0;
+  check(driver().mem_alloc(&address, bytes), "cannot allocate ", bytes, " bytes on GPU ",
+        gpu.ordinal);
+  return std::bit_cast<void*>(address);
+}
+
+/// Asks the kernel to read a byte, which fails cleanly where the program itself would crash.
+bool host_can_read(const void* pointer) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return true;
+  const Descriptor reader(ends[0]);
+  const Descriptor writer(ends[1]);
+  return write(writer.get(), pointer, 1) == 1;
+}
+
+bool is_capturing(Stream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return driver().stream_is_capturing(stream, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+/// Whether the stream is the legacy default one and a stream that it waits for is being captured.
+/// Any use of it would then invalidate that capture.
+bool is_barred(Stream stream) {
+  CUstreamCaptureStatus status{};
+  return driver().stream_is_capturing(stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+}
+
+}  // namespace
+
+GpuMemory::GpuMemory(const Gpu& gpu, std::size_t bytes)
+    : Memory(allocate(gpu, bytes), true), id_(id_of(address())) {}
+
+bool GpuMemory::is_lost() const { return id_of(address()) != id_; }
+
+GpuMemory::~GpuMemory() {
+  auto* context = attribute_of<CUcontext>(address(), CU_POINTER_ATTRIBUTE_CONTEXT);
+  if (is_lost() || driver().ctx_push_current(context) != CUDA_SUCCESS) return;
+  const RelaxedCapture relaxed;
+  driver().mem_free(address_of(address()));
+  driver().ctx_pop_current(&context);
+}
+
+void copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream stream,
+          Destination destination) {
+  const ContextScope scope(gpu);
+  const RelaxedCapture relaxed;
+  if (is_capturing(stream)) {
+    fail("cannot copy on a stream that is being captured, since the copy must be complete on ",
+         "return; pass another stream");
+  }
+
+  // A new blocking stream follows the default stream's earlier work without using that stream,
+  // which another thread's capture may bar at any moment. It does not follow other blocking streams
+  // as the default one does. That matters only if they can reach one of the arrays, and then a free
+  // waits for them.
+  const bool out_of_reach = destination == Destination::unused && id_of(from) == 0;
+  OwnedStream substitute(nullptr, nullptr);
+  if ((stream == nullptr && out_of_reach) || is_barred(stream)) {
+    if (!out_of_reach) const GpuMemory freed_at_once(gpu, 1);
+    substitute = make_stream(CU_STREAM_DEFAULT);
+    stream = substitute.get();
+  }
+  check(driver().memcpy_async(address_of(to), address_of(from), bytes, stream),
+        "cannot copy an array");
+  check(driver().stream_synchronize(stream), "cannot copy an array");
+}
+
+void check_memory(const Gpu& gpu, const char* argument, const void* pointer,
+                  std::optional<Stream> stream) {
+  const ContextScope scope(gpu);
+  unsigned type = 0;  // stays zero for memory that CUDA does not know
+  unsigned managed = 0;
+  int owner = 0;
+  const void* mapped = nullptr;
+  std::array questions = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                          CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+  std::array<void*, 4> answers = {&type, &managed, &owner, static_cast<void*>(&mapped)};
+  check(driver().pointer_get_attributes(questions.size(), questions.data(), answers.data(),
+                                        address_of(pointer)),
+        "cannot look up ", argument);
+  if (managed != 0) return;
+
+  const auto refuse = [&](const auto&... what) {
+    fail(argument, " (", pointer, ") ", what..., gpu.ordinal,
+         "; this plan needs that GPU's memory, or managed or mapped pinned memory");
+  };
+  if (type == 0 && host_can_read(pointer)) refuse("is pageable host memory, unknown to GPU ");
+  // What a graph allocates has an address at once, but no memory until the graph is launched.
+  if (type == 0 && stream && !is_capturing(*stream)) {
+    refuse("has been freed, or was never allocated on GPU ");
+  }
+  if (type == CU_MEMORYTYPE_DEVICE && owner != gpu.ordinal) {
+    refuse("belongs to GPU ", owner, ", not to GPU ");
+  }
+  if (type == CU_MEMORYTYPE_HOST && mapped != pointer) {
+    refuse("is host memory that is not mapped at that address on GPU ");
+  }
+}
+
+}  // namespace stagefft::cuda

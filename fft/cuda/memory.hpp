@@ -1,0 +1,35 @@
+// Allocates, copies and identifies GPU memory. All of it is safe while a graph is being captured.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "fft/backend.hpp"
+#include "fft/cuda/context.hpp"
+
+namespace stagefft::cuda {
+
+/// An allocation in the current context. It may outlive that, and then frees nothing, since its
+/// address may be someone else's.
+class GpuMemory final : public detail::Memory {
+ public:
+  /// Throws Error when memory runs out.
+  GpuMemory(const Gpu& gpu, std::size_t bytes);
+  ~GpuMemory() override;
+
+  [[nodiscard]] bool is_lost() const override;
+
+ private:
+  /// CUDA's number for the allocation, which no later one gets.
+  unsigned long long id_;
+};
+
+/// As Backend::copy.
+void copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream stream,
+          Destination destination);
+
+/// As Backend::check_memory.
+void check_memory(const Gpu& gpu, const char* argument, const void* pointer,
+                  std::optional<Stream> stream);
+
+}  // namespace stagefft::cuda

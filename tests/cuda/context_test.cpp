@@ -1,0 +1,99 @@
+// Plans and buffers in green contexts, and in contexts that a program creates and destroys.
+
+#include <algorithm>
+#include <optional>
+#include <thread>
+
+#include "tests/cuda/scenes.hpp"
+#include "tests/support/guarded_array.hpp"
+#include "tests/support/schedules.hpp"
+
+namespace stagefft::test {
+namespace {
+
+// One block, a cluster, and joined passes with a workspace.
+DEVICE_TEST(GreenContexts, RunPlansOfThePrimaryOne, {.cuda = {.fp32 = {8, 15, 18}}}) {
+  const Problem problem = batch(64);
+  const Solver<Real> solver = pooled<Real>(device(), problem, kind());
+  const GreenContext green(16);
+  for (const Placement placement : placements(problem, kind())) {
+    EXPECT_TRUE(matches_fftw(device(), problem, placement, solver));
+  }
+}
+
+DEVICE_TEST(GreenContexts, GetPlansThatFitAndOutliveThem, {.cuda = {.fp32 = {8, 15, 16, 18, 21}}},
+            real_only({.cuda = {.fp32 = {16}}}), images({.cuda = {.fp32 = {8}}})) {
+  const Problem problem = batch(std::max<std::int64_t>((1 << 21) / points(), 2));
+  std::optional<Solver<Real>> solver;
+  {
+    const GreenContext green(4, true);
+    solver = pooled<Real>(device(), problem, kind());
+    EXPECT_TRUE(matches_fftw(device(), problem, Placement::out_of_place, *solver));
+    check<Real>(problem);
+  }
+  EXPECT_TRUE(matches_fftw(device(), problem, Placement::out_of_place, *solver));
+}
+
+DEVICE_TEST(GreenContexts, RefuseClustersThatTheyCannotHold, {.cuda = {.fp32 = {15}}}) {
+  if (runtime_of(device()).limits().architecture != 90) GTEST_SKIP() << "this needs an sm_90";
+  const Problem problem = batch(64);
+  const Plan<Complex> plan(device(), problem);
+  GuardedArray<Real> data(device(), reference::Layout(problem.shape));
+  const GreenContext green(4, true);
+  EXPECT_TRUE(refuses([&] { plan.execute(data.data(), data.data()); },
+                      {"clusters of 8 blocks", "allows 2", "while that context is current"}));
+  EXPECT_TRUE(data.untouched());
+}
+
+DEVICE_TEST(OwnContexts, HaveTheirOwnPlans, {.cuda = {.fp32 = {17}}}) {
+  const Plan<Complex> of_primary(device(), batch(3));
+  const OwnContext own;
+  check<Real>(batch(3));
+  GuardedArray<Real> data(device(), reference::Layout(batch(3).shape));
+  EXPECT_TRUE(
+      refuses([&] { of_primary.execute(data.data(), data.data()); }, {"another CUDA context"}));
+}
+
+// A new context hands out the same addresses again.
+DEVICE_TEST(OwnContexts, MayBeOutlivedByTheirObjects, {.cuda = {.fp32 = {17}}}) {
+  const std::vector<Complex> ones(static_cast<std::size_t>(length()), 1);
+  std::optional<Buffer<Complex>> stale;
+  std::optional<Pipeline<Complex>> stale_filter;
+  {
+    const OwnContext first;
+    stale.emplace(device(), ones.size());
+    stale_filter.emplace(device(), batch(1), std::vector<Operation>{Convolve{ones}});
+    stale_filter->execute(stale->data(), stale->data());
+    device().synchronize();
+  }
+
+  const OwnContext second;
+  std::vector<Buffer<Complex>> fresh;
+  fresh.reserve(16);
+  while (fresh.size() < 16) fresh.emplace_back(device(), ones);
+  const auto reuses = [&](const Buffer<Complex>& each) { return each.data() == stale->data(); };
+  EXPECT_TRUE(std::ranges::any_of(fresh, reuses)) << "this test shows nothing";
+  EXPECT_TRUE(refuses([&] { stale->copy_from_host(Values<Real>(ones.size())); }, {"destroyed"}));
+  stale.reset();
+  stale_filter.reset();
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  for (const Buffer<Complex>& each : fresh) {
+    cudaPointerAttributes attributes{};
+    cuda_call(cudaPointerGetAttributes(&attributes, each.data()));
+    ASSERT_EQ(attributes.type, cudaMemoryTypeDevice) << "it has been freed";
+    EXPECT_TRUE(each.to_host() == ones);
+  }
+}
+
+DEVICE_TEST(OwnContexts, GetTheirMemoryBackFromAnyThread, {.cuda = once()}) {
+  const OwnContext own;
+  std::optional<Buffer<int>> buffer(std::in_place, device(), 1 << 20);
+  const int* const address = buffer->data();
+  std::jthread([&] { buffer.reset(); }).join();
+  cudaPointerAttributes attributes{};
+  cuda_call(cudaPointerGetAttributes(&attributes, address));
+  EXPECT_EQ(attributes.type, cudaMemoryTypeUnregistered);
+}
+
+}  // namespace
+}  // namespace stagefft::test
