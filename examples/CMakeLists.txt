@@ -4,11 +4,13 @@ target_link_libraries(matched_filter PRIVATE stagefft::stagefft)
 add_executable(poisson poisson.cpp)
 target_link_libraries(poisson PRIVATE stagefft::stagefft)
 
-add_executable(spectrogram spectrogram.cpp)
-target_link_libraries(spectrogram PRIVATE stagefft::stagefft)
-
-# The demo checks itself against FFTW, which a build without tests does not need.
+# These need FFTW and libsndfile, which a build without tests does not.
 if(BUILD_TESTING)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
+  add_executable(spectrogram audio.cpp spectrogram.cpp)
+  target_link_libraries(spectrogram PRIVATE stagefft::stagefft PkgConfig::SNDFILE)
+
   add_executable(demo demo.cpp)
   target_link_libraries(demo PRIVATE stagefft::stagefft stagefft_reference)
 endif()

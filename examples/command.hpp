@@ -10,13 +10,22 @@
 
 #include <stagefft/device.hpp>
 
-/// `name [--help] [--cpu] PATH...`
+struct Arguments {
+  stagefft::Device device;
+  std::vector<std::string> paths;
+  /// Whether the command's own option was given.
+  bool has_option;
+};
+
+/// `name [--help] [--cpu] [OPTION] PATH...`
 struct Command {
   std::string_view name;
   std::string_view usage;
   std::size_t fewest_paths;
   std::size_t most_paths;
-  void (*run)(const stagefft::Device& device, const std::vector<std::string>& paths);
+  /// One more that the command takes, if any.
+  std::string_view option{};
+  void (*run)(const Arguments& arguments);
 
   /// Returns the exit status.
   int operator()(int argc, char** argv) const try {
@@ -26,13 +35,14 @@ struct Command {
       return EXIT_SUCCESS;
     }
     const bool on_cpu = std::erase(paths, "--cpu") > 0;
+    const bool has_option = !option.empty() && std::erase(paths, option) > 0;
     const auto is_option = [](const std::string& path) { return path.starts_with("--"); };
     if (paths.size() < fewest_paths || paths.size() > most_paths ||
         std::ranges::any_of(paths, is_option)) {
       std::cerr << usage;
       return 2;
     }
-    run(on_cpu ? stagefft::Device::cpu() : stagefft::Device::best(), paths);
+    run({on_cpu ? stagefft::Device::cpu() : stagefft::Device::best(), paths, has_option});
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     std::cerr << name << ": " << error.what() << '\n';

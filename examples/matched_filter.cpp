@@ -35,7 +35,8 @@ std::vector<Sample> read_series(const std::string& path) {
   return samples;
 }
 
-void run(const stagefft::Device& device, const std::vector<std::string>& paths) {
+void run(const Arguments& arguments) {
+  const auto& [device, paths, has_option] = arguments;
   const std::string& strain_path = paths[0];
   const std::string& template_path = paths[1];
   const auto strain = read_series<double>(strain_path);

@@ -1,5 +1,5 @@
-// Draws a spectrogram. One Pipeline takes the 16-bit samples to the picture's powers: strides make
-// the overlapping frames, and others turn the spectra into the picture's columns.
+// Draws a spectrogram. One Pipeline takes the samples to the picture's powers: strides make the
+// overlapping frames, a Sum adds the channels, and more strides turn the spectra into columns.
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +14,7 @@
 
 #include <stagefft/stagefft.hpp>
 
+#include "audio.hpp"
 #include "command.hpp"
 #include "files.hpp"
 
@@ -21,18 +22,18 @@ namespace {
 
 namespace sf = stagefft;
 using std::numbers::pi;
-using Signal = std::vector<std::int16_t>;
 
-constexpr const char* usage = R"(usage: spectrogram [--cpu] [SAMPLES] IMAGE
+constexpr const char* usage = R"(usage: spectrogram [--cpu] [--raw] [AUDIO] IMAGE
 
-  SAMPLES  raw little-endian 16-bit samples of one channel, at least 1024 of them;
-           without it, a rising tone and a wavering one are synthesised
-  IMAGE    the binary PGM file to write, whose name ends in .pgm
-  --cpu    run on the CPU even if there is a GPU
+  AUDIO  a sound file, such as WAV, FLAC or Ogg, with at least 1024 samples in each channel;
+         without it, a rising tone and a wavering one are synthesised
+  IMAGE  the binary PGM file to write, whose name ends in .pgm
+  --raw  AUDIO has no header, and holds little-endian 16-bit samples of one channel
+  --cpu  run on the CPU even if there is a GPU
 
 Each column is a frame of 1024 samples under a Hann window, 256 samples after the one before.
 Frequency rises from 0 in the bottom row to half the sample rate in the top one. White is the
-greatest power, and black is 80 dB below that.
+greatest power, and black is 80 dB below that. The powers of the channels are added.
 )";
 
 constexpr std::int64_t frame_length = 1024;
@@ -41,24 +42,24 @@ constexpr std::int64_t bins = (frame_length / 2) + 1;
 constexpr float decibel_range = 80;
 
 /// A tone that rises from 0 to half the sample rate, and a softer one around a quarter of the rate.
-Signal synthesise() {
+Audio synthesise() {
   constexpr int length = frame_length + (1023 * hop);
-  Signal signal;
+  Audio audio;
   for (int sample = 0; sample < length; ++sample) {
     const double time = sample;
     const double rising = std::sin(pi / 2 * time * time / length);
     const double wavering = std::sin((pi / 2 * time) + (1000 * std::sin(16 * pi * time / length)));
-    signal.push_back(static_cast<std::int16_t>(std::lround((20000 * rising) + (2000 * wavering))));
+    audio.samples.push_back(static_cast<float>((0.6 * rising) + (0.06 * wavering)));
   }
-  return signal;
+  return audio;
 }
 
-Signal read_signal(const std::string& path) {
-  Signal signal = files::read<std::int16_t>(path);
-  if (std::ssize(signal) < frame_length) {
-    files::reject(path, signal.size(), " samples; a frame needs ", frame_length);
+Audio read_audio(const std::string& path, bool raw) {
+  Audio audio = raw ? Audio::from_raw(path) : Audio::from_sound_file(path);
+  if (audio.length() < frame_length) {
+    files::reject(path, audio.length(), " samples; a frame needs ", frame_length);
   }
-  return signal;
+  return audio;
 }
 
 std::vector<float> hann_window() {
@@ -71,18 +72,19 @@ std::vector<float> hann_window() {
 }
 
 /// Row-major, with a column for each whole frame and the highest frequency in the first row.
-std::vector<float> powers_of(const sf::Device& device, const Signal& signal) {
-  const std::int64_t frames = ((std::ssize(signal) - frame_length) / hop) + 1;
+std::vector<float> powers_of(const sf::Device& device, const Audio& audio) {
+  const std::int64_t frames = ((audio.length() - frame_length) / hop) + 1;
   const sf::Buffer<float> window(device, hann_window());
-  const sf::Pipeline<std::int16_t, float> pipeline(
-      device,
-      {.shape = {frames, frame_length}, .in_strides = {hop, 1}, .out_strides = {1, -frames}},
-      {sf::Multiply{window}, sf::Fft{}, sf::Power{}});
+  const sf::Pipeline<float> pipeline(device,
+                                     {.shape = {audio.channels, frames, frame_length},
+                                      .in_strides = {1, hop * audio.channels, audio.channels},
+                                      .out_strides = {0, 1, -frames}},
+                                     {sf::Multiply{window}, sf::Fft{}, sf::Power{}, sf::Sum{0}});
 
-  const sf::Buffer<std::int16_t> samples(device, signal);
+  const sf::Buffer<float> samples(device, audio.samples);
   sf::Buffer<float> powers(device, static_cast<std::size_t>(bins * frames));
   float* const bottom_row = powers.data() + ((bins - 1) * frames);
-  pipeline.execute(samples.data(), bottom_row);
+  pipeline.execute(samples, bottom_row);
   return powers.to_host();
 }
 
@@ -97,7 +99,8 @@ std::string shades_of(const std::vector<float>& powers) {
   return shades;
 }
 
-void run(const sf::Device& device, const std::vector<std::string>& paths) {
+void run(const Arguments& arguments) {
+  const auto& [device, paths, raw] = arguments;
   const std::string& image = paths.back();
   const bool reads = paths.size() == 2;
   // The name guards a recording that is given alone, or second.
@@ -107,7 +110,7 @@ void run(const sf::Device& device, const std::vector<std::string>& paths) {
   }
 
   const std::string shades =
-      shades_of(powers_of(device, reads ? read_signal(paths[0]) : synthesise()));
+      shades_of(powers_of(device, reads ? read_audio(paths[0], raw) : synthesise()));
   const std::int64_t frames = std::ssize(shades) / bins;
   std::ofstream file(image, std::ios::binary);
   file << "P5\n" << frames << ' ' << bins << "\n255\n" << shades;
@@ -120,7 +123,10 @@ void run(const sf::Device& device, const std::vector<std::string>& paths) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return Command{
-      .name = "spectrogram", .usage = usage, .fewest_paths = 1, .most_paths = 2, .run = run}(argc,
-                                                                                             argv);
+  return Command{.name = "spectrogram",
+                 .usage = usage,
+                 .fewest_paths = 1,
+                 .most_paths = 2,
+                 .option = "--raw",
+                 .run = run}(argc, argv);
 }

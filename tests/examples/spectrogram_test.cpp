@@ -98,12 +98,54 @@ TEST_P(SpectrogramOn, ShadesAFileByItsPowers) {
   for (double& shade : expected) shade = 255 * std::max(1 + ((shade - peak) / 80), 0.0);
 
   // Half a shade is rounding. At 80 dB below the peak, fp32's error is under a twentieth of one.
-  EXPECT_THAT(draw({write("tone", signal)}, frames),
+  EXPECT_THAT(draw({"--raw", write("tone", signal)}, frames),
               testing::Pointwise(testing::DoubleNear(0.55), expected));
 }
 
+/// A WAV file of one frame, with a tone at bin 102 whose sign alternates from channel to channel.
+std::vector<char> wave_file(int channels, int sample_bytes) {
+  std::vector<char> bytes;
+  const auto put = [&](std::int64_t value, int size) {
+    for (int byte = 0; byte < size; ++byte) bytes.push_back(static_cast<char>(value >> (8 * byte)));
+  };
+  const auto put_name = [&](std::string_view name) {
+    bytes.insert(bytes.end(), name.begin(), name.end());
+  };
+  const int stride = channels * sample_bytes;
+  put_name("RIFF");
+  put(36 + (1024 * stride), 4);
+  put_name("WAVEfmt ");
+  for (const auto& [value, size] : {std::pair{16, 4},
+                                    {1, 2},
+                                    {channels, 2},
+                                    {8000, 4},
+                                    {8000 * stride, 4},
+                                    {stride, 2},
+                                    {8 * sample_bytes, 2}}) {
+    put(value, size);
+  }
+  put_name("data");
+  put(1024 * stride, 4);
+  for (int sample = 0; sample < 1024; ++sample) {
+    for (int channel = 0; channel < channels; ++channel) {
+      const double tone = std::sin((2 * pi * 102 * sample / 1024) + (pi * channel));
+      const std::int64_t zero = sample_bytes == 1 ? 128 : 0;
+      put(zero + std::lround(std::ldexp(tone, (8 * sample_bytes) - 2)), sample_bytes);
+    }
+  }
+  return bytes;
+}
+
+TEST_P(SpectrogramOn, ReadsAnyWidthOfSampleAndCountOfChannels) {
+  for (const auto& [channels, sample_bytes] : {std::pair{1, 2}, {2, 2}, {1, 1}, {1, 3}, {6, 4}}) {
+    const std::vector<int> shades = draw({write("tone.wav", wave_file(channels, sample_bytes))}, 1);
+    EXPECT_EQ(std::ranges::max_element(shades) - shades.begin(), 102)
+        << channels << " channels of " << sample_bytes << " bytes";
+  }
+}
+
 TEST_P(SpectrogramOn, DrawsSilenceBlack) {
-  EXPECT_THAT(draw({write("silence", Signal(frame_length))}, 1), testing::Each(0));
+  EXPECT_THAT(draw({"--raw", write("silence", Signal(frame_length))}, 1), testing::Each(0));
 }
 
 TEST_P(SpectrogramOn, SynthesisesARisingTone) {
@@ -135,9 +177,13 @@ void expect_error(std::vector<std::string> arguments, const char* message) {
 
 TEST_F(Spectrogram, SaysWhatIsWrongWithAFile) {
   const std::string image = path("image.pgm");
-  expect_error({path("absent"), image}, "absent: No such file");
-  expect_error({write("odd", std::vector<char>(4001)), image}, "whole number of 2-byte samples");
-  expect_error({write("short", Signal(1023)), image}, "short: 1023 samples; a frame needs 1024");
+  expect_error({path("absent"), image}, "No such file");
+  expect_error({"--raw", path("absent"), image}, "absent: No such file");
+  expect_error({write("bare", Signal(2000)), image}, "add --raw");
+  expect_error({"--raw", write("odd", std::vector<char>(4001)), image},
+               "whole number of 2-byte samples");
+  expect_error({"--raw", write("short", Signal(1023)), image},
+               "short: 1023 samples; a frame needs 1024");
   EXPECT_FALSE(fs::exists(image));
   expect_error({path("absent/image.pgm")}, "image.pgm: the file cannot be written");
 }
