@@ -20,3 +20,7 @@ target_compile_options(stagefft_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c+
 add_executable(stagefft_tune tune.cpp)
 target_include_directories(stagefft_tune PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stagefft_tune PRIVATE stagefft CUDA::cudart)
+
+add_executable(stagefft_first_plans first_plans.cpp)
+target_include_directories(stagefft_first_plans PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(stagefft_first_plans PRIVATE stagefft)

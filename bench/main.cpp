@@ -1,8 +1,8 @@
 // Times the library beside cuFFT and a device copy. bench/report.py reads the JSON output:
 //
-//   CUDA_CACHE_DISABLE=1 stagefft_bench --benchmark_out=results.json
+//   STAGEFFT_CACHE_DIR=off stagefft_bench --benchmark_out=results.json
 //
-// The variable turns off NVRTC's disk cache, so that planning times include compilation.
+// The variable turns off the disk cache, so that planning times include compilation.
 // --benchmark_filter=REGEX selects cases, whose names begin like "r2c_2d_fp32/log2n:9/".
 // --benchmark_filter=pipeline selects the workloads that a Pipeline does, and nothing else.
 // --plan_in_turn also times the first plan of each real and many-axis case. That is much slower:
@@ -158,13 +158,13 @@ std::string cufft_version() {
 
 bool run_benchmarks(Planning planning) {
   Runner runner;
-  const char* cache_disabled = std::getenv("CUDA_CACHE_DISABLE");
+  const char* cache = std::getenv("STAGEFFT_CACHE_DIR");
   benchmark::AddCustomContext("gpu", runner.gpu().device().name());
   benchmark::AddCustomContext("cuda_driver", cuda_version(cudaDriverGetVersion));
   benchmark::AddCustomContext("cuda_runtime", cuda_version(cudaRuntimeGetVersion));
   benchmark::AddCustomContext("cufft", cufft_version());
-  benchmark::AddCustomContext("cuda_cache_disable",
-                              cache_disabled == nullptr ? "0" : cache_disabled);
+  benchmark::AddCustomContext("disk_cache",
+                              cache != nullptr && std::string_view(cache) == "off" ? "off" : "on");
 
   for (const Contest& contest : list_contests(planning)) {
     register_cases(runner, contest, contest.family);

@@ -355,11 +355,11 @@ def planning(results):
     if not firsts:
         return warm
     scope = "" if len(firsts) == len(cases) else f" of the {len(firsts)} that were timed"
-    states = {"off" if each["cuda_cache_disable"] == "1" else "on" for each in results.contexts}
+    states = {each["disk_cache"] for each in results.contexts}
     cache = states.pop() if len(states) == 1 else "on in some runs"
     return (
         f"The slowest first plan{scope} takes {max(firsts):.0f} ms, "
-        f"with NVRTC's disk cache {cache}. {warm}"
+        f"with the disk cache {cache}. {warm}"
     )
 
 

@@ -11,3 +11,7 @@ if(MKL_FOUND)
   target_sources(stagefft_cpu_bench PRIVATE mkl.cpp)
   target_link_libraries(stagefft_cpu_bench PRIVATE MKL::MKL)
 endif()
+
+add_executable(stagefft_shared_cores shared_cores.cpp)
+target_include_directories(stagefft_shared_cores PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(stagefft_shared_cores PRIVATE stagefft)
