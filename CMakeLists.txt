@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(stagefft VERSION 0.1.0 LANGUAGES CXX
+project(stagefft VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Batched power-of-two FFTs for NVIDIA GPUs and CPUs")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -6,13 +6,11 @@ include(GNUInstallDirs)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/stagefft)
 get_target_property(library_type stagefft TYPE)
 
-# Until version 1, a minor version may change the ABI.
+# Until version 1, a minor version may change the ABI, but programs still compile.
 set_target_properties(stagefft PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(library_type STREQUAL "SHARED_LIBRARY")
-  # dlclose must not unload the code of the library's threads.
-  target_link_options(stagefft PRIVATE LINKER:-z,nodelete
-                      LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+  target_link_options(stagefft PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
   set_target_properties(stagefft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map
                                             INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
@@ -23,7 +21,7 @@ install(FILES LICENSE TYPE DOC)
 install(EXPORT stagefft-targets NAMESPACE stagefft:: DESTINATION ${package_dir})
 
 configure_file(cmake/stagefft-config.cmake.in stagefft-config.cmake @ONLY)
-write_basic_package_version_file(stagefft-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(stagefft-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/stagefft-config.cmake
               ${PROJECT_BINARY_DIR}/stagefft-config-version.cmake
         DESTINATION ${package_dir})

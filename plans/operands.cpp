@@ -1,6 +1,7 @@
 #include "plans/operands.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "plans/text.hpp"
 
@@ -21,27 +22,38 @@ bool reaches_all(const Operand& operand, const Sizes& data, const Axes& axes) {
   return operand.shape.size() + std::ranges::min(axes) >= data.size();
 }
 
-/// The shapes that would lay the operand's axes along consecutive transformed ones.
-std::vector<Sizes> along_transformed_axes(const Operand& operand, const Sizes& data, Axes axes) {
-  std::ranges::sort(axes);
-  std::vector<Sizes> shapes;
-  for (std::size_t first = 0; first + operand.shape.size() <= axes.size(); ++first) {
-    Sizes& shape = shapes.emplace_back(data.size() - axes.front(), 1);
-    for (std::size_t each = 0; each < operand.shape.size(); ++each) {
-      shape[axes[first + each] - axes.front()] = operand.shape[each];
-    }
+/// Whether the shape broadcasts to the data's. Along `tap_axes` it may also be shorter.
+bool fits(const Sizes& shape, const Sizes& data, const Axes& tap_axes = {}) {
+  const Sizes sizes = with_rank(shape, data.size());
+  for (std::size_t axis = 0; axis < data.size(); ++axis) {
+    const bool shorter =
+        std::ranges::count(tap_axes, axis) > 0 && 0 < sizes[axis] && sizes[axis] < data[axis];
+    if (sizes[axis] != data[axis] && sizes[axis] != 1 && !shorter) return false;
   }
-  return shapes;
+  return sizes.size() == data.size();
+}
+
+/// The first shape that fits, and that lays the operand's axes along consecutive transformed ones.
+/// Its last axes are left out if they have size 1, since those only position the others.
+std::optional<Sizes> along_transformed_axes(Sizes sizes, const Sizes& data, Axes axes,
+                                            const Axes& tap_axes = {}) {
+  while (sizes.size() > 1 && sizes.back() == 1) sizes.pop_back();
+  std::ranges::sort(axes);
+  for (std::size_t first = 0; first + sizes.size() <= axes.size(); ++first) {
+    Sizes shape(data.size() - axes.front(), 1);
+    for (std::size_t each = 0; each < sizes.size(); ++each) {
+      shape[axes[first + each] - axes.front()] = sizes[each];
+    }
+    if (fits(shape, data, tap_axes)) return shape;
+  }
+  return std::nullopt;
 }
 
 Strided broadcast(const std::string& name, const Operand& operand, const Sizes& data,
                   const Axes& tap_axes) {
   const auto missing = std::ssize(data) - std::ssize(operand.shape);
   const Sizes shape = with_rank(operand.shape, data.size());
-  for (std::size_t axis = 0; axis < data.size(); ++axis) {
-    const bool shorter =
-        std::ranges::count(tap_axes, axis) > 0 && 0 < shape[axis] && shape[axis] < data[axis];
-    if (missing >= 0 && (shape[axis] == data[axis] || shape[axis] == 1 || shorter)) continue;
+  if (!fits(operand.shape, data, tap_axes)) {
     fail(name, " has an array of shape ", braced(operand.shape), ", which does not broadcast to ",
          braced(data), "; counted from the last, each size must be equal or 1",
          tap_axes.empty() ? "" : ", or along a transformed axis anything between");
@@ -55,12 +67,6 @@ Strided broadcast(const std::string& name, const Operand& operand, const Sizes& 
   return array;
 }
 
-/// Whether each size is the data's or 1.
-bool repeats_over(const Sizes& shape, const Sizes& data) {
-  return std::ranges::equal(with_rank(shape, data.size()), data,
-                            [](auto size, auto whole) { return size == whole || size == 1; });
-}
-
 }  // namespace
 
 // A window that fits the transformed axes may line up with batch axes of the same sizes instead.
@@ -71,32 +77,29 @@ Strided broadcast_factors(const std::string& name, const Operand& factors, const
   for (std::size_t axis = 0; axis < data.size(); ++axis) {
     runs_along_batch |= lined_up[axis] != 1 && std::ranges::count(axes, axis) == 0;
   }
-  if (runs_along_batch && !reaches_all(factors, data, axes)) {
-    for (const Sizes& window : along_transformed_axes(factors, data, axes)) {
-      if (!repeats_over(window, data)) continue;
-      fail(name, " has an array of shape ", braced(factors.shape), ", which lines up with a batch ",
-           "axis of ", braced(data), ". Give it the shape ", braced(window),
-           " to run along the transform",
-           repeats_over(lined_up, data) ? text(", or ", braced(lined_up), " to run along the batch")
-                                        : "");
-    }
+  const std::optional<Sizes> window = along_transformed_axes(factors.shape, data, axes);
+  if (runs_along_batch && !reaches_all(factors, data, axes) && window) {
+    fail(name, " has an array of shape ", braced(factors.shape), ", which lines up with a batch ",
+         "axis of ", braced(data), ". Give it the shape ", braced(*window),
+         " to run along the transform",
+         fits(lined_up, data) ? text(", or ", braced(lined_up), " to run along the batch") : "");
   }
   return broadcast(name, factors, data, {});
 }
 
 Strided broadcast_taps(const std::string& name, const Operand& taps, const Sizes& data,
                        const Axes& axes) {
-  if (!reaches_all(taps, data, axes) && !taps.shape.empty()) {
-    const std::vector<Sizes> filters = along_transformed_axes(taps, data, axes);
-    const Sizes lined_up = with_rank(taps.shape, data.size() - std::ranges::min(axes));
-    const bool differs = !filters.empty() && filters.front() != lined_up;
-    fail(name, " has taps of shape ", braced(taps.shape), ", which line up with the last axes of ",
-         braced(data), " and miss transformed axis ", std::ranges::min(axes),
-         ". Give them the shape ",
-         differs ? text(braced(filters.front()), " to filter along it, or ") : "", braced(lined_up),
-         " for a single tap along it");
+  if (reaches_all(taps, data, axes) || taps.shape.empty()) return broadcast(name, taps, data, axes);
+  const std::optional<Sizes> filter = along_transformed_axes(taps.shape, data, axes, axes);
+  const Sizes lined_up = with_rank(taps.shape, data.size() - std::ranges::min(axes));
+  std::string advice;
+  if (filter && filter != lined_up) advice = text(braced(*filter), " to filter along it");
+  if (fits(lined_up, data, axes)) {
+    advice += text(advice.empty() ? "" : ", or ", braced(lined_up), " for a single tap along it");
   }
-  return broadcast(name, taps, data, axes);
+  fail(name, " has taps of shape ", braced(taps.shape), ", which line up with the last axes of ",
+       braced(data), " and miss transformed axis ", std::ranges::min(axes), ". Give them ",
+       advice.empty() ? text("at least ", lined_up.size(), " axes") : "the shape ", advice);
 }
 
 Borrowed borrowed(const std::string& name, const Operand& operand, const Strided& array) {

@@ -48,7 +48,16 @@ constexpr std::size_t zipped(std::size_t lane) {
 }
 
 template <class Tag, std::size_t Count>
-using Vectors = std::array<hn::Vec<Tag>, Count>;
+struct Vectors {
+  // As in Row, Arm needs constructors that are written out, and std::array has none.
+  STAGEFFT_PIECE Vectors() {}  // NOLINT(modernize-use-equals-default)
+  STAGEFFT_PIECE Vectors(hn::Vec<Tag> first, hn::Vec<Tag> second) : each{first, second} {}
+
+  STAGEFFT_PIECE hn::Vec<Tag>& operator[](std::size_t index) { return each[index]; }
+  STAGEFFT_PIECE const hn::Vec<Tag>& operator[](std::size_t index) const { return each[index]; }
+
+  hn::Vec<Tag> each[Count];
+};
 
 /// One round for each bit of the vectors' numbers from `Low` up to below `High`, which are powers
 /// of two. Zips go from the highest, and unzips from the lowest.
@@ -96,12 +105,15 @@ STAGEFFT_PIECE void from_lines(Vectors<Tag, Count>& vectors) {
   constexpr std::size_t block = block_lanes<Tag>;
   if constexpr (Count == lanes<Tag>) {
     const Vectors<Tag, Count> lines = vectors;
-    unroll<Count>([&](auto lane) HWY_ATTR { vectors[lane] = std::get<line_of<Tag>(lane)>(lines); });
+    unroll<Count>([&](auto lane) HWY_ATTR {
+      constexpr std::size_t line = line_of<Tag>(lane);
+      vectors[lane] = lines[line];
+    });
     rounds<Tag, true, 1, block, 1, block>(vectors);
     rounds<Tag, false, block, Count, block, Count>(vectors);
   } else {
     rounds<Tag, false, 1, lanes<Tag>, 1, Count>(vectors);
-    for (hn::Vec<Tag>& vector : vectors) vector = to_row_order<Tag>(vector);
+    for (hn::Vec<Tag>& vector : vectors.each) vector = to_row_order<Tag>(vector);
   }
 }
 
@@ -112,9 +124,12 @@ STAGEFFT_PIECE void to_lines(Vectors<Tag, Count>& vectors) {
     rounds<Tag, true, 1, block, 1, block>(vectors);
     rounds<Tag, false, block, Count, block, Count>(vectors);
     const Vectors<Tag, Count> lines = vectors;
-    unroll<Count>([&](auto lane) HWY_ATTR { std::get<line_of<Tag>(lane)>(vectors) = lines[lane]; });
+    unroll<Count>([&](auto lane) HWY_ATTR {
+      constexpr std::size_t line = line_of<Tag>(lane);
+      vectors[line] = lines[lane];
+    });
   } else {
-    for (hn::Vec<Tag>& vector : vectors) vector = to_line_order<Tag>(vector);
+    for (hn::Vec<Tag>& vector : vectors.each) vector = to_line_order<Tag>(vector);
     rounds<Tag, true, 1, lanes<Tag>, 1, Count>(vectors);
   }
 }

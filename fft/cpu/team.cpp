@@ -35,9 +35,11 @@ class Team {
       shares_[thread].next.store(job.tasks * thread / threads_, std::memory_order_relaxed);
       shares_[thread].end = job.tasks * (thread + 1) / threads_;
     }
-    for (int thread = 1; thread < threads_; ++thread) workers_[thread]->offer();
+    // The others take the shares of any threads that cannot start.
+    int asked = 1;
+    while (asked < threads_ && workers_[asked]->offer()) ++asked;
     work(0);
-    for (int thread = 1; thread < threads_; ++thread) workers_[thread]->withdraw();
+    for (int thread = 1; thread < asked; ++thread) workers_[thread]->withdraw();
   }
 
   /// Set while a caller has the team.
@@ -47,14 +49,13 @@ class Team {
  private:
   void work(int thread) { take_part(*job_, thread, {shares_, static_cast<std::size_t>(threads_)}); }
 
-  /// Stops short if the system has no more threads or memory to give.
+  /// Stops short if there is no memory.
   void grow_to(int size) try {
     for (; size_ < size; ++size_) {
-      workers_[size_] = Worker::start([this, thread = size_] {
+      workers_[size_] = std::make_unique<Worker>([this, thread = size_] {
         fesetmode(&arithmetic_);
         work(thread);
       });
-      if (!workers_[size_]) return;
     }
   } catch (const std::bad_alloc&) {
     return;

@@ -7,7 +7,6 @@ endif()
 set(sources compiler.cpp context.cpp context_cache.cpp driver.cpp event_pool.cpp memory.cpp nvrtc.cpp
             pool.cpp runtime.cpp)
 target_sources(stagefft PRIVATE ${sources})
-target_link_libraries(stagefft PRIVATE ${CMAKE_DL_LIBS})
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_headers)
 set_source_files_properties(${sources} TARGET_DIRECTORY stagefft PROPERTIES
   COMPILE_OPTIONS "${toolkit_headers}"

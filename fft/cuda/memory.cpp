@@ -11,21 +11,21 @@
 namespace stagefft::cuda {
 namespace {
 
-/// Zero for an address that CUDA does not know.
+/// Zero for an address that CUDA does not know. Empty if CUDA itself has failed.
 template <class Value>
-Value attribute_of(const void* pointer, CUpointer_attribute which) {
+std::optional<Value> attribute_of(const void* pointer, CUpointer_attribute which) {
   Value value{};
   void* answer = static_cast<void*>(&value);
-  driver().pointer_get_attributes(1, &which, &answer, address_of(pointer));
-  return value;
+  const CUresult status = driver().pointer_get_attributes(1, &which, &answer, address_of(pointer));
+  return status == CUDA_SUCCESS ? std::optional(value) : std::nullopt;
 }
 
-unsigned long long id_of(const void* pointer) {
+std::optional<unsigned long long> id_of(const void* pointer) {
   return attribute_of<unsigned long long>(pointer, CU_POINTER_ATTRIBUTE_BUFFER_ID);
 }
 
 void* allocate(const Gpu& gpu, std::size_t bytes) {
-  const ContextScope scope(gpu);
+  const ContextScope scope(gpu, ContextScope::Green::leave);
   const RelaxedCapture relaxed;
   CUdeviceptr address = 0;
   check(driver().mem_alloc(&address, bytes), "cannot allocate ", bytes, " bytes on GPU ",
@@ -55,16 +55,22 @@ bool is_barred(Stream stream) {
   return driver().stream_is_capturing(stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
 }
 
+/// Waits for all work that is not being captured. cuCtxSynchronize would invalidate a capture, but
+/// freeing memory waits just the same, and is allowed.
+void wait_for_gpu(const Gpu& gpu) { const GpuMemory freed_at_once(gpu, 1); }
+
 }  // namespace
 
 GpuMemory::GpuMemory(const Gpu& gpu, std::size_t bytes)
-    : Memory(allocate(gpu, bytes), true), id_(id_of(address())) {}
+    : Memory(allocate(gpu, bytes), true), id_(id_of(address()).value_or(0)) {}
 
-bool GpuMemory::is_lost() const { return id_of(address()) != id_; }
+// If CUDA has failed, the next call reports how.
+bool GpuMemory::is_lost() const { return id_of(address()).value_or(id_) != id_; }
 
 GpuMemory::~GpuMemory() {
-  auto* context = attribute_of<CUcontext>(address(), CU_POINTER_ATTRIBUTE_CONTEXT);
-  if (is_lost() || driver().ctx_push_current(context) != CUDA_SUCCESS) return;
+  auto* context =
+      attribute_of<CUcontext>(address(), CU_POINTER_ATTRIBUTE_CONTEXT).value_or(nullptr);
+  if (id_of(address()) != id_ || driver().ctx_push_current(context) != CUDA_SUCCESS) return;
   const RelaxedCapture relaxed;
   driver().mem_free(address_of(address()));
   driver().ctx_pop_current(&context);
@@ -79,14 +85,14 @@ void copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream 
          "return; pass another stream");
   }
 
-  // A new blocking stream follows the default stream's earlier work without using that stream,
-  // which another thread's capture may bar at any moment. It does not follow other blocking streams
-  // as the default one does. That matters only if they can reach one of the arrays, and then a free
-  // waits for them.
-  const bool out_of_reach = destination == Destination::unused && id_of(from) == 0;
+  // Another thread's capture may bar the default stream at any moment. A new blocking stream serves
+  // in its place, since that follows the default stream's earlier work. The default stream would
+  // also follow other blocking streams, which matters unless the copy is from pageable memory to
+  // memory that no work uses.
+  const bool unshared = destination == Destination::unused && id_of(from) == 0U;
   OwnedStream substitute(nullptr, nullptr);
-  if ((stream == nullptr && out_of_reach) || is_barred(stream)) {
-    if (!out_of_reach) const GpuMemory freed_at_once(gpu, 1);
+  if ((stream == nullptr && unshared) || is_barred(stream)) {
+    if (!unshared) wait_for_gpu(gpu);
     substitute = make_stream(CU_STREAM_DEFAULT);
     stream = substitute.get();
   }

@@ -121,7 +121,7 @@ class Runtime final : public gpu::Runtime {
   }
 
   void synchronize() const override {
-    const ContextScope scope(gpu_);
+    const ContextScope scope(gpu_, ContextScope::Green::leave);  // which waits for green ones too
     check(driver().ctx_synchronize(), "work on GPU ", gpu_.ordinal, " failed");
   }
 

@@ -34,10 +34,11 @@ std::string hash_of(std::string_view bytes) {
 std::string file_for(const std::string& key) { return text(hash_of(key), suffix); }
 std::string heading_for(const std::string& key) { return text("\n", key.size(), "\n", key); }
 
-/// Like `mkdir -p`, but what it makes is closed to other users.
-void make_private_folders(const fs::path& path) {
-  fs::path made;
-  for (const fs::path& part : path) mkdir((made /= part).c_str(), S_IRWXU);
+/// Whether the path, or as much of it as exists, is this user's.
+bool is_own(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0) return status.st_uid == geteuid();
+  return path.has_relative_path() && is_own(path.parent_path());
 }
 
 /// Empty if it is not set, or if the program runs with another user's rights.
@@ -50,7 +51,9 @@ fs::path variable(const char* name) {
 
 DiskCache::DiskCache(const fs::path& root, std::int64_t capacity) : capacity_(capacity) {
   const fs::path path = root / text("kernels-", geteuid());
-  make_private_folders(path);
+  std::error_code ignored;
+  fs::create_directories(root, ignored);
+  mkdir(path.c_str(), S_IRWXU);
   Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status{};
   if (fstat(folder.get(), &status) == 0 && status.st_uid == geteuid() &&
@@ -64,7 +67,9 @@ DiskCache DiskCache::of_user() {
     return chosen == "off" ? DiskCache() : DiskCache(chosen);
   }
   for (const fs::path& caches : {variable("XDG_CACHE_HOME"), variable("HOME") / ".cache"}) {
-    if (caches.is_absolute()) return DiskCache(caches / "stagefft");
+    if (!caches.is_absolute()) continue;
+    // Folders that root made in someone's home would shut that user out.
+    return geteuid() != 0 || is_own(caches) ? DiskCache(caches / "stagefft") : DiskCache();
   }
   return {};
 }

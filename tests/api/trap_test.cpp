@@ -36,6 +36,9 @@ TEST(Traps, TapsMustReachEveryTransformedAxis) {
   EXPECT_TRUE(is_caught({.shape = {8, 4}, .axes = {0}}, {Correlate{four}}, {"{4, 1}", "{1, 4}"}));
   EXPECT_TRUE(
       is_caught({.shape = {5, 8, 8}, .axes = {2, 1}}, {Convolve{four}}, {"{4, 1}", "{1, 4}"}));
+  const Problem columns{.shape = {64, 64, 3}, .axes = {0}};
+  EXPECT_TRUE(is_caught(columns, {Convolve{{four, {4, 1}}}}, {"{4, 1, 1} to filter"}));
+  EXPECT_FALSE(is_caught(columns, {Convolve{{four, {4, 1}}}}, {"{1, 4, 1}"})) << "it would not fit";
   EXPECT_FALSE(is_caught(photo, {Convolve{{nine, {3, 3, 1}}}}));
   EXPECT_FALSE(is_caught(photo, {Convolve{{nine, {1, 3, 3}}}}));
   EXPECT_FALSE(is_caught({.shape = {5, 8, 8}, .axes = {2, 1}}, {Convolve{{nine, {3, 3}}}}));
@@ -52,6 +55,8 @@ TEST(Traps, AWindowMustNotLandOnABatchAxis) {
       is_caught({.shape = {1024, 9}, .axes = {0}}, {Multiply{window}, Fft{}}, {"{1024, 1}"}));
   EXPECT_TRUE(is_caught({.shape = {32, 32, 32}, .axes = {0, 1}},
                         {Multiply{{window, {32, 32}}}, Fft{}}, {"{32, 32, 1}", "{1, 32, 32}"}));
+  EXPECT_TRUE(is_caught({.shape = {1024, 1024, 3}, .axes = {0}},
+                        {Multiply{{window, {1024, 1}}}, Fft{}}, {"{1024, 1, 1}", "{1, 1024, 1}"}));
 
   EXPECT_FALSE(is_caught(columns, {Multiply{{window, {1024, 1}}}, Fft{}}));
   EXPECT_FALSE(is_caught(columns, {Multiply{{window, {1, 1024}}}, Fft{}}));

@@ -1,5 +1,6 @@
 // The library's threads inside a program that forks, has threads of its own, or is short of cores.
 
+#include <dlfcn.h>
 #include <omp.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -16,6 +17,7 @@
 #include <thread>
 
 #include "tests/api/fixture.hpp"
+#include "tests/examples/programs.hpp"
 
 namespace stagefft::test {
 namespace {
@@ -169,6 +171,46 @@ TEST(CpuWorkers, MayUseEveryCoreThoughTheirFirstCallerIsPinned) {
         EXPECT_TRUE(CPU_EQUAL(&cores, &all));
       }
     }).join();
+  });
+}
+
+TEST(CpuWorkers, MayUseTheirCallersCoresThoughTheMainThreadIsPinned) {
+  expect_in_new_process([] {
+    cpu_set_t all{};
+    cpu_set_t cores{};
+    ASSERT_EQ(sched_getaffinity(0, sizeof(all), &all), 0);
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &cores);
+    std::jthread([&] {
+      ASSERT_EQ(sched_setaffinity(getpid(), sizeof(cores), &cores), 0);
+      EXPECT_TRUE(Rows(256, 2).come_out_right());
+      std::set<pid_t> workers = other_threads();
+      workers.erase(getpid());
+      ASSERT_EQ(sched_getaffinity(*workers.begin(), sizeof(cores), &cores), 0);
+      EXPECT_TRUE(CPU_EQUAL(&cores, &all));
+    }).join();
+  });
+}
+
+// Otherwise a program whose own threads all call pthread_exit would never end.
+TEST(CpuWorkers, EndWhenLongIdleAndStartAgain) {
+  expect_in_new_process([] {
+    Rows rows(256, 3);
+    ASSERT_TRUE(rows.come_out_right());
+    alarm(60);
+    while (!other_threads().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    EXPECT_TRUE(rows.come_out_right());
+    EXPECT_EQ(other_threads().size(), 2U);
+  });
+}
+
+TEST(CpuWorkers, KeepTheirCodeWhenAPluginIsClosed) {
+  expect_in_new_process([] {
+    const std::filesystem::path file = test_directory() / "cpu/libstagefft_plugin.so";
+    void* const plugin = dlopen(file.c_str(), RTLD_NOW);
+    ASSERT_NE(plugin, nullptr) << dlerror();
+    EXPECT_EQ(reinterpret_cast<float (*)()>(dlsym(plugin, "transform_on_two_threads"))(), 1024);
+    dlclose(plugin);
+    EXPECT_NE(dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD), nullptr);
   });
 }
 

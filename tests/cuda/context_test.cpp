@@ -34,6 +34,31 @@ DEVICE_TEST(GreenContexts, GetPlansThatFitAndOutliveThem, {.cuda = {.fp32 = {8, 
   EXPECT_TRUE(matches_fftw(device(), problem, Placement::out_of_place, *solver));
 }
 
+DEVICE_TEST(GreenContexts, LeaveTheirBuffersAndFiltersBehind, {.cuda = once()}) {
+  const std::vector<Real> twice{2};
+  std::optional<Buffer<Real>> data;
+  std::optional<Pipeline<Real>> pipeline;
+  {
+    const GreenContext green(16);
+    data.emplace(device(), std::vector<Real>(256, 1));
+    pipeline.emplace(device(), Problem{.shape = {256}}, std::vector<Operation>{Convolve{twice}});
+  }
+  pipeline->execute(data->data(), data->data());
+  EXPECT_EQ(data->to_host().at(0), 2);
+}
+
+DEVICE_TEST(GreenContexts, DoNotNarrowWhatSynchronizeWaitsFor, {.cuda = once()}) {
+  const auto dawdle = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(200)); };
+  const auto outside = make_stream();
+  const GreenContext green(16);
+  const auto inside = make_stream();
+  for (cudaStream_t stream : {outside.get(), inside.get()}) {
+    cuda_call(cudaLaunchHostFunc(stream, dawdle, nullptr));
+    device().synchronize();
+    EXPECT_EQ(cudaStreamQuery(stream), cudaSuccess);
+  }
+}
+
 DEVICE_TEST(GreenContexts, RefuseClustersThatTheyCannotHold, {.cuda = {.fp32 = {15}}}) {
   if (runtime_of(device()).limits().architecture != 90) GTEST_SKIP() << "this needs an sm_90";
   const Problem problem = batch(64);

@@ -144,6 +144,10 @@ TEST_F(DiskCaches, FollowTheEnvironment) {
       DiskCache::of_user().store(name, "value");
       EXPECT_EQ(DiskCache(path(name) + below).find(name), "value") << name;
     }
+    unsetenv("STAGEFFT_CACHE_DIR");
+    if (chown(path("XDG_CACHE_HOME").c_str(), geteuid() + 1, getegid()) == 0) {  // as root
+      EXPECT_FALSE(works(DiskCache::of_user()));
+    }
     setenv("STAGEFFT_CACHE_DIR", "off", 1);
     EXPECT_FALSE(works(DiskCache::of_user()));
     fs::remove_all(path(""));

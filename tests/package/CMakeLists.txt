@@ -21,7 +21,7 @@ if(STAGEFFT_URL)
     message(FATAL_ERROR "stagefft builds more than its library as a subproject")
   endif()
 else()
-  find_package(stagefft 0.1 REQUIRED)
+  find_package(stagefft 0.1 REQUIRED)  # as a program written for the first release asks
 endif()
 
 add_executable(consumer consumer.cpp)
