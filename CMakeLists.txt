@@ -15,7 +15,8 @@ endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wshadow>")
+# Indices are signed, as sizes and strides are. Clang, unlike GCC, would warn of each subscript.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wno-sign-conversion;-Wshadow>")
 
 find_package(CUDAToolkit 12.8 QUIET)
 # Its absence is not cached, so a toolkit that is installed later is used.

@@ -15,7 +15,7 @@ namespace stagefft::bench {
 namespace {
 
 Contender library(const char* name, const Gpu& gpu, const Task& task, const PlanOptions& options) {
-  const detail::UntypedPlan plan(gpu.device(), task.precision, task.kind, task.problem, options);
+  const detail::UntypedPlan plan = task.plan(gpu.device(), options);
   const auto queue = [plan, stream = gpu.stream()](void* in, void* out) {
     plan.execute(in, out, {.stream = stream});
   };

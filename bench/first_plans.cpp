@@ -20,7 +20,7 @@
 #include <stagefft/stagefft.hpp>
 
 #include "bench/timing.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::bench {
 namespace {

@@ -6,6 +6,9 @@
 #include <stagefft/kind.hpp>
 #include <stagefft/precision.hpp>
 #include <stagefft/problem.hpp>
+#include <stagefft/stagefft.hpp>
+
+#include "plans/problem/transform.hpp"
 
 namespace stagefft::bench {
 
@@ -24,6 +27,10 @@ struct Task {
   Kind kind;
   /// Dense, with its axes listed and all of one length. A real one halves the array's last axis.
   Problem problem;
+
+  [[nodiscard]] detail::UntypedPlan plan(const Device& device, const PlanOptions& options) const {
+    return {device, plans::signature_of(precision, kind), problem, {Fft{}}, options};
+  }
 
   /// Along each transformed axis.
   [[nodiscard]] std::int64_t length() const {

@@ -1,4 +1,4 @@
-// Regenerates plans/hopper.tuning: tunes each family at every length on 1 GiB of data.
+// Regenerates plans/tuning/hopper.tuning: tunes each family at every length on 1 GiB of data.
 // It saves after each problem and skips those that the file has, so a stopped run can go on.
 
 #include <array>
@@ -18,9 +18,9 @@
 
 #include "bench/cases.hpp"
 #include "bench/families.hpp"
-#include "plans/text.hpp"
-#include "plans/tuning_table.hpp"
-#include "plans/validate.hpp"
+#include "plans/base/text.hpp"
+#include "plans/problem/validate.hpp"
+#include "plans/tuning/table.hpp"
 
 namespace stagefft::bench {
 namespace {

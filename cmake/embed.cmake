@@ -10,7 +10,7 @@ function(stagefft_embed target namespace function root pattern)
   endforeach()
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "plans/embedded.hpp"
+#include "plans/base/embedded.hpp"
 namespace @namespace@ {
 std::span<const EmbeddedFile> @function@() {
 static constexpr EmbeddedFile sources[] = {

@@ -9,8 +9,8 @@
 #include <stagefft/plan.hpp>
 
 #include "fft/memory.hpp"
-#include "plans/device_limits.hpp"
-#include "plans/transform.hpp"
+#include "plans/problem/transform.hpp"
+#include "plans/recipe/device_limits.hpp"
 
 namespace stagefft {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "fft/backend.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::detail {
 namespace {

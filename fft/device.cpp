@@ -1,7 +1,7 @@
 #include <stagefft/device.hpp>
 
 #include "fft/backend.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft {
 

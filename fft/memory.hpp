@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::detail {
 

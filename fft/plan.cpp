@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "fft/backend.hpp"
-#include "plans/sequence.hpp"
-#include "plans/text.hpp"
-#include "plans/validate.hpp"
+#include "plans/base/text.hpp"
+#include "plans/problem/parsed_operations.hpp"
+#include "plans/problem/validate.hpp"
 
 namespace stagefft::detail {
 namespace {
@@ -65,8 +65,8 @@ struct UntypedPlan::State {
   std::vector<std::shared_ptr<const Memory>> operands{};
   /// Null when the batch is empty.
   std::unique_ptr<const Executor> executor{};
-  plans::Extent in_extent = transform.extent(&plans::Axis::in_stride);
-  plans::Extent out_extent = transform.extent(&plans::Axis::out_stride);
+  plans::Extent in_extent = transform.extent(plans::Side::in);
+  plans::Extent out_extent = transform.extent(plans::Side::out);
 
   /// A GPU moves a complex number in one access; the CPU needs only its parts aligned.
   void check_pointer(const char* argument, const void* pointer, ElementType type,
@@ -84,15 +84,15 @@ struct UntypedPlan::State {
 
   template <class Visit>
   void for_each(plans::Action action, Visit visit) const {
-    for (const plans::End* end : {&transform.in, &transform.out}) {
-      for (const plans::Pointwise& each : end->work) {
+    for (const plans::Port* port : {&transform.in, &transform.out}) {
+      for (const plans::Pointwise& each : port->work) {
         if (each.action == action) visit(each.operand);
       }
     }
   }
 
   void check_functions() const {
-    for_each(plans::Action::function, [&](const plans::Borrowed& function) {
+    for_each(plans::Action::function, [&](const plans::UserArray& function) {
       if (!device.is_cpu()) return;
       fail(function.name, " is CUDA source and needs a GPU; this plan is for the CPU");
     });
@@ -112,18 +112,18 @@ struct UntypedPlan::State {
   }
 
   void check_operands() const {
-    for_each(plans::Action::multiply, [&](const plans::Borrowed& operand) {
+    for_each(plans::Action::multiply, [&](const plans::UserArray& operand) {
       check_pointer(text("the array of ", operand.name).c_str(), operand.data, operand.type,
                     std::nullopt);
     });
     if (!transform.filter) return;
-    const plans::Borrowed& taps = transform.filter->taps;
+    const plans::UserArray& taps = transform.filter->taps;
     check_address(text("the array of ", taps.name).c_str(), taps.data,
                   plans::bytes_of(taps.type.scalar));
   }
 
   void check_spares_operands(const char* argument, const Range& written) const {
-    for_each(plans::Action::multiply, [&](const plans::Borrowed& operand) {
+    for_each(plans::Action::multiply, [&](const plans::UserArray& operand) {
       if (!written.intersects(range_of(operand.data, operand.extent))) return;
       fail(argument, " overlaps the array of ", operand.name, "; it must be memory of its own");
     });
@@ -134,8 +134,8 @@ struct UntypedPlan::State {
     const Range input = range_of(in, in_extent);
     const Range output = range_of(out, out_extent);
     check_pointer("in", in, transform.in.type, stream);
-    if (in == out && !transform.in_place_flaw.empty())
-      fail("in == out, but ", transform.in_place_flaw);
+    if (in == out && !transform.why_not_in_place.empty())
+      fail("in == out, but ", transform.why_not_in_place);
     if (in != out || transform.in.type != transform.out.type) {
       check_pointer("out", out, transform.out.type, stream);
     }
@@ -144,7 +144,7 @@ struct UntypedPlan::State {
            ") overlap; their address ranges must not intersect unless in == out");
     }
     check_spares_operands("out", output);
-    for_each(plans::Action::multiply, [&](const plans::Borrowed& operand) {
+    for_each(plans::Action::multiply, [&](const plans::UserArray& operand) {
       device.backend().check_memory("the array of a Multiply", operand.data, stream);
     });
 
@@ -162,10 +162,6 @@ struct UntypedPlan::State {
     check_spares_operands("workspace", scratch);
   }
 };
-
-UntypedPlan::UntypedPlan(const Device& device, Precision precision, Kind kind,
-                         const Problem& problem, const PlanOptions& options)
-    : UntypedPlan(device, plans::signature_of(precision, kind), problem, {Fft{}}, options) {}
 
 UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const Problem& problem,
                          const std::vector<Operation>& operations, const PlanOptions& options) {
@@ -188,6 +184,7 @@ void UntypedPlan::execute(const UntypedPointer& in, const UntypedPointer& out,
                           const ExecuteOptions& options, const void* parameters) const {
   const State& plan = state();
   if (!plan.executor) return;
+  if (plan.transform.parameter_bytes > 0) check_address("parameters", parameters, 1);
   plan.check_array("in", in, plan.in_extent, plan.transform.in.type);
   plan.check_array("out", out, plan.out_extent, plan.transform.out.type);
   plan.check_arguments(in.address, out.address, options);

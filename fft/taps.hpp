@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fft/backend.hpp"
-#include "plans/transform.hpp"
+#include "plans/problem/transform.hpp"
 
 namespace stagefft {
 

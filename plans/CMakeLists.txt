@@ -1,9 +1,16 @@
+# A folder includes only from those that are listed before it.
 target_sources(stagefft PRIVATE
-  axes.cpp banks.cpp candidates.cpp cost.cpp describe.cpp dimensions.cpp groupings.cpp hopper.cpp
-  layout.cpp leg.cpp locked_file.cpp numbering.cpp occupancy.cpp operands.cpp packed.cpp planner.cpp recipe_text.cpp
-  schedule.cpp sequence.cpp shapes.cpp spread.cpp summation.cpp tiling.cpp transform.cpp
-  traversal.cpp tuning.cpp tuning_table.cpp validate.cpp)
+  base/axes.cpp base/roots.cpp
+  problem/operands.cpp problem/parsed_operations.cpp problem/strides.cpp problem/transform.cpp
+  problem/validate.cpp
+  recipe/occupancy.cpp recipe/outline.cpp recipe/recipe.cpp
+  tuning/entry_text.cpp tuning/hopper.cpp tuning/key.cpp tuning/locked_file.cpp tuning/table.cpp
+  tuning/tuning.cpp
+  passes/addressing.cpp passes/banks.cpp passes/chain.cpp passes/chunks.cpp passes/digits.cpp
+  passes/gpu_problem.cpp passes/tile_layout.cpp
+  search/candidates.cpp search/cost.cpp search/planner.cpp search/small_batch.cpp search/splits.cpp
+  schedule/describe.cpp schedule/partial_sums.cpp schedule/schedule.cpp)
 target_include_directories(stagefft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-stagefft_embed(stagefft stagefft::plans hopper_files ${PROJECT_SOURCE_DIR} plans/hopper.tuning)
+stagefft_embed(stagefft stagefft::plans hopper_files ${PROJECT_SOURCE_DIR} plans/tuning/hopper.tuning)

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 
 // With the status STAGEFFT_SKIPPED, ctest reports a shard as skipped. A failure never gives it.
 int main(int argc, char** argv) {

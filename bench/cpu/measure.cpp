@@ -34,7 +34,7 @@ class Arena {
         out_(Device::cpu(), task.out_bytes() / sizeof(Real)) {}
 
   [[nodiscard]] detail::UntypedPlan plan(int threads) const {
-    return {Device::cpu(), task_.precision, task_.kind, task_.problem, {.threads = threads}};
+    return task_.plan(Device::cpu(), {.threads = threads});
   }
   void add(const std::string& name, const detail::UntypedPlan& plan) {
     contenders_.push_back({name, [this, plan] { plan.execute(in_.data(), out_.data(), {}); }});
@@ -70,7 +70,8 @@ class Arena {
     input_ = std::move(noise);
     if (task_.kind != Kind::complex_to_real) return;
     const Problem forward{.shape = task_.problem.shape, .axes = task_.problem.axes};
-    detail::UntypedPlan(Device::cpu(), task_.precision, Kind::real_to_complex, forward, {})
+    Task{task_.precision, Kind::real_to_complex, forward}
+        .plan(Device::cpu(), {})
         .execute(input_.data(), in_.data(), {});
     input_ = in_.to_host();
   }

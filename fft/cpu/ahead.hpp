@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "fft/cpu/alignment.hpp"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 

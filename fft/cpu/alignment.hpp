@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 

@@ -7,7 +7,7 @@
 #include "fft/cpu/pipeline.hpp"
 #include "fft/cpu/team.hpp"
 #include "fft/cpu/workspace.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft {
 namespace cpu {

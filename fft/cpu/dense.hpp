@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "plans/transform.hpp"
+#include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
 
@@ -23,7 +23,7 @@ inline plans::Transform dense(const plans::Transform& model, Kind kind, Directio
     stride *= axis->size;
   }
   plain.batch = {axis_of(count, stride + gap)};
-  for (const plans::Side side : {&plans::Axis::in_stride, &plans::Axis::out_stride}) {
+  for (const plans::Side side : {plans::Side::in, plans::Side::out}) {
     plain.make_whole(side, {plans::scalar_of(plain.precision), !plain.is_real(side)});
   }
   return plain;

@@ -7,7 +7,7 @@
 #include "fft/cpu/sweep.hpp"
 #include "fft/cpu/threads.hpp"
 #include "fft/cpu/values.hpp"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 namespace {

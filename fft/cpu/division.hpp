@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "plans/axes.hpp"
-#include "plans/transform.hpp"
+#include "plans/base/axes.hpp"
+#include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
 

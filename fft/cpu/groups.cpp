@@ -6,7 +6,7 @@
 #include "fft/cpu/loops.hpp"
 #include "fft/cpu/sweep.hpp"
 #include "fft/cpu/threads.hpp"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 namespace {
@@ -19,8 +19,8 @@ constexpr std::int64_t shared_cache_bytes = 32 << 20;
 
 /// The bytes that a group reaches on both sides, if that is at most a little more than its data.
 std::int64_t dense_bytes(const plans::Transform& group, std::int64_t data_bytes) {
-  const plans::Extent in = group.extent(&Axis::in_stride);
-  const plans::Extent out = group.extent(&Axis::out_stride);
+  const plans::Extent in = group.extent(plans::Side::in);
+  const plans::Extent out = group.extent(plans::Side::out);
   const bool dense = in.begin == 0 && out.begin == 0 && std::max(in.end, out.end) <= 2 * data_bytes;
   return dense ? std::max(in.end, out.end) : 0;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "plans/transform.hpp"
+#include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
 

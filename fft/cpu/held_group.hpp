@@ -11,7 +11,7 @@
 #include "fft/cpu/kernel.hpp"
 #include "fft/cpu/program.hpp"
 #include "fft/cpu/threads.hpp"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 
@@ -34,10 +34,10 @@ class HeldGroup {
 
   /// As Walk takes them, for the input of the first transform or the output of the last.
   [[nodiscard]] std::vector<std::int64_t> strides(plans::Side side) const {
-    if (inverse_) side = &plans::Axis::in_stride;
+    if (inverse_) side = plans::Side::in;
     std::vector<std::int64_t> all;
     for (const auto* axes : {&plain_.axes, &plain_.batch}) {
-      for (const plans::Axis& axis : *axes) all.push_back(axis.*side);
+      for (const plans::Axis& axis : *axes) all.push_back(axis.stride(side));
     }
     return all;
   }

@@ -10,7 +10,7 @@
 #include "fft/cpu/runner.hpp"
 #include "fft/cpu/sweeper.hpp"
 #include "fft/cpu/threads.hpp"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "plans/axes.hpp"
+#include "plans/base/axes.hpp"
 
 namespace stagefft::cpu {
 
@@ -14,11 +14,11 @@ namespace stagefft::cpu {
 /// transforms then share cache lines.
 inline bool is_interleaved(const plans::Axis& loop, const std::vector<plans::Axis>& axes) {
   const auto on = [&](plans::Side side) {
-    return loop.*side != 0 && std::ranges::all_of(axes, [&](const plans::Axis& axis) {
-             return axis.size == 1 || std::abs(loop.*side) < std::abs(axis.*side);
+    return loop.stride(side) != 0 && std::ranges::all_of(axes, [&](const plans::Axis& axis) {
+             return axis.size == 1 || std::abs(loop.stride(side)) < std::abs(axis.stride(side));
            });
   };
-  return on(&plans::Axis::in_stride) || on(&plans::Axis::out_stride);
+  return on(plans::Side::in) || on(plans::Side::out);
 }
 
 /// The loops with the best one for a vector's lanes in front: the first that fills them, or else

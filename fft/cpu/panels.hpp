@@ -7,7 +7,7 @@
 #include "fft/cpu/kernel.hpp"
 #include "fft/cpu/loops.hpp"
 #include "fft/cpu/sweep.hpp"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 
@@ -51,17 +51,15 @@ class Panels {
   /// Real points are taken in pairs, as complex numbers.
   static Panel<Real> panel_of(const Sweep& sweep, const plans::Axis& lines,
                               const plans::Axis& strips) {
-    const auto describe = [&]<class Element>(Lines<Element>& side, plans::Side stride, bool real,
+    const auto describe = [&]<class Element>(Lines<Element>& made, plans::Side side, bool real,
                                              const Place& place) {
-      const std::int64_t step = sweep.points.*stride;
-      side = {nullptr, real ? 2 * step : step, lines.*stride, strips.*stride,
+      const std::int64_t step = sweep.points.stride(side);
+      made = {nullptr, real ? 2 * step : step, lines.stride(side), strips.stride(side),
               real ? step : place.part_stride};
     };
     Panel<Real> panel{.strips = strips.size, .width = lines.size, .nyquist = sweep.nyquist};
-    describe(panel.source, &plans::Axis::in_stride, sweep.kind == Kind::real_to_complex,
-             sweep.source);
-    describe(panel.target, &plans::Axis::out_stride, sweep.kind == Kind::complex_to_real,
-             sweep.target);
+    describe(panel.source, plans::Side::in, sweep.kind == Kind::real_to_complex, sweep.source);
+    describe(panel.target, plans::Side::out, sweep.kind == Kind::complex_to_real, sweep.target);
     return panel;
   }
 

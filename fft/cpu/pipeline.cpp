@@ -14,35 +14,35 @@
 #include "fft/cpu/values.hpp"
 #include "fft/cpu/walk.hpp"
 #include "fft/cpu/workspace.hpp"
-#include "plans/powers.hpp"
-#include "plans/text.hpp"
+#include "plans/base/powers.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::cpu {
 namespace {
 
 using plans::Axis;
 
-constexpr plans::Side input = &Axis::in_stride;
-constexpr plans::Side output = &Axis::out_stride;
+constexpr plans::Side input = plans::Side::in;
+constexpr plans::Side output = plans::Side::out;
 
 /// Does an end's work on a run that starts at `at` and follows `along`.
 template <class Real>
-void apply(const plans::End& end, const Offsets& at, const Axis& along, std::int64_t length,
+void apply(const plans::Port& end, const Offsets& at, const Axis& along, std::int64_t length,
            Values<Real>& values) {
   for (const plans::Pointwise& work : end.work) {
     if (work.action == plans::Action::power) {
       values.take_power();
       continue;
     }
-    Values<Real> factors(
-        {work.operand.data, work.operand.type, at.track(work.track), along.tracks[work.track]},
-        length);
+    Values<Real> factors({work.operand.data, work.operand.type, at.track(work.affine_index),
+                          along.index_strides[work.affine_index]},
+                         length);
     if (work.conjugated) factors.conjugate();
     values.multiply(factors);
   }
 }
 
-std::string describe_work(const plans::End& end) {
+std::string describe_work(const plans::Port& end) {
   std::string list;
   for (const plans::Pointwise& work : end.work) {
     list += work.action == plans::Action::power ? "power, " : "multiply, ";
@@ -64,7 +64,7 @@ class PipelineExecutor final : public Executor {
         share_(held_.elements()) {
     if (transform.filter) {
       spectra_.emplace(backend, transform, most_threads);
-      channel_track_ = transform.filter->track;
+      channel_track_ = transform.filter->affine_index;
     }
     if (transform.summed) {
       block_sums_ =
@@ -192,7 +192,7 @@ class PipelineExecutor final : public Executor {
   void filter(const Group& group, Real* memory) const {
     if (!spectra_) return;
     const Spectra<Real>& spectra = *spectra_;
-    const std::int64_t step = division_.across().tracks[channel_track_];
+    const std::int64_t step = division_.across().index_strides[channel_track_];
     for_each_stretch(group, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
       for (std::int64_t each = 0; each < count; ++each) {
         spectra.multiply(held_.slot(memory, slot + each),

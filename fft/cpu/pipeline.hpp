@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "fft/backend.hpp"
-#include "plans/transform.hpp"
+#include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
 

@@ -5,7 +5,7 @@
 #include "fft/cpu/four_step.hpp"
 #include "fft/cpu/long_columns.hpp"
 #include "fft/cpu/one_pass.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::cpu {
 namespace {

@@ -10,7 +10,7 @@
 #include <stagefft/problem.hpp>
 
 #include "fft/cpu/alignment.hpp"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 

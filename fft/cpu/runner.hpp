@@ -8,7 +8,7 @@
 #include "fft/cpu/kernel.hpp"
 #include "fft/cpu/pass.hpp"
 #include "fft/cpu/threads.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::cpu {
 

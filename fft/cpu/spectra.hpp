@@ -12,7 +12,7 @@
 #include "fft/cpu/executor.hpp"
 #include "fft/cpu/threads.hpp"
 #include "fft/taps.hpp"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
 

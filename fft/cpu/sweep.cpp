@@ -115,7 +115,7 @@ class Lister {
       (axis == along ? sweep.points : sweep.loops.emplace_back()) = {
           sizes[axis], source.strides[axis], target.strides[axis]};
     }
-    sweep.loops = plans::simplify(std::move(sweep.loops), &Axis::out_stride);
+    sweep.loops = plans::simplify(std::move(sweep.loops), plans::Side::out);
     return sweeps_.emplace_back(std::move(sweep));
   }
 
@@ -164,8 +164,8 @@ std::int64_t packed_elements(const plans::Transform& transform) {
 }
 
 Axis in_reals(Axis axis, const plans::Transform& transform) {
-  for (const plans::Side side : {&Axis::in_stride, &Axis::out_stride}) {
-    if (!transform.is_real(side)) axis.*side *= 2;
+  for (const plans::Side side : {plans::Side::in, plans::Side::out}) {
+    if (!transform.is_real(side)) axis.stride(side) *= 2;
   }
   return axis;
 }

@@ -6,8 +6,8 @@
 #include <stagefft/kind.hpp>
 #include <stagefft/problem.hpp>
 
-#include "plans/axes.hpp"
-#include "plans/transform.hpp"
+#include "plans/base/axes.hpp"
+#include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "plans/elements.hpp"
+#include "plans/base/elements.hpp"
 
 namespace stagefft::cpu {
 namespace {

@@ -7,9 +7,9 @@ namespace stagefft::cpu {
 
 Walk::Walk(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
            const std::vector<std::int64_t>& held_strides) {
-  const bool shifts = transform.shifts && side == &plans::Axis::out_stride;
+  const bool shifts = transform.shifts && side == plans::Side::out;
   for (std::size_t axis = transform.axes.size(); axis-- > 0;) {
-    const auto [first, count] = transform.end(side).spans[axis];
+    const auto [first, count] = transform.port(side).spans[axis];
     const std::int64_t period = transform.points(side, axis);
     const bool halved =
         transform.kind == Kind::real_to_complex && axis + 1 == transform.axes.size();
@@ -18,7 +18,7 @@ Walk::Walk(const plans::Transform& transform, plans::Side side, const plans::Axi
                       (first + shift) % period, period});
     volume_ *= count;
   }
-  const auto speed = [side](const Loop& loop) { return std::abs(loop.axis.*side); };
+  const auto speed = [side](const Loop& loop) { return std::abs(loop.axis.stride(side)); };
   std::ranges::sort(loops_, {}, speed);
 
   // The terms of a sum have one place in the output, and there they come last.

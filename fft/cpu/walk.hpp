@@ -10,9 +10,9 @@
 
 #include "fft/cpu/threads.hpp"
 #include "fft/cpu/values.hpp"
-#include "plans/axes.hpp"
-#include "plans/powers.hpp"
-#include "plans/transform.hpp"
+#include "plans/base/axes.hpp"
+#include "plans/base/powers.hpp"
+#include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
 
@@ -21,11 +21,11 @@ struct Offsets {
   void advance(const plans::Axis& axis, std::int64_t steps) {
     in += steps * axis.in_stride;
     out += steps * axis.out_stride;
-    for (int track = 0; track < axis.tracks.count(); ++track) {
-      tracks.begin()[track] += steps * axis.tracks[track];
+    for (int track = 0; track < axis.index_strides.count(); ++track) {
+      index_strides[track] += steps * axis.index_strides[track];
     }
   }
-  [[nodiscard]] std::int64_t track(int number) const { return tracks.begin()[number]; }
+  [[nodiscard]] std::int64_t track(int number) const { return index_strides[number]; }
 
   std::int64_t in = 0;
   std::int64_t out = 0;
@@ -33,7 +33,7 @@ struct Offsets {
   std::int64_t held = 0;
   std::int64_t sum = 0;
   /// One for each operation. A Function would need two, but the CPU refuses it.
-  std::array<std::int64_t, max_operations> tracks{};
+  std::array<std::int64_t, max_operations> index_strides{};
 };
 
 /// Visits the elements that the input or the output has of some transforms of a group, in runs.

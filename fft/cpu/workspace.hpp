@@ -8,7 +8,7 @@
 #include <span>
 
 #include "fft/cpu/alignment.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::cpu {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "fft/gpu/sources.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::cuda {
 namespace {

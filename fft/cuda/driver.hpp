@@ -6,7 +6,7 @@
 #include <cudaTypedefs.h>
 
 #include "fft/cuda/symbol.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::cuda {
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <bit>
 
-#include "plans/descriptor.hpp"
+#include "plans/base/descriptor.hpp"
 
 namespace stagefft::cuda {
 namespace {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::cuda {
 namespace {

@@ -16,7 +16,7 @@
 #include <tuple>
 #include <vector>
 
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::gpu {
 namespace {

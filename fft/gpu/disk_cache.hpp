@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "plans/descriptor.hpp"
+#include "plans/base/descriptor.hpp"
 
 namespace stagefft::gpu {
 

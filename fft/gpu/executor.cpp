@@ -1,4 +1,4 @@
-// Runs a schedule's legs.
+// Loads a schedule's kernels and tables, and queues its launches for each execution.
 
 #include <algorithm>
 #include <cstdint>
@@ -11,7 +11,7 @@
 namespace stagefft::gpu {
 namespace {
 
-struct LoadedLeg {
+struct LoadedLoop {
   std::vector<LoadedLaunch> launches;
   std::vector<plans::Axis> chunks;
   plans::Axis offset;
@@ -32,11 +32,12 @@ struct LoadedLeg {
     }
   }
 
+  /// Moves the arrays to the start of a chunk.
   [[nodiscard]] Arrays of_chunk(std::int64_t chunk, Arrays arrays) const {
     const auto move = [&](const plans::Axis& axis, std::int64_t steps) {
       arrays.in += steps * axis.in_stride;
       arrays.out += steps * axis.out_stride;
-      arrays.tracks += axis.tracks * steps;
+      arrays.index_offsets += axis.index_strides * steps;
     };
     move(offset, 1);
     for (const plans::Axis& axis : chunks) {
@@ -47,8 +48,8 @@ struct LoadedLeg {
   }
 };
 
-struct LoadedRoute {
-  std::vector<LoadedLeg> legs;
+struct LoadedVariant {
+  std::vector<LoadedLoop> loops;
   std::size_t workspace_bytes = 0;
   /// The kernel with the largest clusters. If it can be launched, so can the others.
   LoadedKernel most_demanding{};
@@ -74,29 +75,30 @@ class ScheduleExecutor final : public Executor {
       : runtime_(std::move(runtime)), schedule_(std::move(schedule)), filter_(std::move(filter)) {
     const std::vector<LoadedKernel> kernels = runtime_->load_kernels(kernels_for(schedule_));
     auto kernel = kernels.begin();
-    for (const plans::Route* route : schedule_.routes()) {
-      const LoadedRoute& loaded = routes_[route] = load(*route, kernel);
+    for (const plans::Variant* variant : schedule_.variants()) {
+      const LoadedVariant& loaded = variants_[variant] = load(*variant, kernel);
       workspace_bytes_ = std::max(workspace_bytes_, loaded.workspace_bytes);
     }
     if (workspace_bytes_ > 0) pool_ = runtime_->pool();
-    if (!schedule_.transform.filter) return;
+    if (!schedule_.transform().filter) return;
     if (!filter_) {
       filter_ =
           std::make_shared<const Buffer<std::byte>>(prepare_filter(Device(runtime_), schedule_));
     }
-    tracks_.set(schedule_.transform.filter->track,
-                reinterpret_cast<std::intptr_t>(filter_->data()));
+    index_offsets_.set(schedule_.transform().filter->affine_index,
+                       reinterpret_cast<std::intptr_t>(filter_->data()));
   }
 
   void execute(const Execution& execution) const override {
     const ProfilerRange range(*runtime_, name_);
     const ExecuteOptions& options = execution.options;
-    const LoadedRoute& route = routes_.at(&schedule_.route_for(execution.in, execution.out));
-    runtime_->check_launch(route.most_demanding, options.stream);
+    const LoadedVariant& variant =
+        variants_.at(&schedule_.variant_for(execution.in, execution.out));
+    runtime_->check_launch(variant.most_demanding, options.stream);
     const auto release = [&](void* memory) { pool_->release(memory, options.stream); };
     std::unique_ptr<void, decltype(release)> borrowed(nullptr, release);
-    if (route.workspace_bytes > 0 && options.workspace.empty()) {
-      borrowed.reset(pool_->acquire(route.workspace_bytes, options.stream));
+    if (variant.workspace_bytes > 0 && options.workspace.empty()) {
+      borrowed.reset(pool_->acquire(variant.workspace_bytes, options.stream));
     }
     std::byte* workspace =
         borrowed ? static_cast<std::byte*>(borrowed.get()) : options.workspace.data();
@@ -104,9 +106,9 @@ class ScheduleExecutor final : public Executor {
     const Arrays whole{.in = static_cast<const std::byte*>(execution.in),
                        .out = static_cast<std::byte*>(execution.out),
                        .workspace = workspace,
-                       .tracks = tracks_,
+                       .index_offsets = index_offsets_,
                        .parameters = execution.parameters};
-    for (const LoadedLeg& leg : route.legs) leg.run(*runtime_, whole, options.stream);
+    for (const LoadedLoop& loop : variant.loops) loop.run(*runtime_, whole, options.stream);
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_; }
@@ -115,28 +117,29 @@ class ScheduleExecutor final : public Executor {
 
  private:
   /// Takes one kernel for each launch.
-  LoadedRoute load(const plans::Route& legs,
-                   std::vector<LoadedKernel>::const_iterator& kernel) const {
-    LoadedRoute route{{}, static_cast<std::size_t>(plans::workspace_bytes(legs))};
-    for (const plans::Leg& leg : legs) {
-      route.legs.push_back({{}, leg.chunks, leg.offset, leg.chunks_per_sum});
-      for (const plans::Launch& launch : leg.launches) {
-        if (kernel->shape.blocks_per_cluster >= route.most_demanding.shape.blocks_per_cluster) {
-          route.most_demanding = *kernel;
+  LoadedVariant load(const plans::Variant& loops,
+                     std::vector<LoadedKernel>::const_iterator& kernel) const {
+    LoadedVariant variant{{}, static_cast<std::size_t>(plans::workspace_bytes(loops))};
+    for (const plans::ChunkLoop& loop : loops) {
+      variant.loops.push_back({{}, loop.chunks, loop.offset, loop.chunks_per_sum});
+      for (const plans::Launch& launch : loop.launches) {
+        if (kernel->shape.blocks_per_cluster >= variant.most_demanding.shape.blocks_per_cluster) {
+          variant.most_demanding = *kernel;
         }
-        route.legs.back().launches.emplace_back(*runtime_, launch, schedule_.transform, *kernel++);
+        variant.loops.back().launches.emplace_back(*runtime_, launch, schedule_.transform(),
+                                                   *kernel++);
       }
     }
-    return route;
+    return variant;
   }
 
   std::shared_ptr<const Runtime> runtime_;
   plans::Schedule schedule_;
-  std::string name_ = plans::describe(schedule_.transform);
+  std::string name_ = plans::describe(schedule_.transform());
   SharedFilter filter_;
-  /// The filter's address.
-  plans::Tracks tracks_;
-  std::map<const plans::Route*, LoadedRoute> routes_;
+  /// The offset into the filter starts at the filter's address.
+  plans::IndexStrides index_offsets_;
+  std::map<const plans::Variant*, LoadedVariant> variants_;
   std::size_t workspace_bytes_ = 0;
   /// Null if no execution needs a workspace.
   std::shared_ptr<const Pool> pool_;

@@ -1,4 +1,5 @@
-// For real data, a convolution takes the packed spectrum Z to A·Z + B·conj Z[-k]. Splitting the
+// For real data, a convolution takes the spectrum Z of the paired samples to
+// A·Z + B·conj Z[-k]. Splitting the
 // taps h and the data into even and odd samples along the halved axis shows that A and B are the
 // spectra of
 //
@@ -12,7 +13,7 @@
 #include <stagefft/plan.hpp>
 
 #include "fft/taps.hpp"
-#include "plans/dimensions.hpp"
+#include "plans/passes/digits.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -29,15 +30,15 @@ void split_real(const Wide* taps, std::int64_t count, std::int64_t length, Wide*
   }
 }
 
-/// One loop for each digit, from a row-major spectrum (`in_stride`) to the order of the passes.
-std::vector<plans::Axis> scrambling(const plans::Packed& packed, const plans::Recipe& recipe) {
+/// One loop for each digit. Its `in_stride` is in a row-major spectrum, and its `out_stride` is
+/// where the forward passes leave that frequency.
+std::vector<plans::Axis> scrambling(const plans::GpuProblem& problem, const plans::Recipe& recipe) {
   std::vector<plans::Axis> loops;
-  for (const plans::Dimension& each : split_into_digits(packed, plans::pass_stages(recipe))) {
-    if (!each.digit) continue;
+  for (const plans::Digit& digit : split_into_digits(problem, plans::pass_stages(recipe))) {
+    if (!digit.is_transformed()) continue;
     const std::int64_t below =
-        plans::volume({packed.axes.begin() + each.digit->axis + 1, packed.axes.end()});
-    loops.push_back(
-        {each.size, below * each.digit->frequency_stride, below * each.digit->index_stride});
+        plans::volume({problem.axes.begin() + digit.axis + 1, problem.axes.end()});
+    loops.push_back({digit.size, below * digit.frequency_weight, below * digit.input_weight});
   }
   return loops;
 }
@@ -57,12 +58,11 @@ void scramble(std::span<const plans::Axis> loops, const Wide* from, std::complex
 
 template <class Real>
 Buffer<std::byte> prepare(const Device& device, const plans::Schedule& schedule) {
-  const plans::Transform& transform = schedule.transform;
-  const plans::Packed packed = plans::pack(transform);
-  const std::int64_t points = plans::volume(packed.axes);
-  const std::int64_t planes = packed.fold == plans::Fold::none ? 1 : 2;
+  const plans::Transform& transform = schedule.transform();
+  const std::int64_t points = plans::volume(schedule.problem.axes);
+  const std::int64_t planes = schedule.problem.fix_up == plans::FixUp::none ? 1 : 2;
   Problem problem{.shape = {planes}};
-  for (const plans::Axis& axis : packed.axes) {
+  for (const plans::Axis& axis : schedule.problem.axes) {
     problem.axes.push_back(static_cast<int>(problem.shape.size()));
     problem.shape.push_back(axis.size);
   }
@@ -71,7 +71,7 @@ Buffer<std::byte> prepare(const Device& device, const plans::Schedule& schedule)
   const Device host = Device::cpu();
   const Plan<Wide> forward(host, problem);
   const Taps taps(device.backend(), transform);
-  const std::vector<plans::Axis> loops = scrambling(packed, schedule.recipe);
+  const std::vector<plans::Axis> loops = scrambling(schedule.problem, schedule.recipe);
   Buffer<Wide> response(host, static_cast<std::size_t>(planes * points));
   Buffer<Wide> other(host, response.size());
   Buffer<std::complex<Real>> spectra(host, filter.size() / sizeof(std::complex<Real>));
@@ -101,8 +101,8 @@ std::size_t filter_bytes(const plans::Transform& transform) {
 }
 
 Buffer<std::byte> prepare_filter(const Device& device, const plans::Schedule& schedule) {
-  return schedule.transform.precision == Precision::fp32 ? prepare<float>(device, schedule)
-                                                         : prepare<double>(device, schedule);
+  return schedule.transform().precision == Precision::fp32 ? prepare<float>(device, schedule)
+                                                           : prepare<double>(device, schedule);
 }
 
 }  // namespace stagefft::gpu

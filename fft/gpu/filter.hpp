@@ -4,7 +4,7 @@
 
 #include <stagefft/buffer.hpp>
 
-#include "plans/schedule.hpp"
+#include "plans/schedule/schedule.hpp"
 
 namespace stagefft::gpu {
 

@@ -4,12 +4,14 @@
 #include <cstdio>
 #include <sstream>
 
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::gpu {
 namespace {
 
-std::string namespace_of(const plans::Pointwise& function) { return text("user_", function.track); }
+std::string namespace_of(const plans::Pointwise& function) {
+  return text("user_", function.affine_index);
+}
 
 /// Keeps a function's macros from reaching the text after it.
 std::string undefinitions(const std::string& source) {
@@ -30,7 +32,7 @@ std::string caller_name(const plans::Pointwise& function) {
   return namespace_of(function) + "::StagefftCaller";
 }
 
-void add_functions(Kernel& kernel, const plans::Port& port) {
+void add_functions(Kernel& kernel, const plans::GpuPort& port) {
   constexpr const char* caller = R"(
 struct StagefftCaller {
   template <class... Arguments>
@@ -38,7 +40,7 @@ struct StagefftCaller {
 };
 }
 )";
-  for (const plans::Fused& each : port.work) {
+  for (const plans::GpuPointwise& each : port.work) {
     if (each.work.action != plans::Action::function) continue;
     const std::string& name = each.work.operand.name;
     kernel.functions += text(kernel.functions.empty() ? "" : " or ", name);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "fft/gpu/kernel.hpp"
-#include "plans/port.hpp"
+#include "plans/passes/gpu_port.hpp"
 
 namespace stagefft::gpu {
 
@@ -12,6 +12,6 @@ namespace stagefft::gpu {
 std::string caller_name(const plans::Pointwise& function);
 
 /// Adds those of a port, each in a namespace of its own.
-void add_functions(Kernel& kernel, const plans::Port& port);
+void add_functions(Kernel& kernel, const plans::GpuPort& port);
 
 }  // namespace stagefft::gpu

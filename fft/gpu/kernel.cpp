@@ -1,3 +1,5 @@
+// Writes the C++ name of the template instantiation that runs a launch.
+
 #include "fft/gpu/kernel.hpp"
 
 #include <algorithm>
@@ -8,8 +10,8 @@
 #include "fft/gpu/functions.hpp"
 #include "fft/gpu/port.hpp"
 #include "fft/gpu/roots.hpp"
-#include "plans/powers.hpp"
-#include "plans/text.hpp"
+#include "plans/base/powers.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -19,66 +21,65 @@ const char* roots_name(const std::optional<RootTable>& table) {
   return table->split() ? "Roots::split" : "Roots::table";
 }
 
-std::string mirrors_name(const std::vector<plans::Mirror>& mirrors) {
-  std::uint64_t digits = 0;
+/// A kernels::MirrorDigits, whose masks have one bit for each digit of a line's number.
+std::string mirror_digits_name(const std::vector<plans::MirrorDigit>& digits) {
+  std::uint64_t negated = 0;
   std::uint64_t borrows = 0;
-  for (const plans::Mirror& mirror : mirrors | std::views::reverse) {
-    digits = (2 * digits) + (mirror.size > 1 ? 1 : 0);
-    borrows = (2 * borrows) + (mirror.borrows ? 1 : 0);
+  for (const plans::MirrorDigit& digit : digits | std::views::reverse) {
+    negated = (2 * negated) + (digit.size > 1 ? 1 : 0);
+    borrows = (2 * borrows) + (digit.borrows ? 1 : 0);
   }
   const auto picks_first =
-      std::ranges::find_if(mirrors, &plans::Mirror::picks_first) - mirrors.begin();
-  return text("{", digits, ", ", borrows, ", ", picks_first, "}");
+      std::ranges::find_if(digits, &plans::MirrorDigit::picks_first) - digits.begin();
+  return text("{", negated, ", ", borrows, ", ", picks_first, "}");
 }
 
-std::string traits_name(const plans::Pass& pass, const plans::Transform& transform) {
-  const int element_bytes = plans::complex_bytes(transform.precision);
+std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
   constexpr std::array places = {"none", "on_load", "on_store", "between"};
-  const plans::Traversal& traversal = pass.traversal;
-  const std::string fold = text(
-      std::boolalpha, "{Fold::", places.at(static_cast<std::size_t>(traversal.fold)), ", ",
-      mirrors_name(traversal.mirrors), ", ", traversal.has_twins() ? traversal.cut_stages() : 0,
-      ", ", roots_name(fold_table(transform.precision, traversal)), "}");
-  return text(std::boolalpha, "PassTraits{", traversal.lines.size(), ", ", pass.inverse, ", ",
-              traversal.earlier_stages, ", ", pass.centred, ", ", pass.tiling.prefetches, ", ",
-              pass.aligns(&plans::Axis::in_stride, element_bytes), ", ",
-              pass.aligns(&plans::Axis::out_stride, element_bytes), ", ", fold, ", ",
-              traversal.convolves, ", ", traversal.terms.has_value(), ", ", pass.tracks.size(),
-              ", ", transform.parameter_bytes, "}");
+  const plans::Addressing& addressing = pass.addressing;
+  const std::string fix_up = text("{FixUp::", places.at(static_cast<std::size_t>(pass.role.fix_up)),
+                                  ", ", mirror_digits_name(addressing.mirror_digits), ", ",
+                                  pass.role.mirror_lines ? addressing.cut_stages() : 0, ", ",
+                                  roots_name(fix_up_table(transform.precision, pass)), "}");
+  return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ", pass.inverse, ", ",
+              addressing.earlier_stages, ", ", pass.centred, ", ", pass.tiling.prefetches, ", ",
+              pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out), ", ", fix_up, ", ",
+              pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
+              pass.affine_indices.size(), ", ", transform.parameter_bytes, "}");
 }
 
-std::string fft_name(const plans::Pass& pass, Precision precision) {
+std::string fft_name(const plans::ScheduledPass& pass, Precision precision) {
   int axis_starts = 0;
-  for (const int stage : pass.traversal.segment_bounds()) {
+  for (const int stage : pass.addressing.segment_bounds()) {
     if (stage > 0 && stage < pass.tiling.stages) axis_starts |= 1 << stage;
   }
   std::string name = "BlockFft<" + templated("Slot", pass.layout.slot_weights);
   for (const plans::Step& step : pass.layout.steps) {
     name += text(", Step<", step.first_stage, ", ", step.stages, ", ", axis_starts, ", ",
-                 roots_name(root_table(precision, pass.traversal, step)), ", ",
+                 roots_name(root_table(precision, pass.addressing, step)), ", ",
                  templated("Bits", step.registers), ", ", templated("Bits", step.threads), ", ",
                  templated("Bits", step.blocks), ">");
   }
   return name + ">";
 }
 
-/// Strides are compiled in where a line is dense, or is so but for the padding of real rows. So are
-/// a track's that are zero or a small power of two.
-std::string segment_names(const plans::Pass& pass, int element_bytes) {
+/// A stride that is part of the name is a constant in the kernel, which saves registers, but each
+/// new value needs another kernel. So only the common ones are: those of a line that is dense or
+/// nearly so, and those of an affine index that are zero or a power of two.
+std::string segment_names(const plans::ScheduledPass& pass, int point_bytes) {
   constexpr int unknown = -1;
-  const plans::Traversal& traversal = pass.traversal;
-  const std::vector<int> bounds = traversal.segment_bounds();
+  const plans::Addressing& addressing = pass.addressing;
+  const std::vector<int> bounds = addressing.segment_bounds();
   std::string names;
-  for (std::size_t number = 0; const plans::Axis& segment : traversal.segments) {
+  for (std::size_t number = 0; const plans::Axis& segment : addressing.segments) {
     const auto known = [&](std::int64_t stride) {
-      const std::int64_t points = plans::volume(traversal.segments) / segment.size;
-
-      return stride > 0 && stride < 2 * points * element_bytes ? stride : unknown;
+      const std::int64_t points = plans::volume(addressing.segments) / segment.size;
+      return stride > 0 && stride < 2 * points * point_bytes ? stride : unknown;
     };
     names += text(", Segment<", number, ", ", bounds[number], ", ", plans::ceil_log2(segment.size),
                   ", ", known(segment.in_stride), ", ", known(segment.out_stride));
-    for (int track = 0; track < std::ssize(pass.tracks); ++track) {
-      const std::int64_t stride = segment.tracks[track];
+    for (int index = 0; index < std::ssize(pass.affine_indices); ++index) {
+      const std::int64_t stride = segment.index_strides[index];
       const bool simple = stride >= 0 && stride < plans::two_to(30) && (stride & (stride - 1)) == 0;
       names += text(", ", simple ? stride : unknown);
     }
@@ -88,20 +89,19 @@ std::string segment_names(const plans::Pass& pass, int element_bytes) {
   return names;
 }
 
-std::string convolution_name(const plans::Pass& pass, Precision precision) {
-  if (!pass.filter_track) return "NoConvolution";
-  return text("Convolution<", *pass.filter_track, ", ", templated("Bounds", pass.filter_bounds),
+std::string convolution_name(const plans::ScheduledPass& pass, Precision precision) {
+  if (!pass.filter_index) return "NoConvolution";
+  return text("Convolution<", *pass.filter_index, ", ", templated("Bounds", pass.filter_bounds),
               ", ", fft_name(pass.way_back(), precision), ">");
 }
 
-std::string pass_name(const plans::Pass& pass, const plans::Transform& transform) {
+std::string pass_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
   const Precision precision = transform.precision;
-  const bool many_lines = plans::volume(pass.traversal.lines) > plans::two_to(31);
+  const bool many_lines = plans::volume(pass.addressing.lines) > plans::two_to(31);
   return text("Pass<", precision == Precision::fp32 ? "float, " : "double, ",
               many_lines ? "unsigned long long, " : "unsigned, ", traits_name(pass, transform),
-              ", ", port_name("in", pass.in, pass.streams_in), ", ", fft_name(pass, precision),
-              ", ", convolution_name(pass, precision), ", ",
-              port_name("out", pass.out, pass.streams_out),
+              ", ", port_name("in", pass.in), ", ", fft_name(pass, precision), ", ",
+              convolution_name(pass, precision), ", ", port_name("out", pass.out),
               segment_names(pass, plans::complex_bytes(precision)), ">");
 }
 
@@ -110,7 +110,7 @@ Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform
   Kernel kernel{
       .name = text(launch.join ? "joined<" : "single<", tiling.resident_blocks),
       .shape = {.threads = tiling.threads(), .blocks_per_cluster = 1 << tiling.cluster_bits}};
-  for (const plans::Pass& pass : launch.passes) {
+  for (const plans::ScheduledPass& pass : launch.passes) {
     kernel.name += ", " + pass_name(pass, transform);
     add_functions(kernel, pass.in);
     add_functions(kernel, pass.out);
@@ -130,10 +130,10 @@ std::string Kernel::program() const {
 
 std::vector<Kernel> kernels_for(const plans::Schedule& schedule) {
   std::vector<Kernel> kernels;
-  for (const plans::Route* route : schedule.routes()) {
-    for (const plans::Leg& leg : *route) {
-      for (const plans::Launch& launch : leg.launches) {
-        kernels.push_back(kernel_for(launch, schedule.transform));
+  for (const plans::Variant* variant : schedule.variants()) {
+    for (const plans::ChunkLoop& loop : *variant) {
+      for (const plans::Launch& launch : loop.launches) {
+        kernels.push_back(kernel_for(launch, schedule.transform()));
       }
     }
   }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "plans/schedule.hpp"
+#include "plans/schedule/schedule.hpp"
 
 namespace stagefft::gpu {
 
@@ -32,7 +32,7 @@ struct Kernel {
   [[nodiscard]] std::string program() const;
 };
 
-/// One for each launch, route by route.
+/// One for each launch, in the order of Schedule::variants.
 std::vector<Kernel> kernels_for(const plans::Schedule& schedule);
 
 }  // namespace stagefft::gpu

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "fft/kernels/arguments.cuh"
-#include "plans/powers.hpp"
+#include "plans/base/powers.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -15,7 +15,8 @@ namespace {
 using Arguments = kernels::PassArguments<kernels::max_rank>;
 using Bytes = std::vector<std::byte>;
 
-/// Granlund and Montgomery's division. Kernels with larger sizes divide in 64 bits instead.
+/// Lets a kernel divide by `size` with a multiply and a shift, after Granlund and Montgomery. It
+/// holds below 2^31; a kernel with more lines than that divides in 64 bits instead.
 kernels::Reciprocal reciprocal(std::int64_t size) {
   const std::int64_t divisor = std::min(size, plans::two_to(31));
   const int shift = plans::ceil_log2(divisor);
@@ -23,7 +24,7 @@ kernels::Reciprocal reciprocal(std::int64_t size) {
   return {static_cast<unsigned>(multiplier), static_cast<unsigned>(shift)};
 }
 
-kernels::LineAxis line_axis(const plans::Axis& axis, const plans::Mirror& mirror) {
+kernels::LineAxis line_axis(const plans::Axis& axis, const plans::MirrorDigit& mirror) {
   return {.size = static_cast<unsigned long long>(axis.size),
           .in_stride = axis.in_stride,
           .out_stride = axis.out_stride,
@@ -32,76 +33,81 @@ kernels::LineAxis line_axis(const plans::Axis& axis, const plans::Mirror& mirror
           .mirror_mask = static_cast<int>(mirror.size - 1)};
 }
 
-kernels::Strides strides(const plans::Traversal& traversal, plans::Format format,
+kernels::Strides strides(const plans::Addressing& addressing, plans::Format format,
                          plans::Side side) {
   kernels::Strides made{.part = format.part_stride, .segments = {}};
-  std::ranges::transform(traversal.segments, std::begin(made.segments), side);
+  std::ranges::transform(addressing.segments, std::begin(made.segments),
+                         [&](const plans::Axis& axis) { return axis.stride(side); });
   return made;
 }
 
-Arguments pass_arguments(const Runtime& runtime, const plans::Pass& pass, Precision precision) {
-  const plans::Traversal& traversal = pass.traversal;
+Arguments pass_arguments(const Runtime& runtime, const plans::ScheduledPass& pass,
+                         Precision precision) {
+  const plans::Addressing& addressing = pass.addressing;
   const auto load = [&](const std::optional<RootTable>& table) {
     return table ? runtime.load_table(*table) : nullptr;
   };
   Arguments arguments{};
-  arguments.in_strides = strides(traversal, traversal.in, &plans::Axis::in_stride);
-  arguments.out_strides = strides(traversal, traversal.out, &plans::Axis::out_stride);
-  arguments.lines = static_cast<unsigned long long>(plans::volume(traversal.lines));
+  arguments.in_strides = strides(addressing, addressing.in, plans::Side::in);
+  arguments.out_strides = strides(addressing, addressing.out, plans::Side::out);
+  arguments.lines = static_cast<unsigned long long>(plans::volume(addressing.lines));
   arguments.scale = pass.scale;
   arguments.lookahead = static_cast<unsigned>(pass.resident_tiles);
-  const plans::Axis terms = traversal.terms.value_or(plans::Axis{});
+  const plans::Axis terms = addressing.terms.value_or(plans::Axis{});
   arguments.terms = static_cast<unsigned>(terms.size);
   arguments.term_stride = terms.in_stride;
-  const auto load_roots = [&](const plans::Pass& of, const void** tables) {
+  const auto load_roots = [&](const plans::ScheduledPass& of, const void** tables) {
     std::ranges::transform(of.layout.steps, tables, [&](const plans::Step& step) {
-      return load(root_table(precision, of.traversal, step));
+      return load(root_table(precision, of.addressing, step));
     });
   };
   load_roots(pass, &arguments.roots[0]);
-  if (traversal.convolves) load_roots(pass.way_back(), &arguments.roots[kernels::max_steps]);
-  arguments.fold_roots = load(fold_table(precision, traversal));
-  for (std::size_t each = 0; each < traversal.lines.size(); ++each) {
-    arguments.axes[each] = line_axis(
-        traversal.lines[each], traversal.has_twins() ? traversal.mirrors[each] : plans::Mirror{});
+  if (pass.role.convolves) load_roots(pass.way_back(), &arguments.roots[kernels::max_steps]);
+  arguments.fix_up_roots = load(fix_up_table(precision, pass));
+  for (std::size_t each = 0; each < addressing.lines.size(); ++each) {
+    arguments.axes[each] =
+        line_axis(addressing.lines[each],
+                  pass.role.mirror_lines ? addressing.mirror_digits[each] : plans::MirrorDigit{});
   }
   return arguments;
 }
 
-/// Where the members of a pass's kernels::FusedArguments begin.
+/// Where the members of a pass's kernels::FusedArguments begin. That struct's size depends on the
+/// kernel, so the host writes it as bytes.
 struct Offsets {
-  explicit Offsets(const plans::Pass& pass)
-      : first_track(offsetof(Arguments, axes) +
-                    (pass.traversal.lines.size() * sizeof(kernels::LineAxis))),
-        track_bytes(sizeof(kernels::Track<1, 1>) +
-                    ((pass.traversal.segments.size() + pass.traversal.lines.size() - 2) *
+  explicit Offsets(const plans::ScheduledPass& pass)
+      : first_index(offsetof(Arguments, axes) +
+                    (pass.addressing.lines.size() * sizeof(kernels::LineAxis))),
+        index_bytes(sizeof(kernels::AffineIndex<1, 1>) +
+                    ((pass.addressing.segments.size() + pass.addressing.lines.size() - 2) *
                      sizeof(long long))),
-        parameters((track(pass.tracks.size()) + 15) / 16 * 16) {}
+        parameters((index(pass.affine_indices.size()) + 15) / 16 * 16) {}
 
-  [[nodiscard]] std::size_t track(std::size_t number) const {
-    return first_track + (number * track_bytes);
+  [[nodiscard]] std::size_t index(std::size_t number) const {
+    return first_index + (number * index_bytes);
   }
 
-  std::size_t first_track;
-  std::size_t track_bytes;
+  std::size_t first_index;
+  std::size_t index_bytes;
   std::size_t parameters;
 };
 
-Bytes serialized(const Arguments& arguments, const plans::Pass& pass, std::size_t parameter_bytes) {
-  const plans::Traversal& traversal = pass.traversal;
+Bytes serialized(const Arguments& arguments, const plans::ScheduledPass& pass,
+                 std::size_t parameter_bytes) {
+  const plans::Addressing& addressing = pass.addressing;
   const Offsets offsets(pass);
   Bytes bytes(offsets.parameters + parameter_bytes + 16);
-  std::memcpy(bytes.data(), &arguments, offsets.first_track);
-  for (std::size_t number = 0; number < pass.tracks.size(); ++number) {
-    const plans::Track& track = pass.tracks[number];
+  std::memcpy(bytes.data(), &arguments, offsets.first_index);
+  for (std::size_t number = 0; number < pass.affine_indices.size(); ++number) {
+    const plans::AffineIndex& index = pass.affine_indices[number];
     const auto stride = [&](const plans::Axis& axis) {
-      return axis.tracks[static_cast<int>(number)];
+      return axis.index_strides[static_cast<int>(number)];
     };
-    std::vector words = {track.origin, track.limit, track.part,
-                         stride(traversal.terms.value_or(plans::Axis{}))};
-    std::ranges::transform(traversal.segments, std::back_inserter(words), stride);
-    std::ranges::transform(traversal.lines, std::back_inserter(words), stride);
-    std::memcpy(&bytes[offsets.track(number)], words.data(), offsets.track_bytes);
+    std::vector words = {index.origin, index.limit, index.part,
+                         stride(addressing.terms.value_or(plans::Axis{}))};
+    std::ranges::transform(addressing.segments, std::back_inserter(words), stride);
+    std::ranges::transform(addressing.lines, std::back_inserter(words), stride);
+    std::memcpy(&bytes[offsets.index(number)], words.data(), offsets.index_bytes);
   }
   return bytes;
 }
@@ -112,34 +118,34 @@ std::int64_t address_of(const Arrays& arrays, plans::Array array) {
                                                                     : arrays.workspace);
 }
 
-void fill_in(std::span<std::byte> bytes, const plans::Pass& pass, const Arrays& arrays,
+/// Writes the arguments that change from one run to the next.
+void fill_in(std::span<std::byte> bytes, const plans::ScheduledPass& pass, const Arrays& arrays,
              std::size_t parameter_bytes) {
   const auto put = [&](std::size_t offset, std::int64_t word) {
     std::memcpy(&bytes[offset], &word, sizeof(word));
   };
-  put(offsetof(Arguments, in), address_of(arrays, pass.source) + pass.in.offset);
-  put(offsetof(Arguments, out), address_of(arrays, pass.target) + pass.out.offset);
+  put(offsetof(Arguments, in), address_of(arrays, pass.in.array) + pass.in.offset);
+  put(offsetof(Arguments, out), address_of(arrays, pass.out.array) + pass.out.offset);
   put(offsetof(Arguments, adds), arrays.continues_sum ? 1 : 0);
   const Offsets offsets(pass);
-  for (std::size_t number = 0; number < pass.tracks.size(); ++number) {
-    put(offsets.track(number),
-        pass.tracks[number].origin + arrays.tracks[static_cast<int>(number)]);
+  for (std::size_t number = 0; number < pass.affine_indices.size(); ++number) {
+    put(offsets.index(number),
+        pass.affine_indices[number].origin + arrays.index_offsets[static_cast<int>(number)]);
   }
   if (arrays.parameters != nullptr)
     std::memcpy(&bytes[offsets.parameters], arrays.parameters, parameter_bytes);
 }
 
-kernels::JoinArguments join_arguments(const plans::Join& join, std::byte* workspace) {
-  kernels::JoinArguments made{
-      .counters = reinterpret_cast<unsigned*>(workspace + join.counter_offset),
-      .slot_bytes = join.slot_bytes,
-      .slots = static_cast<unsigned>(join.slots),
-      .groups = static_cast<unsigned>(join.groups),
-      .lead = static_cast<unsigned>(join.lead),
-      .group_turns = static_cast<unsigned>(join.group_turns()),
-      .tiles = {},
-      .per_group_turns = reciprocal(join.group_turns()),
-      .per_slots = reciprocal(join.slots)};
+kernels::JoinArguments join_arguments(const plans::Join& join, std::byte* counters) {
+  kernels::JoinArguments made{.counters = reinterpret_cast<unsigned*>(counters),
+                              .buffer_bytes = join.buffer_bytes(),
+                              .buffers = static_cast<unsigned>(join.buffers),
+                              .groups = static_cast<unsigned>(join.groups),
+                              .lead = static_cast<unsigned>(join.lead),
+                              .group_turns = static_cast<unsigned>(join.group_turns()),
+                              .tiles = {},
+                              .per_group_turns = reciprocal(join.group_turns()),
+                              .per_buffers = reciprocal(join.buffers)};
   std::ranges::transform(join.tiles, std::begin(made.tiles),
                          [](std::int64_t tiles) { return static_cast<unsigned>(tiles); });
   return made;
@@ -153,7 +159,7 @@ LoadedLaunch::LoadedLaunch(const Runtime& runtime, plans::Launch launch,
       kernel_(kernel),
       blocks_(static_cast<unsigned>(launch_.blocks())),
       parameter_bytes_(transform.parameter_bytes) {
-  for (const plans::Pass& pass : launch_.passes) {
+  for (const plans::ScheduledPass& pass : launch_.passes) {
     arguments_.push_back(
         serialized(pass_arguments(runtime, pass, transform.precision), pass, parameter_bytes_));
   }
@@ -173,7 +179,7 @@ void LoadedLaunch::run(const Runtime& runtime, const Arrays& arrays, Stream stre
     parameters.at(1 + each) = bytes.data();
   }
   if (launch_.join) {
-    join = join_arguments(*launch_.join, arrays.workspace);
+    join = join_arguments(*launch_.join, arrays.workspace + launch_.counter_offset);
     runtime.clear(join.counters, static_cast<std::size_t>(launch_.join->counter_bytes()), stream);
   }
   runtime.launch(kernel_, blocks_, &parameters.at(launch_.join ? 0 : 1), stream);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fft/gpu/runtime.hpp"
-#include "plans/schedule.hpp"
+#include "plans/schedule/schedule.hpp"
 
 namespace stagefft::gpu {
 
@@ -15,8 +15,8 @@ struct Arrays {
   const std::byte* in = nullptr;
   std::byte* out = nullptr;
   std::byte* workspace = nullptr;
-  /// Added to the tracks' origins.
-  plans::Tracks tracks{};
+  /// Added to the origin of each affine index.
+  plans::IndexStrides index_offsets{};
   /// For users' functions.
   const void* parameters = nullptr;
   /// The workspace holds the sums of earlier chunks.

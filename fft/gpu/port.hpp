@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "plans/port.hpp"
+#include "plans/passes/gpu_port.hpp"
 
 namespace stagefft::gpu {
 
 /// A kernels::Port. `side` is "in" or "out".
-std::string port_name(const char* side, const plans::Port& port, bool streams);
+std::string port_name(const char* side, const plans::GpuPort& port);
 
 }  // namespace stagefft::gpu

@@ -8,7 +8,7 @@
 
 #include <stagefft/precision.hpp>
 
-#include "plans/layout.hpp"
+#include "plans/passes/tile_layout.hpp"
 
 namespace stagefft::gpu {
 
@@ -18,7 +18,7 @@ struct RootTable {
   int done = 0;
   int stages = 0;
 
-  /// Plain tables stop at a size that stays in L1.
+  /// A plain table would not stay in L1, so each root is the product of a coarse and a fine entry.
   [[nodiscard]] bool split() const { return done > 9; }
   /// Each entry is computed in long double and rounded once.
   [[nodiscard]] std::vector<std::byte> contents() const;
@@ -27,10 +27,10 @@ struct RootTable {
 };
 
 /// The table that a step reads, if any.
-std::optional<RootTable> root_table(Precision precision, const plans::Traversal& traversal,
+std::optional<RootTable> root_table(Precision precision, const plans::Addressing& addressing,
                                     const plans::Step& step);
 
-/// The table that a pass's fold reads, if it has one.
-std::optional<RootTable> fold_table(Precision precision, const plans::Traversal& traversal);
+/// The table that a pass's real fix-up reads, if it has one.
+std::optional<RootTable> fix_up_table(Precision precision, const plans::Pass& pass);
 
 }  // namespace stagefft::gpu

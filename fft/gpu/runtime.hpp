@@ -12,7 +12,7 @@
 #include "fft/backend.hpp"
 #include "fft/gpu/kernel.hpp"
 #include "fft/gpu/roots.hpp"
-#include "plans/device_limits.hpp"
+#include "plans/recipe/device_limits.hpp"
 
 namespace stagefft::gpu {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "plans/embedded.hpp"
+#include "plans/base/embedded.hpp"
 
 namespace stagefft::gpu {
 

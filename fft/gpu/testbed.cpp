@@ -8,13 +8,13 @@
 #include <random>
 
 #include "fft/gpu/filter.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::gpu {
 namespace {
-
 using plans::Axis;
 using plans::Recipe;
+using plans::Side;
 
 std::size_t bytes_of(const plans::Transform& transform, plans::Side side) {
   const plans::Extent extent = transform.extent(side);
@@ -26,22 +26,24 @@ std::int64_t origin_of(const plans::Transform& transform, plans::Side side) {
   return -transform.extent(side).begin;
 }
 
+/// Halves the slowest batch axis, or a long sum, until neither array is much over 1 GiB.
 plans::Transform sample_of(plans::Transform transform) {
   // Users' functions may have effects, and need parameters.
-  for (plans::End* end : {&transform.in, &transform.out}) {
-    std::erase_if(end->work, [](const plans::Pointwise& each) {
+  for (plans::Port* port : {&transform.in, &transform.out}) {
+    std::erase_if(port->work, [](const plans::Pointwise& each) {
       return each.action == plans::Action::function;
     });
   }
   constexpr std::size_t enough_bytes = 5 << 28;  // holds the spectra of 1 GiB of real data
-  for (const plans::Side side : {&Axis::in_stride, &Axis::out_stride}) {
-    const auto pace = [&](const Axis& axis) { return std::abs(axis.*side); };
+  for (const plans::Side side : {Side::in, Side::out}) {
+    const auto distance = [&](const Axis& axis) { return axis.distance(side); };
     while (bytes_of(transform, side) > enough_bytes) {
       Axis* slowest = transform.summed && transform.summed->size > 2 ? &*transform.summed : nullptr;
       for (Axis& axis : transform.batch) {
-        if (slowest == nullptr || pace(axis) > pace(*slowest)) slowest = &axis;
+        if (slowest == nullptr || distance(axis) > distance(*slowest)) slowest = &axis;
       }
-      if (slowest == nullptr || pace(*slowest) <= pace(std::ranges::max(transform.axes, {}, pace)))
+      if (slowest == nullptr ||
+          distance(*slowest) <= distance(std::ranges::max(transform.axes, {}, distance)))
         break;
       slowest->size = plans::ceil_divide(slowest->size, 2);
       std::erase_if(transform.batch, [](const Axis& axis) { return axis.size == 1; });
@@ -62,8 +64,8 @@ Buffer<std::byte> array_for(const Runtime& runtime, const plans::Transform& tran
 /// Held for all of a tuner's work on the device, which would disturb another's timings.
 std::mutex device_in_use;
 
-/// A GPU draws more power on noise than on zeros, and may then run slower. These words are finite
-/// in every floating-point type.
+/// A GPU draws more power on noise than on zeros, and may then run slower. These words are
+/// finite in every floating-point type.
 void fill_with_noise(const Runtime& runtime, Buffer<std::byte>& buffer) {
   std::mt19937 random(1);
   std::vector<std::uint32_t> noise(1 << 16);
@@ -81,17 +83,17 @@ void fill_with_noise(const Runtime& runtime, Buffer<std::byte>& buffer) {
 
 }  // namespace
 
-Testbed::Testbed(const Runtime& runtime, const plans::Transform& transform)
+Testbed::Testbed(const Runtime& runtime, const plans::GpuProblem& problem)
     : runtime_(runtime),
       limits_(runtime.context_limits()),
-      transform_(transform),
-      sample_(sample_of(transform)),
-      in_(array_for(runtime, sample_, &Axis::in_stride)),
-      out_(array_for(runtime, sample_, &Axis::out_stride)) {
+      problem_(problem),
+      sample_(plans::make_gpu_problem(sample_of(*problem.transform))),
+      in_(array_for(runtime, *sample_.transform, Side::in)),
+      out_(array_for(runtime, *sample_.transform, Side::out)) {
   const std::scoped_lock lock(device_in_use);
   fill_with_noise(runtime, in_);
-  if (!transform.filter) return;
-  Buffer<std::byte> filter(Device(runtime.shared_from_this()), filter_bytes(transform));
+  if (!problem.convolves) return;
+  Buffer<std::byte> filter(Device(runtime.shared_from_this()), filter_bytes(*problem.transform));
   fill_with_noise(runtime, filter);
   filter_ = std::make_shared<const Buffer<std::byte>>(std::move(filter));
 }
@@ -125,8 +127,8 @@ std::vector<plans::Candidate> Testbed::race(const std::vector<Recipe>& recipes) 
   constexpr int rounds = 5;
   const int runs = static_cast<int>(
       std::clamp<std::size_t>((256 << 20) / std::max(in_.size(), out_.size()), 1, 64));
-  const std::byte* in = in_.data() + origin_of(sample_, &Axis::in_stride);
-  std::byte* out = out_.data() + origin_of(sample_, &Axis::out_stride);
+  const std::byte* in = in_.data() + origin_of(*sample_.transform, Side::in);
+  std::byte* out = out_.data() + origin_of(*sample_.transform, Side::out);
 
   const std::scoped_lock lock(device_in_use);
   for (int round = 0; round < rounds; ++round) {
@@ -160,10 +162,11 @@ bool Testbed::spills(const Recipe& recipe) const {
   };
   if (any_spills(kernels_for(timed_schedule(recipe)))) return true;  // known without compiling
   std::vector<Kernel> kernels;
-  plans::Transform transform = transform_;
-  for (const Direction direction : {Direction::forward, Direction::inverse}) {
-    if (transform.kind == Kind::complex && !transform.fused) transform.direction = direction;
-    std::ranges::copy(kernels_for(plans::make_schedule(transform, recipe, limits_)),
+  plans::GpuProblem problem = problem_;
+  for (const bool inverse : {false, true}) {  // the entry of a complex Plan serves both directions
+    if (problem.transform->kind == Kind::complex && !problem.transform->fused)
+      problem.inverse = inverse;
+    std::ranges::copy(kernels_for(plans::make_schedule(problem, recipe, limits_)),
                       std::back_inserter(kernels));
   }
   return any_spills(kernels);

@@ -1,5 +1,6 @@
-// The search has three rounds: the best groupings by the cost model; other tilings for each launch
-// of the fastest few; and those groupings again with each launch's winner.
+// Effort::measure. It times the cost model's best few splits of the stages into passes. For the
+// fastest of those it times other tilings, one pass or joined pair at a time. The winners then race
+// each other and the default plan.
 
 #include "fft/gpu/tuner.hpp"
 
@@ -7,9 +8,9 @@
 #include <set>
 
 #include "fft/gpu/testbed.hpp"
-#include "plans/candidates.hpp"
-#include "plans/planner.hpp"
-#include "plans/spread.hpp"
+#include "plans/search/candidates.hpp"
+#include "plans/search/planner.hpp"
+#include "plans/search/small_batch.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -17,9 +18,9 @@ namespace {
 using plans::Candidate;
 using plans::Recipe;
 
-constexpr std::size_t groupings_timed = 12;
-constexpr std::size_t groupings_refined = 3;
-/// For each launch, if it is the only one and if it is not.
+constexpr std::size_t splits_timed = 12;
+constexpr std::size_t splits_refined = 3;
+/// The variations that are timed for a recipe with one choice, and for each of several choices.
 constexpr std::size_t variations_timed_alone = 56;
 constexpr std::size_t variations_timed = 14;
 /// What is estimated, or measured, this many times slower than the best is not pursued.
@@ -42,16 +43,16 @@ std::vector<Recipe> promising(const std::vector<Candidate>& candidates, std::siz
   return recipes;
 }
 
-/// Each finalist with the fastest tiling for each of its launches.
+/// Each finalist with the fastest tiling for each of its choices.
 std::vector<Recipe> refine(std::vector<Recipe> finalists, const Testbed& testbed,
                            const plans::DeviceLimits& device) {
   std::vector<std::vector<Recipe>> contests;
   for (const Recipe& finalist : finalists) {
-    const std::size_t launches = plans::launch_count(finalist);
-    for (std::size_t launch = 0; launch < launches; ++launch) {
+    const int choices = plans::choice_count(finalist);
+    for (int choice = 0; choice < choices; ++choice) {
       contests.push_back(
-          promising(plans::list_variations(testbed.sample(), device, finalist, launch),
-                    launches == 1 ? variations_timed_alone : variations_timed, testbed));
+          promising(plans::list_variations(testbed.sample(), device, finalist, choice),
+                    choices == 1 ? variations_timed_alone : variations_timed, testbed));
       contests.back().push_back(finalist);
     }
   }
@@ -59,8 +60,8 @@ std::vector<Recipe> refine(std::vector<Recipe> finalists, const Testbed& testbed
 
   auto contest = contests.begin();
   for (Recipe& finalist : finalists) {
-    for (std::size_t launch = 0; launch < plans::launch_count(finalist); ++launch) {
-      plans::adopt(finalist, testbed.winner(*contest++), launch);
+    for (int choice = 0; choice < plans::choice_count(finalist); ++choice) {
+      plans::adopt(finalist, testbed.winner(*contest++), testbed.sample(), choice);
     }
   }
   return finalists;
@@ -68,24 +69,24 @@ std::vector<Recipe> refine(std::vector<Recipe> finalists, const Testbed& testbed
 
 }  // namespace
 
-Recipe tune(const Runtime& runtime, const plans::Transform& transform, const PlanOptions& options) {
-  const Testbed testbed(runtime, transform);
+Recipe tune(const Runtime& runtime, const plans::GpuProblem& problem, const PlanOptions& options) {
+  const Testbed testbed(runtime, problem);
   const plans::DeviceLimits device = runtime.context_limits();
 
-  std::vector<Recipe> groupings =
-      promising(plans::list_candidates(transform, device, options), groupings_timed, testbed);
-  for (Recipe& recipe : groupings) recipe = plans::spread(recipe, transform, device, options);
-  const std::vector<Candidate> timed = testbed.race(groupings);
+  std::vector<Recipe> splits =
+      promising(plans::list_candidates(problem, device, options), splits_timed, testbed);
+  for (Recipe& recipe : splits)
+    recipe = plans::shrink_for_small_batch(recipe, problem, device, options);
+  const std::vector<Candidate> timed = testbed.race(splits);
   std::vector<Recipe> finalists;
   for (const Candidate& candidate : timed) {
-    if (finalists.size() == groupings_refined ||
-        candidate.cost > hopeless_time * timed.front().cost)
+    if (finalists.size() == splits_refined || candidate.cost > hopeless_time * timed.front().cost)
       break;
     finalists.push_back(candidate.recipe);
   }
 
   finalists = refine(finalists, testbed, device);
-  finalists.push_back(plans::choose_recipe(transform, device, options));
+  finalists.push_back(plans::choose_recipe(problem, device, options));
   return testbed.winner(finalists);
 }
 

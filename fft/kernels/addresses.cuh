@@ -8,7 +8,7 @@ namespace stagefft::kernels {
 template <class Real, class LineNumber, PassTraits Traits, class Fft, class... Segments>
 class Addresses {
   /// The tile bit that picks one of two twins. Without twins it is past the end.
-  static constexpr int twin_bit = Fft::tile_bits - int{Traits.fold.twins()};
+  static constexpr int twin_bit = Fft::tile_bits - int{Traits.fix_up.twins()};
   /// In a tile. Twins count as one.
   static constexpr int lines = 1 << (twin_bit - Fft::stages);
 
@@ -43,8 +43,8 @@ class Addresses {
                                            arguments_.axes);
     if constexpr (Traits.aligns_in || Traits.aligns_out) rotate(digits);
     Line found;
-    if constexpr (Traits.fold.twins()) {
-      found = locate_twin<Traits.tracks, Traits.fold>(digits, is_twin<Step>(index), arguments_);
+    if constexpr (Traits.fix_up.twins()) {
+      found = locate_twin<Traits.tracks, Traits.fix_up>(digits, is_twin<Step>(index), arguments_);
     } else {
       found = locate<Traits.tracks>(digits, arguments_);
     }

@@ -52,14 +52,14 @@ struct PassArguments {
   unsigned long long adds;
   /// Each step's table of roots, and from `max_steps` on those of a convolution's way back.
   const void* roots[2 * max_steps];
-  const void* fold_roots;
+  const void* fix_up_roots;
   /// Fastest first.
   LineAxis axes[Rank];
 };
 
 /// See place.cuh. The host writes this as a list of words.
 template <int Segments, int Rank>
-struct Track {
+struct AffineIndex {
   /// At the point whose indices are all zero.
   long long origin;
   long long limit;
@@ -72,7 +72,7 @@ struct Track {
 
 template <int Segments, int Rank, int Tracks, int ParameterBytes>
 struct FusedArguments : PassArguments<Rank> {
-  Track<Segments, Rank> tracks[Tracks];
+  AffineIndex<Segments, Rank> tracks[Tracks];
   /// With a spare byte, since there may be none.
   alignas(16) unsigned char parameters[ParameterBytes + 1];
 };
@@ -81,8 +81,8 @@ struct FusedArguments : PassArguments<Rank> {
 struct JoinArguments {
   /// Zero at the start: the next ticket, and then for each slot the tiles done by each pass.
   unsigned* counters;
-  long long slot_bytes;
-  unsigned slots;
+  long long buffer_bytes;
+  unsigned buffers;
   unsigned groups;
   /// How many turns each pass runs ahead of the next.
   unsigned lead;
@@ -90,7 +90,7 @@ struct JoinArguments {
   unsigned group_turns;
   unsigned tiles[max_joined_passes];
   Reciprocal per_group_turns;
-  Reciprocal per_slots;
+  Reciprocal per_buffers;
 };
 
 /// A split table of roots serves a frequency of `bits` bits: this many low bits index its fine

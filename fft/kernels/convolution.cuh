@@ -14,8 +14,8 @@
 #pragma once
 
 #include "fft/kernels/block_fft.cuh"
-#include "fft/kernels/port.cuh"
-#include "fft/kernels/reflection.cuh"
+#include "fft/kernels/mirror_exchange.cuh"
+#include "fft/kernels/ports/port.cuh"
 
 namespace stagefft::kernels {
 
@@ -35,8 +35,8 @@ struct Convolution {
   template <PassTraits Traits, class Step, class... Segments, class Addresses, class Real>
   static STAGEFFT_INLINE void multiply(const Addresses& addresses, unsigned term,
                                        Complex<Real>* points) {
-    constexpr bool real = Traits.fold.place == Fold::between;
-    using Reflect = Reflection<Real, Step, Side::out, Traits.fold.twins(), Segments...>;
+    constexpr bool real = Traits.fix_up.place == FixUp::between;
+    using Reflect = MirrorExchange<Real, Step, Side::out, Traits.fix_up.twins(), Segments...>;
     if constexpr (real) Reflect::send_all(points);
     addresses.template for_each<Step, Side::in, Side::out>(
         addresses.template start<Side::in>(0, term), [&](int index, const auto& place) {

@@ -43,14 +43,14 @@ class Turn {
     const unsigned in_group = turn - (group * join.group_turns);
     idles_ = in_group >= join.tiles[pass_];
     tile_ = (group * join.tiles[pass_]) + in_group;
-    lap_ = divide(group, join.per_slots);
-    slot_ = group - (lap_ * join.slots);
+    lap_ = divide(group, join.per_buffers);
+    slot_ = group - (lap_ * join.buffers);
   }
 
   [[nodiscard]] STAGEFFT_INLINE bool idles() const { return idles_; }
   [[nodiscard]] STAGEFFT_INLINE int pass() const { return static_cast<int>(pass_); }
   [[nodiscard]] STAGEFFT_INLINE unsigned tile() const { return tile_; }
-  [[nodiscard]] STAGEFFT_INLINE long long slot_offset() const { return slot_ * join_.slot_bytes; }
+  [[nodiscard]] STAGEFFT_INLINE long long slot_offset() const { return slot_ * join_.buffer_bytes; }
 
   // All of a block's threads call these.
 
@@ -65,7 +65,7 @@ class Turn {
     if (block::thread() == 0) block::increment_release(counter(pass));
   }
   STAGEFFT_INLINE void report_read() const {
-    if (join_.slots < join_.groups) report(Count - 1);
+    if (join_.buffers < join_.groups) report(Count - 1);
   }
 
  private:

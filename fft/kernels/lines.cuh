@@ -74,11 +74,11 @@ STAGEFFT_INLINE Line<Tracks> locate(const Digits<Number, Rank>& digits,
 /// - If the next pass continues a folded axis, it takes the lower half of that digit from first
 ///   lines and the upper half from twins.
 /// - Otherwise the pass may run in place, so a pair is stored whole, when its lower line is first.
-template <int Tracks, FoldTraits Traits, class Number, int Rank, class Arguments>
+template <int Tracks, FixUpTraits Traits, class Number, int Rank, class Arguments>
 STAGEFFT_INLINE Line<Tracks> locate_twin(const Digits<Number, Rank>& digits, bool twin,
                                          const Arguments& arguments) {
   constexpr Mirrors roles = Traits.mirrors;
-  constexpr bool centres = Traits.place == Fold::on_load && Traits.cut_stages > 0;
+  constexpr bool centres = Traits.place == FixUp::on_load && Traits.cut_stages > 0;
   Line<Tracks> first;
   Line<Tracks> second;
   bool borrow = false;

@@ -8,7 +8,7 @@
 #include "fft/kernels/addresses.cuh"
 #include "fft/kernels/block_fft.cuh"
 #include "fft/kernels/convolution.cuh"
-#include "fft/kernels/port.cuh"
+#include "fft/kernels/ports/port.cuh"
 #include "fft/kernels/spectrum.cuh"
 
 namespace stagefft::kernels {
@@ -29,7 +29,7 @@ class Pass {
 
   STAGEFFT_INLINE void load(long long offset = 0) {
     const Place start = addresses_.template start<Side::in>(offset, term_);
-    if constexpr (Traits.fold.place == Fold::on_load) {
+    if constexpr (Traits.fix_up.place == FixUp::on_load) {
       SpectrumAt<First, FirstOf<Segments...>>(addresses_).load(start, points_, [&](Place place) {
         return In::work(In::template load<Real>(In::site(arguments_, place)),
                         In::site(arguments_, place));
@@ -59,8 +59,8 @@ class Pass {
       STAGEFFT_UNROLL
       for (Point& point : points_) point = {point.re * scale, point.im * scale};
     }
-    if constexpr (Traits.fold.place == Fold::on_store && !Traits.fold.twins()) {
-      Reflection<Real, Last, Side::out, false, Segments...>::send_all(points_);
+    if constexpr (Traits.fix_up.place == FixUp::on_store && !Traits.fix_up.twins()) {
+      MirrorExchange<Real, Last, Side::out, false, Segments...>::send_all(points_);
     }
     if constexpr (collects) collect();
   }
@@ -68,7 +68,7 @@ class Pass {
   /// Moves on to the next term of a sum, and says whether there was one.
   STAGEFFT_INLINE bool next_term() {
     if (!Traits.sums || ++term_ == arguments_.terms) return false;
-    Fft::template finish_reading<Traits.fold.place != Fold::none>();
+    Fft::template finish_reading<Traits.fix_up.place != FixUp::none>();
     return true;
   }
 
@@ -111,7 +111,7 @@ class Pass {
     const auto at = [&](int slot, Place place, Point point) {
       visit(slot, Out::site(arguments_, place), point);
     };
-    if constexpr (Traits.fold.place == Fold::on_store) {
+    if constexpr (Traits.fix_up.place == FixUp::on_store) {
       SpectrumAt<Last, LastOf<Segments...>>(addresses_).store(start, points_, at);
     } else {
       using Step = Select<Traits.convolves, First, Last>;
@@ -140,7 +140,7 @@ class Pass {
 
   template <class Step>
   static STAGEFFT_INLINE Point conjugate_twin(int index, Point point) {
-    return Traits.fold.conjugates_twins() && TileAddresses::template is_twin<Step>(index)
+    return Traits.fix_up.conjugates_twins() && TileAddresses::template is_twin<Step>(index)
                ? conjugate(point)
                : point;
   }

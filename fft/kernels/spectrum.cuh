@@ -9,13 +9,13 @@
 // The way back exchanges X and Z, conjugates α and doubles the result. That is a plain butterfly:
 // (a + b) ± conj(-i·W(2M)^K)·(a - b).
 //
-// So each point needs its mirror image. In a tile of whole transforms, a Reflection fetches it.
+// So each point needs its mirror image. In a tile of whole transforms, a MirrorExchange fetches it.
 // Otherwise each line travels with its twin, the conjugate of the mirrored line. Conjugating
 // negates the frequencies, so a point and its image end up half a thread's registers apart.
 #pragma once
 
 #include "fft/kernels/addresses.cuh"
-#include "fft/kernels/reflection.cuh"
+#include "fft/kernels/mirror_exchange.cuh"
 
 #include "fft/kernels/twiddles.cuh"
 
@@ -70,7 +70,7 @@ class Spectrum {
   }
 
   /// Calls `write(slot, place, point)`. The slot is the register's number, and on the far edge as
-  /// many more as there are registers. Without twins, the Reflection must have been sent.
+  /// many more as there are registers. Without twins, the MirrorExchange must have been sent.
   template <class Write>
   STAGEFFT_INLINE void store(Place array, Point* points, Write write) const {
     constexpr int edge = Step::Registers::size;
@@ -94,19 +94,19 @@ class Spectrum {
   }
 
  private:
-  static constexpr Side side = Traits.fold.place == Fold::on_load ? Side::in : Side::out;
-  static constexpr bool twins = Traits.fold.twins();
+  static constexpr Side side = Traits.fix_up.place == FixUp::on_load ? Side::in : Side::out;
+  static constexpr bool twins = Traits.fix_up.twins();
   /// The registers that hold first lines, and how much further on their twins are.
   static constexpr int count = Step::Registers::size / (twins ? 2 : 1);
   static constexpr int twin = twins ? count : 0;
   static constexpr int per_line = Addresses::template per_line<Step>;
   static constexpr int lines = Step::Registers::size / per_line;
-  using Reflect = Reflection<Real, Step, side, false, Segments...>;
+  using Reflect = MirrorExchange<Real, Step, side, false, Segments...>;
 
   /// How many low bits of the frequency along a segment's axis are in the line's number.
   template <class Segment>
   static constexpr int cut_stages =
-      Segment::number == (side == Side::in ? sizeof...(Segments) - 1 : 0) ? Traits.fold.cut_stages
+      Segment::number == (side == Side::in ? sizeof...(Segments) - 1 : 0) ? Traits.fix_up.cut_stages
                                                                           : 0;
 
   /// The formula's b.
@@ -123,8 +123,8 @@ class Spectrum {
     const int own = Step::template of_register<Index>(index);
     constexpr int cut = cut_stages<Halved>;
     const int in_tile = Step::template of_thread<Index>() + (own % (1 << low));
-    Point found = look_up_root<Traits.fold.roots, Halved::stages + cut, 1>(
-        static_cast<const Point*>(addresses_.arguments().fold_roots), 0,
+    Point found = look_up_root<Traits.fix_up.roots, Halved::stages + cut, 1>(
+        static_cast<const Point*>(addresses_.arguments().fix_up_roots), 0,
         (in_tile << cut) + low_frequency<Halved>(index));
 
     found = {factor * found.re, factor * found.im};

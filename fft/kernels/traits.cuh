@@ -22,7 +22,7 @@ struct Format {
 };
 
 /// Where a pass meets the spectrum of a real transform; see spectrum.cuh and convolution.cuh.
-enum class Fold : unsigned char { none, on_load, on_store, between };
+enum class FixUp : unsigned char { none, on_load, on_store, between };
 
 /// How a line's number turns into its twin's. The masks have a bit for each digit.
 struct Mirrors {
@@ -34,8 +34,8 @@ struct Mirrors {
   int picks_first;
 };
 
-struct FoldTraits {
-  Fold place;
+struct FixUpTraits {
+  FixUp place;
   Mirrors mirrors;
   /// The stages that other passes have of one of the tile's axes.
   int cut_stages;
@@ -43,9 +43,9 @@ struct FoldTraits {
 
   /// The transform is larger than a tile, whose top bit tells each line from its mirror image.
   [[nodiscard]] constexpr bool twins() const { return mirrors.digits != 0; }
-  /// A convolution's twins are ordinary lines, and meet through a Reflection.
+  /// A convolution's twins are ordinary lines, and meet through a MirrorExchange.
   [[nodiscard]] constexpr bool conjugates_twins() const {
-    return twins() && place != Fold::between;
+    return twins() && place != FixUp::between;
   }
 };
 
@@ -60,7 +60,7 @@ struct PassTraits {
   /// Tiles should start on that side's cache lines, wherever their rows do; see Addresses::rotate.
   bool aligns_in;
   bool aligns_out;
-  FoldTraits fold;
+  FixUpTraits fix_up;
   bool convolves;
   bool sums;
   int tracks;

@@ -7,7 +7,7 @@
 #include "reference/fftw.hpp"
 #include "reference/layout.hpp"
 #include "reference/norms.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

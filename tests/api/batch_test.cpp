@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "reference/layout.hpp"
-#include "tests/api/sparse_array.hpp"
 #include "tests/support/guarded_array.hpp"
+#include "tests/support/sparse_array.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/guarded_array.hpp"
 
 namespace stagefft::test {

@@ -2,7 +2,7 @@
 #include <future>
 #include <latch>
 
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/guarded_array.hpp"
 
 namespace stagefft::test {

@@ -10,7 +10,7 @@
 #include "reference/cufft_layout.hpp"
 #include "reference/layout.hpp"
 #include "reference/norms.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "tests/api/fixture.hpp"
 #include "tests/emulator/device.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

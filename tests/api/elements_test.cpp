@@ -5,7 +5,7 @@
 #include <concepts>
 
 #include "reference/scalars.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 
 #if STAGEFFT_CUDA
 #include <cuda_bf16.h>

@@ -12,7 +12,7 @@
 #include "reference/dft.hpp"
 #include "reference/layout.hpp"
 #include "reference/norms.hpp"
-#include "tests/api/sparse_array.hpp"
+#include "tests/support/sparse_array.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -5,7 +5,7 @@
 #include "reference/dft.hpp"
 #include "reference/layout.hpp"
 #include "reference/norms.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/guarded_array.hpp"
 
 namespace stagefft::test {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "reference/norms.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

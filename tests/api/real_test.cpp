@@ -10,7 +10,7 @@
 
 #include "reference/layout.hpp"
 #include "reference/norms.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/guarded_array.hpp"
 #include "tests/support/parts.hpp"
 

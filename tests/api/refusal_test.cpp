@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "reference/layout.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/guarded_array.hpp"
 #include "tests/support/parts.hpp"
 

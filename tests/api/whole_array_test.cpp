@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "tests/api/fixture.hpp"
 #include "tests/emulator/device.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -16,8 +16,8 @@
 #include <set>
 #include <thread>
 
-#include "tests/api/fixture.hpp"
 #include "tests/examples/programs.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -17,10 +17,10 @@ TEST(CpuTeams, RunEachTaskOnceForSeveralCallersAtOnce) {
       std::vector<int> runs(round % 23);
       std::vector<std::atomic_flag> busy(static_cast<std::size_t>(threads));
       cpu::parallel_for(std::ssize(runs), threads, [&](std::int64_t task, int thread) noexcept {
-        EXPECT_FALSE(busy.begin()[thread].test_and_set());
+        EXPECT_FALSE(busy[thread].test_and_set());
         if (round % 50 == 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
-        ++runs.begin()[task];
-        busy.begin()[thread].clear();
+        ++runs[task];
+        busy[thread].clear();
       });
       ASSERT_THAT(runs, testing::Each(1));
     }

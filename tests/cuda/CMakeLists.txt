@@ -1,5 +1,11 @@
 target_sources(stagefft_tests PRIVATE
-  capture_test.cpp context_test.cpp kernel_cache_test.cpp loading_test.cpp pool_test.cpp)
+  capture_test.cpp context_test.cpp kernel_cache_test.cpp loading_test.cpp memory_test.cpp
+  pool_test.cpp stream_test.cpp types_test.cpp)
+
+# CUDA 13 moved Thrust and libcu++ into a directory of their own.
+find_path(STAGEFFT_CCCL_INCLUDE_DIR thrust/complex.h
+          HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
+target_include_directories(stagefft_tests SYSTEM PRIVATE ${STAGEFFT_CCCL_INCLUDE_DIR})
 
 add_library(stagefft_stand_in_driver SHARED stand_in/driver.cpp)
 target_include_directories(stagefft_stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

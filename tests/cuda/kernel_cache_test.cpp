@@ -8,8 +8,8 @@
 #include <set>
 
 #include "fft/cuda/compiler.hpp"
-#include "tests/api/fixture.hpp"
 #include "tests/examples/programs.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::test {

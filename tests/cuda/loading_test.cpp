@@ -4,8 +4,8 @@
 #include <dlfcn.h>
 
 #include "fft/cuda/nvrtc.hpp"
-#include "tests/api/fixture.hpp"
 #include "tests/examples/programs.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -6,8 +6,8 @@
 #include <functional>
 #include <memory>
 
-#include "tests/api/cuda_call.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/cuda/cuda_call.hpp"
+#include "tests/support/fixture.hpp"
 
 /// Calls a function of the driver, as it was in that version of CUDA, and expects success.
 #define DRIVER_CALL(name, version, ...) \

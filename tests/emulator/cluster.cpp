@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::emulator {
 

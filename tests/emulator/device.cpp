@@ -9,7 +9,7 @@
 #include <random>
 
 #include "fft/gpu/runtime.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 #include "tests/emulator/grid.hpp"
 #include "tests/emulator/host_compiler.hpp"
 

@@ -8,7 +8,7 @@
 
 #include <stagefft/device.hpp>
 
-#include "plans/device_limits.hpp"
+#include "plans/recipe/device_limits.hpp"
 #include "tests/emulator/traffic.hpp"
 #include "tests/support/gpus.hpp"
 

@@ -60,7 +60,7 @@ TEST(Emulator, CountsBankConflictsAndPartlyUsedSectors) {
   const Traffic traffic = launch([](Hardware& gpu) {
     alignas(32) static const std::array<double, 128> data{};
     gpu.shared(Access::store, 32 * gpu.thread(), 8);
-    gpu.global(Access::load, &data.begin()[2L * gpu.thread()], 8);
+    gpu.global(Access::load, &data[2L * gpu.thread()], 8);
   });
   EXPECT_EQ(traffic.shared_requests, 4);
   EXPECT_EQ(traffic.bank_conflicts, 4 * 3);

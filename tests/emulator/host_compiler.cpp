@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "fft/gpu/sources.hpp"
-#include "plans/text.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::emulator {
 

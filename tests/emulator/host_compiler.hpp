@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fft/gpu/kernel.hpp"
-#include "plans/embedded.hpp"
+#include "plans/base/embedded.hpp"
 #include "tests/emulator/headers/hardware.hpp"
 
 namespace stagefft::emulator {

@@ -1,30 +1,29 @@
 // Recipes that the planner lists but does not choose must be right too: a tuner may pick any.
 
-#include "plans/candidates.hpp"
+#include "plans/search/candidates.hpp"
 
 #include <random>
 
 #include "reference/layout.hpp"
-#include "tests/api/fixture.hpp"
-#include "tests/api/sparse_array.hpp"
 #include "tests/emulator/device.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/guarded_array.hpp"
 #include "tests/support/schedules.hpp"
+#include "tests/support/sparse_array.hpp"
 
 namespace stagefft::test {
 namespace {
 
-DEVICE_TEST(Candidates, OfEveryGroupingAreRight,
+DEVICE_TEST(Candidates, OfEverySplitAreRight,
             {.emulated = {{9}, {8}}, .cuda = {{12, 14, 16}, {11, 15}}}) {
   const Problem problem{.shape = {3, length()}};
-  const plans::Transform transform = plans::validate(problem, precision_of<Real>);
+  const plans::GpuProblem on_gpu = gpu_problem(problem, precision_of<Real>);
   const plans::DeviceLimits& limits = runtime_of(device()).limits();
-  const std::vector<plans::Candidate> candidates = plans::list_candidates(transform, limits, {});
+  const std::vector<plans::Candidate> candidates = plans::list_candidates(on_gpu, limits, {});
   EXPECT_GT(candidates.size(), 4U);
   for (const plans::Candidate& candidate : candidates) {
     if (candidate.recipe.joined) continue;  // the same launches, on so little data
-    check_schedule<Real>(device(), problem,
-                         plans::make_schedule(transform, candidate.recipe, limits));
+    check_schedule<Real>(device(), problem, plans::make_schedule(on_gpu, candidate.recipe, limits));
   }
 }
 
@@ -34,15 +33,16 @@ void check_random_recipe(const Device& device, const Problem& problem, Kind kind
   const auto any_of = [&](const std::vector<plans::Candidate>& list) {
     return list.at(random() % list.size()).recipe;
   };
-  const plans::Transform transform = plans::validate(problem, precision_of<Real>, kind);
-  plans::Recipe recipe = any_of(plans::list_candidates(transform, limits, {}));
-  for (std::size_t launch = 0; launch < plans::launch_count(recipe); ++launch) {
-    plans::adopt(recipe, any_of(plans::list_variations(transform, limits, recipe, launch)), launch);
+  const plans::GpuProblem on_gpu = gpu_problem(problem, precision_of<Real>, kind);
+  plans::Recipe recipe = any_of(plans::list_candidates(on_gpu, limits, {}));
+  for (int choice = 0; choice < plans::choice_count(recipe); ++choice) {
+    plans::adopt(recipe, any_of(plans::list_variations(on_gpu, limits, recipe, choice)), on_gpu,
+                 choice);
   }
-  check_schedule<Real>(device, problem, plans::make_schedule(transform, recipe, limits));
+  check_schedule<Real>(device, problem, plans::make_schedule(on_gpu, recipe, limits));
 }
 
-// The number is a seed for the layout, the grouping and each launch's tiling.
+// The number is a seed for the layout, the split into passes and each launch's tiling.
 DEVICE_TEST(Candidates, TiledAtRandomAreRight,
             {.emulated = {range(0, 39), range(40, 59)}, .cuda = {range(0, 59), range(60, 99)}}) {
   std::mt19937 random(static_cast<unsigned>(number()));
@@ -79,7 +79,7 @@ DEVICE_TEST(PlansForATinyGpu, AreRight,
 }
 
 // A chunk of 32 MiB and a remainder, for each index of the outer axis.
-DEVICE_TEST(Chunks, CoverARaggedBatchInPlace, {.emulated = once(), .cuda = once()}) {
+DEVICE_TEST(Chunks, CoverAnUnevenBatchInPlace, {.emulated = once(), .cuda = once()}) {
   const std::vector<std::int64_t> strides = {(1 << 7) * 33000 + 8, 33000, 1};
   const Problem problem{
       .shape = {2, 1 << 7, 32771}, .axes = {1}, .in_strides = strides, .out_strides = strides};
@@ -94,7 +94,7 @@ DEVICE_TEST(Chunks, CoverARaggedBatchInPlace, {.emulated = once(), .cuda = once(
 
 // A halved axis of one point leaves the output no room between passes, so even out of place the
 // batch goes through a workspace in chunks, whose strides differ between the sides.
-DEVICE_TEST(Chunks, CoverARaggedBatchOutOfPlace, {.emulated = once(), .cuda = once()}) {
+DEVICE_TEST(Chunks, CoverAnUnevenBatchOutOfPlace, {.emulated = once(), .cuda = once()}) {
   const Problem problem{
       .shape = {33001, 1 << 7, 1}, .axes = {1, 2}, .direction = Direction::inverse};
   const plans::Schedule schedule = schedule_for<Real>(
@@ -106,7 +106,7 @@ DEVICE_TEST(Chunks, CoverARaggedBatchOutOfPlace, {.emulated = once(), .cuda = on
                            solver_for<Real>(device(), schedule)));
 }
 
-DEVICE_TEST(Kernels, GiveTheEmulatorsBits, {.cuda = both({3, 10, 14, 17})}) {
+DEVICE_TEST(Kernels, AreBitIdenticalToTheEmulator, {.cuda = both({3, 10, 14, 17})}) {
   const Device emulated = emulator::device({.limits = runtime_of(device()).limits()});
   for (const Kind kind : all_kinds) {
     const Problem problem{

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "fft/cuda/compiler.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::test {
@@ -31,7 +31,7 @@ void expect_no_spills(const plans::Schedule& schedule, int architecture) {
   for (const gpu::Kernel& kernel : gpu::kernels_for(schedule)) {
     if (passed.contains({kernel.key(), architecture})) continue;
     ASSERT_TRUE(compiles_without_spills(kernel, architecture))
-        << plans::to_text(schedule.transform);
+        << plans::to_text(plans::TuningKey::of(schedule.transform()));
     passed.emplace(kernel.key(), architecture);
   }
 }
@@ -191,11 +191,9 @@ DEVICE_TEST(EveryArchitecture, CompilesDefaultPlansWithinItsLimits,
 }
 
 TEST(SpillCheck, FailsWhenRegistersRunShort) {
-  const plans::Transform transform = plans::validate({.shape = {1024}}, Precision::fp32);
-  const plans::Recipe recipe =
-      plans::parse_recipe("stages=10 lines=4 points=32 blocks=12", transform);
-  EXPECT_FALSE(compiles_without_spills(
-      gpu::kernels_for(plans::make_schedule(transform, recipe, h100)).at(0), 90));
+  const plans::Schedule schedule = schedule_for(gpu_problem({.shape = {1024}}, Precision::fp32),
+                                                "stages=10 lines=4 points=32 blocks=12", h100);
+  EXPECT_FALSE(compiles_without_spills(gpu::kernels_for(schedule).at(0), 90));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ struct RecipeCase {
   const char* name;
   Problem problem;
   const char* recipe;
-  /// Whether a run in place reuses the slots of a ring.
+  /// Whether a run in place reuses the buffers of a ring.
   bool ring = false;
   Kind kind = Kind::complex;
 };
@@ -34,22 +34,23 @@ std::vector<Device> devices() {
 
 class Joined : public testing::TestWithParam<RecipeCase> {};
 
-TEST_P(Joined, PassesGiveTheBitsOfSeparateOnesInAnyOrder) {
+TEST_P(Joined, PassesAreBitIdenticalToSeparateOnesInAnyOrder) {
   const Problem& problem = GetParam().problem;
   const Kind kind = GetParam().kind;
   const Values<float> input = noise<float>(reference::Layout::input(problem, kind), 1);
   for (const Device& device : devices()) {
     const plans::Schedule joined = schedule_for<float>(device, problem, GetParam().recipe, kind);
-    const auto join_of = [&](const plans::Route& route) {
-      return route.at(0).launches.begin()[joined.recipe.producer()].join.value_or(plans::Join{});
+    const auto join_of = [&](const plans::Variant& variant) {
+      const int first = joined.problem.first_joined(joined.recipe.count());
+      return variant.at(0).launches[first].join.value_or(plans::Join{});
     };
-    ASSERT_GT(join_of(joined.out_of_place).slots, 0);
+    ASSERT_GT(join_of(joined.out_of_place).buffers, 0);
     const plans::Join join = join_of(joined.in_place);
-    ASSERT_GT(join.slots, 0);
-    ASSERT_EQ(join.slots < join.groups, GetParam().ring);
+    ASSERT_GT(join.buffers, 0);
+    ASSERT_EQ(join.buffers < join.groups, GetParam().ring);
 
     const plans::Schedule apart =
-        plans::make_schedule(joined.transform, {joined.recipe.passes}, h100);
+        plans::make_schedule(joined.problem, {joined.recipe.passes}, h100);
     const Values<float> expected =
         solve(device, problem, Placement::out_of_place, solver_for<float>(device, apart), input);
     EXPECT_TRUE(is_transform_of(expected, input, problem, kind));
@@ -141,9 +142,11 @@ TEST(JoinedPasses, ShareCountersBetweenThousandsOfGroupsOutOfPlace) {
   const plans::Schedule schedule = schedule_for<double>(
       device, problem,
       "stages=4 lines=16 points=4 blocks=4, stages=4 lines=16 points=4 blocks=4, joined");
-  EXPECT_LT(
-      schedule.out_of_place.at(0).launches.at(0).join.value_or(plans::Join{.slots = 4300}).slots,
-      4300);
+  EXPECT_LT(schedule.out_of_place.at(0)
+                .launches.at(0)
+                .join.value_or(plans::Join{.buffers = 4300})
+                .buffers,
+            4300);
   check_schedule<double>(device, problem, schedule);
 }
 
@@ -186,7 +189,7 @@ INSTANTIATE_TEST_SUITE_P(
         RecipeCase{"RowsOnEight",
                    {.shape = {3, 1 << 14}},
                    "stages=14 lines=1 points=32 blocks=4 cluster=8 prefetch"},
-        RecipeCase{"RaggedColumns",
+        RecipeCase{"OddColumns",
                    {.shape = {256, 53}, .axes = {0}},
                    "stages=8 lines=16 points=16 blocks=4 cluster=4"},
         RecipeCase{

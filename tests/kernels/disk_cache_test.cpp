@@ -7,9 +7,9 @@
 #include <fstream>
 #include <thread>
 
-#include "plans/text.hpp"
-#include "tests/api/fixture.hpp"
+#include "plans/base/text.hpp"
 #include "tests/examples/programs.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -1,8 +1,8 @@
 // One small case of each kind of fused kernel, to run under compute-sanitizer and ncu too.
 
-#include "tests/api/fixture.hpp"
 #include "tests/emulator/device.hpp"
-#include "tests/support/pipeline_check.hpp"
+#include "tests/support/fixture.hpp"
+#include "tests/support/pipelines/pipeline_check.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::test {
@@ -22,7 +22,7 @@ std::vector<plans::Launch> check_recipe(const Device& device, const PipelineCase
   const auto factory = [&](const detail::Signature& signature, const Problem& problem,
                            const std::vector<Operation>& operations) {
     const plans::Transform transform = plans::validate(problem, signature, operations);
-    schedule = plans::make_schedule(transform, plans::parse_recipe(recipe, transform), limits);
+    schedule = schedule_for(plans::make_gpu_problem(transform), recipe, limits);
     const std::shared_ptr executor = runtime_of(device).load(schedule);
     return Runnable{
         [executor](const void* in, void* out, const ExecuteOptions& options,
@@ -57,16 +57,16 @@ DEVICE_TEST(KernelKind, ThreeJoinedPasses, gpus_in_fp32()) {
   const plans::Launch launch =
       check_recipe(device(), convolution(complex32, {23, 2048}, {2048}), joined).at(0);
   EXPECT_EQ(launch.passes.size(), 3);
-  EXPECT_EQ(launch.join.value_or(plans::Join{.slot_bytes = 1}).slot_bytes, 0);
+  EXPECT_FALSE(launch.join.value_or(plans::Join{.has_ring = true}).has_ring);
 }
 
-DEVICE_TEST(KernelKind, ThreeJoinedPassesWithTwinsInARing, gpus_in_fp32()) {
+DEVICE_TEST(KernelKind, ThreeJoinedPassesWithMirrorLinesInARing, gpus_in_fp32()) {
   PipelineCase pipeline = convolution(real32, {23, 4096}, {23, 1000});
   pipeline.steps = {Pad{{3001}}, pipeline.steps.front(), Crop{{2000}, {999}}};
   const plans::Join join =
       check_recipe(device(), pipeline, joined).at(0).join.value_or(plans::Join{});
-  EXPECT_GT(join.slot_bytes, 0);
-  EXPECT_LT(join.slots, join.groups);
+  EXPECT_TRUE(join.has_ring);
+  EXPECT_LT(join.buffers, join.groups);
 }
 
 DEVICE_TEST(KernelKind, SumInTwoRounds, gpus_in_fp32()) {

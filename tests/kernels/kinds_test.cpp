@@ -2,26 +2,26 @@
 
 #include <algorithm>
 
-#include "tests/api/fixture.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::test {
 namespace {
 
 /// Scheduled for a GPU with two multiprocessors and little L2, so that small data joins passes and
-/// laps a ring.
+/// reuses the buffers of a ring.
 template <class Real>
 void check_kind(const Device& device, const Problem& problem, const char* recipe,
                 Kind kind = Kind::complex) {
   plans::DeviceLimits limits = runtime_of(device).limits();
   limits.multiprocessors = 2;
   limits.l2_bytes = 16 << 10;
-  const plans::Transform transform = plans::validate(problem, precision_of<Real>, kind);
-  const plans::Recipe parsed = plans::parse_recipe(recipe, transform);
+  const plans::GpuProblem on_gpu = gpu_problem(problem, precision_of<Real>, kind);
+  const plans::Recipe parsed = plans::parse_recipe(recipe, on_gpu);
   for (const plans::Tiling& tiling : parsed.passes) {
     if (1 << tiling.cluster_bits > limits.blocks_per_cluster) GTEST_SKIP() << "no clusters";
   }
-  check_schedule<Real>(device, problem, plans::make_schedule(transform, parsed, limits));
+  check_schedule<Real>(device, problem, plans::make_schedule(on_gpu, parsed, limits));
 }
 
 /// In each direction. The passes are listed from the real side to the spectrum.
@@ -102,20 +102,20 @@ DEVICE_TEST(KernelKind, RealImages, fewer_gpus()) {
                          {"stages=10 lines=2 points=16 blocks=2"});
 }
 
-DEVICE_TEST(KernelKind, TwinsOnACluster, fewer_gpus()) {
+DEVICE_TEST(KernelKind, MirrorLinesOnACluster, fewer_gpus()) {
   check_real_kinds<Real>(
       device(), {.shape = {3, 1 << 15}},
       {"stages=6 lines=16 points=8 blocks=4", "stages=8 lines=16 points=16 blocks=4 cluster=2"});
 }
 
-DEVICE_TEST(KernelKind, TwinsToRealColumns, fewer_gpus()) {
+DEVICE_TEST(KernelKind, MirrorLinesToRealColumns, fewer_gpus()) {
   check_kind<Real>(device(),
                    {.shape = {24, 4096}, .out_strides = {1, 24}, .direction = Direction::inverse},
                    "stages=5 lines=64 points=8 blocks=2, stages=6 lines=16 points=8 blocks=4",
                    Kind::complex_to_real);
 }
 
-DEVICE_TEST(KernelKind, JoinedTwins, fewer_gpus()) {
+DEVICE_TEST(KernelKind, JoinedMirrorLines, fewer_gpus()) {
   check_real_kinds<Real>(
       device(), {.shape = {12, 1 << 14}},
       {"stages=7 lines=16 points=16 blocks=2", "stages=6 lines=32 points=16 blocks=2"}, ", joined");

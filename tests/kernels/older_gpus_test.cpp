@@ -1,8 +1,8 @@
 // A GPU poses as a T4 and as an A100, and so runs their default plans and their code.
 
-#include "tests/api/cuda_call.hpp"
-#include "tests/api/fixture.hpp"
-#include "tests/api/pipeline_features.hpp"
+#include "tests/cuda/cuda_call.hpp"
+#include "tests/pipelines/pipeline_features.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::test {

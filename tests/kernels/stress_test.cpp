@@ -1,11 +1,11 @@
-// Clusters and joined passes on a real GPU, many times over and in company.
+// Clusters and joined passes on a real GPU, many times over and from several threads.
 
 #include <algorithm>
 #include <array>
 #include <future>
 
-#include "tests/api/cuda_call.hpp"
-#include "tests/api/fixture.hpp"
+#include "tests/cuda/cuda_call.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/guarded_array.hpp"
 #include "tests/support/schedules.hpp"
 
@@ -55,7 +55,7 @@ class StressTrial {
       EXPECT_TRUE(std::ranges::any_of(schedule.out_of_place.at(0).launches, cooperates))
           << plan_.describe();
     }
-    schedule = plans::make_schedule(schedule.transform, {schedule.recipe.passes},
+    schedule = plans::make_schedule(schedule.problem, {schedule.recipe.passes},
                                     runtime_of(device).limits());
     for (std::uint64_t seed = 0; seed < 2; ++seed) {
       inputs_.emplace_back(device, noise<Real>(size(), seed));
@@ -145,7 +145,7 @@ DEVICE_TEST(Stress, ReplaysOfAGraphKeepTheirBits, cooperative()) {
   for (int run = 0; run < 4; ++run) data.emplace_back(device(), trial.size());
 
   cuda_call(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
-  for (int run = 0; run < 4; ++run) trial.queue(run, data.begin()[run], stream.get());
+  for (int run = 0; run < 4; ++run) trial.queue(run, data[run], stream.get());
   cudaGraph_t graph = nullptr;
   cuda_call(cudaStreamEndCapture(stream.get(), &graph));
   cudaGraphExec_t replay = nullptr;
@@ -158,7 +158,7 @@ DEVICE_TEST(Stress, ReplaysOfAGraphKeepTheirBits, cooperative()) {
     }
     for (int launch = 0; launch < 10; ++launch) cuda_call(cudaGraphLaunch(replay, stream.get()));
     for (int run = 0; run < 4; ++run) {
-      EXPECT_TRUE(trial.is_right(run, data.begin()[run], scratch, stream.get()));
+      EXPECT_TRUE(trial.is_right(run, data[run], scratch, stream.get()));
     }
   }
   cuda_call(cudaGraphExecDestroy(replay));

@@ -1,9 +1,9 @@
 // The addresses that default plans for an H100 touch, recorded warp by warp.
 
-#include "plans/powers.hpp"
-#include "tests/api/sparse_array.hpp"
+#include "plans/base/powers.hpp"
 #include "tests/emulator/device.hpp"
 #include "tests/support/schedules.hpp"
+#include "tests/support/sparse_array.hpp"
 
 namespace stagefft::test {
 namespace {
@@ -11,9 +11,9 @@ namespace {
 /// Runs the first and last tile of a pass, on memory that exists only where it is touched, and
 /// expects no bank conflict and no stray address.
 template <class Real>
-emulator::Traffic traffic_of(const plans::Transform& transform, const plans::Pass& pass) {
-  const std::int64_t bytes = std::max(transform.extent(&plans::Axis::in_stride).end,
-                                      transform.extent(&plans::Axis::out_stride).end);
+emulator::Traffic traffic_of(const plans::Transform& transform, const plans::ScheduledPass& pass) {
+  const std::int64_t bytes =
+      std::max(transform.extent(plans::Side::in).end, transform.extent(plans::Side::out).end);
   // The output starts on a cache line too.
   const auto size =
       static_cast<std::size_t>(plans::ceil_divide(bytes, 128) * 128) / sizeof(std::complex<Real>);
@@ -21,7 +21,7 @@ emulator::Traffic traffic_of(const plans::Transform& transform, const plans::Pas
   const Device device = emulator::device({.ends_only = 1, .traffic = &traffic});
   SparseArray<Real> memory(Target::emulated, device, 2 * size);
   plans::Schedule schedule;
-  schedule.transform = transform;
+  schedule.problem = plans::make_gpu_problem(transform);
   schedule.out_of_place = {{.launches = {{.passes = {pass}}}}};
   solver_for<Real>(device, schedule)(memory.data(), memory.data() + size);
 
@@ -33,7 +33,7 @@ emulator::Traffic traffic_of(const plans::Transform& transform, const plans::Pas
   return traffic;
 }
 
-/// Out of place, no pass should leave part of a sector unused either, unless a side is ragged.
+/// Out of place, no pass should leave part of a sector unused either, unless a side has odd rows.
 template <class Real>
 void expect_perfect_traffic(const Problem& problem, const PlanOptions& options = {},
                             Kind kind = Kind::complex) {
@@ -41,9 +41,9 @@ void expect_perfect_traffic(const Problem& problem, const PlanOptions& options =
   const plans::Schedule schedule =
       default_schedule(problem, precision_of<Real>, h100, options, kind);
   for (const plans::Launch& launch : schedule.out_of_place.at(0).launches) {
-    for (const plans::Pass& pass : launch.passes) {
-      const emulator::Traffic traffic = traffic_of<Real>(schedule.transform, pass);
-      if (pass.traversal.in.ragged || pass.traversal.out.ragged) continue;
+    for (const plans::ScheduledPass& pass : launch.passes) {
+      const emulator::Traffic traffic = traffic_of<Real>(schedule.transform(), pass);
+      if (pass.addressing.in.odd_rows || pass.addressing.out.odd_rows) continue;
       EXPECT_EQ(traffic.sector_bytes, traffic.requested_bytes);
     }
   }
@@ -94,20 +94,20 @@ DEVICE_TEST(Traffic, FromSpectraInRowsToRealColumnsIsNotScattered, {.emulated = 
   const plans::Schedule schedule = default_schedule(
       {.shape = {64, length()}, .out_strides = {1, 64}, .direction = Direction::inverse},
       precision_of<Real>, h100, {}, Kind::complex_to_real);
-  const emulator::Traffic traffic =
-      traffic_of<Real>(schedule.transform, schedule.out_of_place.at(0).launches.at(0).passes.at(0));
-  EXPECT_LT(traffic.sector_bytes, 2 * traffic.requested_bytes);  // as its loads are ragged
+  const emulator::Traffic traffic = traffic_of<Real>(
+      schedule.transform(), schedule.out_of_place.at(0).launches.at(0).passes.at(0));
+  EXPECT_LT(traffic.sector_bytes, 2 * traffic.requested_bytes);  // as it loads odd rows
 }
 
 // The last row starts one element into a sector.
-DEVICE_TEST(Traffic, DownTheColumnsOfARaggedRowIsPerfect, {.emulated = both({0})}) {
+DEVICE_TEST(Traffic, DownTheColumnsOfAnOddRowIsPerfect, {.emulated = both({0})}) {
   const plans::Schedule schedule =
       schedule_for<Real>(device(), {.shape = {2, 1 << 17}},
                          "stages=6 lines=16 points=8 blocks=4, stages=5 lines=32 points=8 "
                          "blocks=4, stages=5 lines=32 points=8 blocks=4",
                          Kind::real_to_complex);
-  const emulator::Traffic traffic =
-      traffic_of<Real>(schedule.transform, schedule.out_of_place.at(0).launches.at(1).passes.at(0));
+  const emulator::Traffic traffic = traffic_of<Real>(
+      schedule.transform(), schedule.out_of_place.at(0).launches.at(1).passes.at(0));
   EXPECT_EQ(traffic.sector_bytes, traffic.requested_bytes);
 }
 

@@ -1,10 +1,10 @@
 #include <filesystem>
 
-#include "plans/text.hpp"
-#include "plans/tuning_table.hpp"
-#include "tests/api/fixture.hpp"
+#include "plans/base/text.hpp"
+#include "plans/tuning/table.hpp"
 #include "tests/emulator/device.hpp"
-#include "tests/support/pipeline_check.hpp"
+#include "tests/support/fixture.hpp"
+#include "tests/support/pipelines/pipeline_check.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::test {

@@ -39,7 +39,7 @@ bool is_small(const Transform& transform) {
   const auto reaches_little = [&](Side side) {
     return transform.extent(side).end - transform.extent(side).begin <= 1 << 18;
   };
-  return reaches_little(&Axis::in_stride) && reaches_little(&Axis::out_stride);
+  return reaches_little(Side::in) && reaches_little(Side::out);
 }
 
 TEST(ExtremeProblems, AreRefusedOrPlannedAndRight) {

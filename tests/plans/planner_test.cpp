@@ -1,13 +1,13 @@
-#include "plans/planner.hpp"
+#include "plans/search/planner.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <random>
 
-#include "plans/candidates.hpp"
-#include "plans/hopper.hpp"
-#include "plans/occupancy.hpp"
+#include "plans/recipe/occupancy.hpp"
+#include "plans/search/candidates.hpp"
+#include "plans/tuning/hopper.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::plans {
@@ -15,6 +15,7 @@ namespace {
 
 using test::default_schedule;
 using test::gibibyte_of;
+using test::gpu_problem;
 using testing::HasSubstr;
 
 const std::vector<DeviceLimits> devices = {test::h100, test::t4,      test::a100, test::rtx4090,
@@ -29,20 +30,20 @@ void for_each_length(const std::function<void(Precision, int stages)>& body) {
   }
 }
 
-TEST(Planner, ListsOnlySoundCandidatesThatFitCheapestFirst) {
+TEST(Planner, ListsOnlyValidCandidatesThatFitCheapestFirst) {
   for_each_length([](Precision precision, int stages) {
     for (const DeviceLimits& device : devices) {
       for (const Arrangement arrangement : {Arrangement::rows, Arrangement::columns}) {
-        const Transform transform =
-            validate(gibibyte_of(arrangement, precision, stages), precision);
-        const std::vector<Candidate> candidates = list_candidates(transform, device, {});
+        const GpuProblem problem =
+            gpu_problem(gibibyte_of(arrangement, precision, stages), precision);
+        const std::vector<Candidate> candidates = list_candidates(problem, device, {});
         ASSERT_FALSE(candidates.empty());
         EXPECT_TRUE(std::ranges::is_sorted(candidates, {}, &Candidate::cost));
         for (const Candidate& candidate : candidates) {
-          EXPECT_STREQ(flaw(candidate.recipe, stages, complex_bytes(precision)), nullptr);
-          EXPECT_TRUE(fits(candidate.recipe, complex_bytes(precision), device));
+          EXPECT_STREQ(why_invalid(candidate.recipe, problem), nullptr);
+          EXPECT_TRUE(fits(candidate.recipe, problem, device));
         }
-        EXPECT_TRUE(fits(choose_recipe(transform, device, {}), complex_bytes(precision), device));
+        EXPECT_TRUE(fits(choose_recipe(problem, device, {}), problem, device));
       }
     }
   });
@@ -51,9 +52,10 @@ TEST(Planner, ListsOnlySoundCandidatesThatFitCheapestFirst) {
 TEST(Planner, KeepsToCaps) {
   for_each_length([](Precision precision, int stages) {
     for (const std::int64_t rows : {1, 1000}) {
-      const Transform transform = validate({.shape = {rows, std::int64_t{1} << stages}}, precision);
+      const GpuProblem problem =
+          gpu_problem({.shape = {rows, std::int64_t{1} << stages}}, precision);
       for (const PlanOptions options : {PlanOptions{1, 30}, {3, 2}, {7, 30}, {30, 4}, {30, 1}}) {
-        const std::vector<int> passes = pass_stages(choose_recipe(transform, test::h100, options));
+        const std::vector<int> passes = pass_stages(choose_recipe(problem, test::h100, options));
         EXPECT_THAT(passes, testing::Each(testing::Le(options.max_pass_stages)));
         EXPECT_THAT(std::vector(passes.begin() + 1, passes.end()),
                     testing::Each(testing::Le(options.max_high_stages)));
@@ -70,9 +72,9 @@ TEST(Planner, GivesTheTextbookSchemeALaunchForEachHighStage) {
   EXPECT_GE(low, 10);
   ASSERT_EQ(std::ssize(launches), 1 + 20 - low);
   for (const Launch& launch : std::span(launches).subspan(1)) {
-    const Pass& pass = launch.passes.at(0);
+    const ScheduledPass& pass = launch.passes.at(0);
     EXPECT_EQ(pass.tiling.stages, 1);
-    EXPECT_EQ(pass.traversal.segments.at(0).in_stride % 256, 0);
+    EXPECT_EQ(pass.addressing.segments.at(0).in_stride % 256, 0);
     EXPECT_EQ(pass.layout.shared_bytes, 0);
   }
 }
@@ -84,14 +86,16 @@ TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
       const auto steps = [&](std::int64_t rows, Kind kind, std::int64_t gap = 2) {
         const std::vector<std::int64_t> strides = {(std::int64_t{1} << stages) + gap, 1};
         std::vector<int> all;
-        const Transform transform =
-            validate(test::directed({.shape = {rows, std::int64_t{1} << stages},
-                                     .in_strides = strides,
-                                     .out_strides = strides},
-                                    kind),
-                     precision, kind);
-        for (const Tiling& tiling : choose_recipe(transform, device, {}).passes) {
-          std::ranges::copy(step_stages(tiling), std::back_inserter(all));
+        const GpuProblem problem =
+            gpu_problem(test::directed({.shape = {rows, std::int64_t{1} << stages},
+                                        .in_strides = strides,
+                                        .out_strides = strides},
+                                       kind),
+                        precision, kind);
+        const Recipe recipe = choose_recipe(problem, device, {});
+        for (int pass = 0; pass < recipe.count(); ++pass) {
+          std::ranges::copy(step_stages(recipe.passes[pass], problem.role(pass, recipe.count())),
+                            std::back_inserter(all));
         }
         return all;
       };
@@ -106,15 +110,20 @@ TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
   });
 }
 
+void expect_the_tables_recipe(const Transform& transform) {
+  const TuningKey key = TuningKey::of(transform);
+  EXPECT_EQ(choose_recipe(make_gpu_problem(transform), test::h100, {}),
+            hopper_entry(key).value_or(TuningEntry{}).recipe)
+      << to_text(key);
+}
+
 TEST(Planner, HasAMeasuredRecipeForEveryLengthOfAGibibyte) {
   for_each_length([](Precision precision, int stages) {
     const int longest = precision == Precision::fp32 ? 27 : 26;
     for (const Arrangement arrangement : {Arrangement::rows, Arrangement::columns}) {
       if (stages == 0 || stages > (arrangement == Arrangement::rows ? longest : 22)) continue;
       const Transform transform = validate(gibibyte_of(arrangement, precision, stages), precision);
-      ASSERT_TRUE(hopper_entry(transform));
-      EXPECT_EQ(choose_recipe(transform, test::h100, {}),
-                hopper_entry(transform).value_or(TuningEntry{}).recipe);
+      expect_the_tables_recipe(transform);
     }
   });
 }
@@ -126,9 +135,7 @@ TEST(Planner, HasAMeasuredRecipeForRealRowsImagesAndVolumes) {
         for (const Kind kind : test::all_kinds) {
           const Transform transform =
               validate(gibibyte_of(kind, rank, precision, stages), precision, kind);
-          ASSERT_TRUE(hopper_entry(transform)) << to_text(transform);
-          EXPECT_EQ(choose_recipe(transform, test::h100, {}),
-                    hopper_entry(transform).value_or(TuningEntry{}).recipe);
+          expect_the_tables_recipe(transform);
         }
       }
     }
@@ -140,9 +147,7 @@ TEST(Planner, HasAMeasuredRecipeForConvolutionsAndHalfPrecision) {
     for (const Transform& transform : {test::gibibyte_through({Scalar::fp32}, stages, true),
                                        test::gibibyte_through({Scalar::fp32, false}, stages, true),
                                        test::gibibyte_through({Scalar::fp16}, stages, false)}) {
-      ASSERT_TRUE(hopper_entry(transform)) << to_text(transform);
-      EXPECT_EQ(choose_recipe(transform, test::h100, {}),
-                hopper_entry(transform).value_or(TuningEntry{}).recipe);
+      expect_the_tables_recipe(transform);
     }
   }
 }
@@ -164,14 +169,14 @@ TEST(Planner, ConvolvesInOneTripOnChipAndNeverAddsAPassToReorder) {
 
 TEST(Planner, SumsAPrimeCountOfChannelsLikeARoundOne) {
   const std::vector<float> taps(4099);
-  const auto leg = [&](std::int64_t channels, std::int64_t length) {
+  const auto loop = [&](std::int64_t channels, std::int64_t length) {
     return default_schedule(validate({.shape = {channels, length}}, {},
                                      {Convolve{{taps.data(), {channels, 1}}}, Sum{0}}),
                             test::h100)
         .out_of_place.at(0);
   };
-  EXPECT_GE(leg(4099, 1024).launches.at(0).blocks(), test::h100.multiprocessors);
-  EXPECT_LE(volume(leg(4099, 32768).chunks), 2 * volume(leg(4096, 32768).chunks));
+  EXPECT_GE(loop(4099, 1024).launches.at(0).blocks(), test::h100.multiprocessors);
+  EXPECT_LE(volume(loop(4099, 32768).chunks), 2 * volume(loop(4096, 32768).chunks));
 }
 
 TEST(Planner, RefusesMoreTermsThanKernelsCount) {
@@ -195,9 +200,8 @@ TEST(Planner, SchedulesAnyProblemOnAnyDeviceWithinItsCaps) {
     const Precision precision = trial % 2 == 0 ? Precision::fp32 : Precision::fp64;
     SCOPED_TRACE(test::describe(problem, kind));
     const Schedule schedule = default_schedule(problem, precision, device, options, kind);
-    EXPECT_STREQ(flaw(schedule.recipe, pack(schedule.transform).stages(), complex_bytes(precision)),
-                 nullptr);
-    EXPECT_TRUE(fits(schedule.recipe, complex_bytes(precision), device));
+    EXPECT_STREQ(why_invalid(schedule.recipe, schedule.problem), nullptr);
+    EXPECT_TRUE(fits(schedule.recipe, schedule.problem, device));
     EXPECT_TRUE(obeys(schedule.recipe, options));
   }
 }
@@ -205,13 +209,13 @@ TEST(Planner, SchedulesAnyProblemOnAnyDeviceWithinItsCaps) {
 TEST(Planner, TakesOneTripForWhatFitsOnChipOrInL2) {
   const auto recipe = [](Kind kind, int rank, int stages) {
     return choose_recipe(
-        validate(gibibyte_of(kind, rank, Precision::fp32, stages), Precision::fp32, kind),
+        gpu_problem(gibibyte_of(kind, rank, Precision::fp32, stages), Precision::fp32, kind),
         test::h100, {});
   };
   for (const Kind kind : test::all_kinds) {
     for (const auto& [rank, on_chip, in_l2] : {std::array{1, 15, 21}, {2, 7, 10}, {3, 5, 6}}) {
       for (int stages = 1; stages <= in_l2; ++stages) {
-        EXPECT_EQ(launch_count(recipe(kind, rank, stages)), 1U) << rank << " x " << stages;
+        EXPECT_EQ(choice_count(recipe(kind, rank, stages)), 1) << rank << " x " << stages;
         if (stages > on_chip) continue;
         EXPECT_EQ(recipe(kind, rank, stages).passes.size(), 1U) << rank << " x " << stages;
       }
@@ -238,8 +242,8 @@ TEST(Planner, KeepsPassesApartRatherThanScatterTheirStores) {
       const Schedule schedule =
           default_schedule(test::directed(problem, kind), Precision::fp32, test::h100, {}, kind);
       for (const Launch& launch : schedule.out_of_place.at(0).launches) {
-        for (const Pass& pass : launch.passes)
-          EXPECT_GE(pass.traversal.store.count, 2) << to_text(schedule.recipe);
+        for (const ScheduledPass& pass : launch.passes)
+          EXPECT_GE(pass.addressing.store.count, 2) << to_text(schedule.recipe);
       }
     }
   }

@@ -1,4 +1,4 @@
-#include "plans/schedule.hpp"
+#include "plans/schedule/schedule.hpp"
 
 #include <gmock/gmock.h>
 
@@ -34,8 +34,7 @@ void for_each_batch_of_rows(const std::function<void(const Schedule&, const Devi
 
 TEST(Schedule, BoundsTheWorkspaceOfRowsAtAnyBatchCount) {
   for_each_batch_of_rows([](const Schedule& schedule, const DeviceLimits&) {
-    const Packed packed = pack(schedule.transform);
-    const std::int64_t row_bytes = volume(packed.axes) * packed.element_bytes;
+    const std::int64_t row_bytes = schedule.problem.transform_bytes();
     const std::int64_t limit =
         schedule.recipe.passes.size() == 1 ? 0 : std::max<std::int64_t>(32 << 20, 2 * row_bytes);
     EXPECT_LT(workspace_bytes(schedule.out_of_place), 64 << 10);
@@ -48,17 +47,18 @@ TEST(Schedule, BoundsTheWorkspaceOfRowsAtAnyBatchCount) {
 TEST(Schedule, LeadsByAtLeastAGroupAndLessThanTheRing) {
   int rings = 0;
   for_each_batch_of_rows([&](const Schedule& schedule, const DeviceLimits&) {
-    for (const Leg* leg : {&schedule.out_of_place.at(0), &schedule.in_place.at(0)}) {
-      const Launch& launch = leg->launches.begin()[std::max(schedule.recipe.producer(), 0)];
+    for (const ChunkLoop* loop : {&schedule.out_of_place.at(0), &schedule.in_place.at(0)}) {
+      const int first = schedule.problem.first_joined(schedule.recipe.count());
+      const Launch& launch = loop->launches[std::max(first, 0)];
       if (!launch.join) continue;
       const Join& join = *launch.join;
       EXPECT_EQ(join.groups * join.tiles.at(0), launch.passes[0].tiles());
       EXPECT_EQ(join.groups * join.tiles.at(1), launch.passes[1].tiles());
       EXPECT_GE(join.lead, join.group_turns());
       EXPECT_LE(join.lead, join.turns());
-      if (join.slots == join.groups) continue;
+      if (join.buffers == join.groups) continue;
       ++rings;
-      EXPECT_LE(join.lead, (join.slots - 1) * join.group_turns());
+      EXPECT_LE(join.lead, (join.buffers - 1) * join.group_turns());
     }
   });
   EXPECT_GT(rings, 0);
@@ -87,21 +87,20 @@ TEST(Schedule, GivesInterleavedVolumesNoWorkspaceForTheirData) {
 }
 
 TEST(Schedule, DescribesTheFixUp) {
-  const Transform transform =
-      validate({.shape = {100, 64, 64}, .axes = {1, 2}}, Precision::fp32, Kind::real_to_complex);
+  const GpuProblem problem = test::gpu_problem({.shape = {100, 64, 64}, .axes = {1, 2}},
+                                               Precision::fp32, Kind::real_to_complex);
   EXPECT_THAT(
-      describe(make_schedule(
-          transform, parse_recipe("stages=11 lines=2 points=16 blocks=4", transform), test::h100)),
+      describe(test::schedule_for(problem, "stages=11 lines=2 points=16 blocks=4", test::h100)),
       testing::StartsWith(
           "  pass 1: stages 1-11 (shared-memory, real fix-up), tile 2 x 2048, radix 16x16x8,"));
 }
 
 TEST(Schedule, DescribesEachPass) {
-  const Transform transform = validate({.shape = {512, 1 << 18}}, Precision::fp32);
-  const Recipe recipe = parse_recipe(
+  const Schedule schedule = test::schedule_for(
+      test::gpu_problem({.shape = {512, 1 << 18}}, Precision::fp32),
       "stages=9 lines=16 points=32 blocks=2, stages=9 lines=16 points=32 blocks=2, joined",
-      transform);
-  EXPECT_EQ(describe(make_schedule(transform, recipe, test::h100)),
+      test::h100);
+  EXPECT_EQ(describe(schedule),
             "  pass 1: stages 1-9 (shared-memory, strided load), tile 16 x 512, radix 32x16, 256 "
             "threads, 65656 bytes of shared memory\n"
             "  pass 2: stages 10-18 (strided), tile 16 x 512, radix 32x16, 256 threads, 65536 "

@@ -13,10 +13,10 @@
 
 #include <stagefft/tuning.hpp>
 
-#include "plans/text.hpp"
-#include "plans/tuning_table.hpp"
-#include "plans/validate.hpp"
-#include "tests/api/fixture.hpp"
+#include "plans/base/text.hpp"
+#include "plans/problem/validate.hpp"
+#include "plans/tuning/table.hpp"
+#include "tests/support/fixture.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -81,7 +81,7 @@ TEST(TuningFile, ReadsTheEntriesOfPipelines) {
   EXPECT_EQ(table.format(), in_version_2(fused));
   const auto find = [&](const Problem& problem, ElementType in, ElementType out,
                         const std::vector<Operation>& operations) {
-    return table.find("NVIDIA H200", validate(problem, {in, out}, operations));
+    return table.find("NVIDIA H200", TuningKey::of(validate(problem, {in, out}, operations)));
   };
   const Problem rows{.shape = {5, 64}};
   const std::vector<float> taps(3);
@@ -97,8 +97,9 @@ TEST(TuningFile, ReadsTheEntriesOfPipelines) {
 
 TEST(TuningFile, TellsSumsApartByTheirTerms) {
   const auto sum_of = [](std::int64_t terms, std::int64_t stride) {
-    return validate({.shape = {terms, 64}, .in_strides = {stride, 1}},
-                    {{Scalar::int8}, {Scalar::fp32, false}}, {Fft{}, Power{}, Sum{0}});
+    return TuningKey::of(validate({.shape = {terms, 64}, .in_strides = {stride, 1}},
+                                  {{Scalar::int8}, {Scalar::fp32, false}},
+                                  {Fft{}, Power{}, Sum{0}}));
   };
   TuningTable measured;
   measured.add({"NVIDIA H200", sum_of(9, 64), {{{6, 4, 3, 4}}}});
@@ -127,11 +128,11 @@ TEST(TuningFile, ReadsRealAndManyAxisEntries) {
   const TuningTable table = TuningTable::parse(real_and_many_axis, "f");
   EXPECT_EQ(table.format(), in_version_2(real_and_many_axis));
   const Problem image{.shape = {64, 64}, .axes = {0, 1}};
-  EXPECT_EQ(table.find("NVIDIA H200", validate(image, Precision::fp32, Kind::real_to_complex)),
+  EXPECT_EQ(table.find("NVIDIA H200",
+                       TuningKey::of(validate(image, Precision::fp32, Kind::real_to_complex))),
             &table.entries.at(1));
-  EXPECT_EQ(table.find("NVIDIA H200", validate(image, Precision::fp32)), nullptr);
-  EXPECT_EQ(table.entries.at(2).recipe.passes.at(0),
-            (Tiling{5, 4, 3, 4, false, 0, false, Fold::on_load, true}));
+  EXPECT_EQ(table.find("NVIDIA H200", TuningKey::of(validate(image, Precision::fp32))), nullptr);
+  EXPECT_EQ(table.entries.at(2).recipe.passes.at(0), (Tiling{5, 4, 3, 4}));
 
   const auto edited = [](const char* pattern, const char* with) {
     return reformatted(std::regex_replace(real_and_many_axis, std::regex(pattern), with));
@@ -157,8 +158,8 @@ TEST(TuningFile, ReadsAsPeopleSaveIt) {
     EXPECT_EQ(reformatted(contents), in_version_2(clean)) << contents;
   }
   const TuningTable table = TuningTable::parse(clean, "f");
-  EXPECT_EQ(table.find("nvidia  h200", table.entries[1].transform), &table.entries[1]);
-  EXPECT_EQ(table.find("NVIDIA H100", table.entries[1].transform), nullptr);
+  EXPECT_EQ(table.find("nvidia  h200", table.entries[1].key), &table.entries[1]);
+  EXPECT_EQ(table.find("NVIDIA H100", table.entries[1].key), nullptr);
 }
 
 TEST(TuningFile, NamesTheLineAndTheCauseOfDamage) {

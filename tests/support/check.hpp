@@ -10,6 +10,7 @@
 
 #include <stagefft/stagefft.hpp>
 
+#include "plans/problem/transform.hpp"
 #include "reference/fftw.hpp"
 #include "tests/support/random.hpp"
 
@@ -44,7 +45,7 @@ class Solver {
 template <class Real>
 detail::UntypedPlan plan_of(const Device& device, const Problem& problem, Kind kind,
                             const PlanOptions& options = {}) {
-  return {device, precision_of<Real>, kind, problem, options};
+  return {device, plans::signature_of(precision_of<Real>, kind), problem, {Fft{}}, options};
 }
 
 /// The library's own choice of plan. It passes a workspace of its own, full of NaN and between

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "plans/device_limits.hpp"
+#include "plans/recipe/device_limits.hpp"
 
 namespace stagefft::test {
 

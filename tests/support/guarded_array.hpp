@@ -6,8 +6,8 @@
 #include <cstddef>
 
 #include "reference/layout.hpp"
+#include "tests/support/pipelines/typed_array.hpp"
 #include "tests/support/random.hpp"
-#include "tests/support/typed_array.hpp"
 
 namespace stagefft::test {
 

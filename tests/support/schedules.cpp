@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plans/planner.hpp"
+#include "plans/search/planner.hpp"
 
 namespace stagefft::test {
 
@@ -32,7 +32,8 @@ plans::Schedule default_schedule(const Problem& problem, Precision precision,
 
 plans::Schedule default_schedule(const plans::Transform& transform,
                                  const plans::DeviceLimits& device, const PlanOptions& options) {
-  return plans::make_schedule(transform, plans::choose_recipe(transform, device, options), device);
+  const plans::GpuProblem problem = plans::make_gpu_problem(transform);
+  return plans::make_schedule(problem, plans::choose_recipe(problem, device, options), device);
 }
 
 plans::Transform gibibyte_through(ElementType type, int stages, bool convolved) {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "fft/gpu/runtime.hpp"
-#include "plans/recipe_text.hpp"
-#include "plans/schedule.hpp"
-#include "plans/validate.hpp"
+#include "plans/problem/validate.hpp"
+#include "plans/schedule/schedule.hpp"
+#include "plans/tuning/entry_text.hpp"
 #include "tests/support/check.hpp"
 #include "tests/support/gpus.hpp"
 
@@ -19,6 +19,11 @@ Problem gibibyte_of(plans::Arrangement arrangement, Precision precision, int sta
 /// Dense, with 2^stages points along each of `rank` axes, and 1 GiB of real or complex points where
 /// that allows.
 Problem gibibyte_of(Kind kind, int rank, Precision precision, int stages);
+
+inline plans::GpuProblem gpu_problem(const Problem& problem, Precision precision,
+                                     Kind kind = Kind::complex) {
+  return plans::make_gpu_problem(plans::validate(problem, precision, kind));
+}
 
 plans::Schedule default_schedule(const Problem& problem, Precision precision,
                                  const plans::DeviceLimits& device, const PlanOptions& options = {},
@@ -38,21 +43,25 @@ inline const gpu::Runtime& runtime_of(const Device& device) {
 
 template <class Real>
 Solver<Real> solver_for(const Device& device, const plans::Schedule& schedule) {
-  return {schedule.transform.kind,
+  return {schedule.transform().kind,
           [executor = std::shared_ptr(runtime_of(device).load(schedule))](
               const void* in, void* out) { executor->execute({in, out}); }};
 }
 
 /// `recipe` is written as in a tuning file.
+inline plans::Schedule schedule_for(const plans::GpuProblem& problem, std::string_view recipe,
+                                    const plans::DeviceLimits& device) {
+  return plans::make_schedule(problem, plans::parse_recipe(recipe, problem), device);
+}
+
 template <class Real>
 plans::Schedule schedule_for(const Device& device, const Problem& problem, std::string_view recipe,
                              Kind kind = Kind::complex) {
-  const plans::Transform transform = plans::validate(problem, precision_of<Real>, kind);
-  return plans::make_schedule(transform, plans::parse_recipe(recipe, transform),
-                              runtime_of(device).limits());
+  return schedule_for(gpu_problem(problem, precision_of<Real>, kind), recipe,
+                      runtime_of(device).limits());
 }
 
-/// Expects a schedule to match FFTW on each of its routes.
+/// Expects a schedule to match FFTW on each of its variants.
 template <class Real>
 void check_schedule(const Device& device, const Problem& problem, const plans::Schedule& schedule) {
   SCOPED_TRACE(plans::to_text(schedule.recipe));

@@ -26,11 +26,9 @@ struct ExecuteOptions {
 
 namespace detail {
 
-/// A Plan or a Pipeline without its element types.
+/// A Plan or a Pipeline, with its element types as run-time values. It checks every rule itself.
 class UntypedPlan {
  public:
-  UntypedPlan(const Device& device, Precision precision, Kind kind, const Problem& problem,
-              const PlanOptions& options);
   UntypedPlan(const Device& device, const Signature& signature, const Problem& problem,
               const std::vector<Operation>& operations, const PlanOptions& options);
 
@@ -67,7 +65,7 @@ class Plan {
  public:
   /// Checks the problem, and on a GPU compiles its kernels. Throws Error.
   Plan(const Device& device, const Problem& problem, const PlanOptions& options = {})
-      : plan_(device, precision, kind, problem, options) {}
+      : plan_(device, {element_type<In>, element_type<Out>}, problem, {Fft{}}, options) {}
 
   /// Each of `in` and `out` is a whole array, whose size is checked, or a pointer to the element
   /// whose indices are all zero. `in == out` runs in place. On a GPU this queues the work and
@@ -83,12 +81,6 @@ class Plan {
   [[nodiscard]] std::string describe() const { return plan_.describe(); }
 
  private:
-  static constexpr Precision precision =
-      detail::Transforms<In, Out, float> ? Precision::fp32 : Precision::fp64;
-  static constexpr Kind real_kind =
-      std::floating_point<In> ? Kind::real_to_complex : Kind::complex_to_real;
-  static constexpr Kind kind = std::same_as<In, Out> ? Kind::complex : real_kind;
-
   detail::UntypedPlan plan_;
 };
 

@@ -1,0 +1,81 @@
+// Works out which passes run when a recipe is applied to a problem. The cost model, the built-in
+// table and the schedule all read the result, so what is priced is what runs.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "plans/passes/addressing.hpp"
+#include "plans/recipe/recipe.hpp"
+
+namespace stagefft::plans {
+
+/// The most workspace that a ring takes, or a chunk of transforms that are each smaller than this.
+/// It is large enough that the launches for a chunk cost little.
+inline constexpr std::int64_t workspace_budget = 32 << 20;
+
+struct Pass {
+  /// Its place in Recipe::passes. On a convolution's way back, an earlier pass had the same.
+  int in_recipe = 0;
+  Tiling tiling{};
+  Role role{};
+  Array source = Array::in;
+  Array target = Array::out;
+  Addressing addressing{};
+
+  /// A line and its mirror line count as one.
+  [[nodiscard]] std::int64_t lines_per_tile() const;
+  [[nodiscard]] std::int64_t tiles() const;
+};
+
+/// How several passes share one launch. They hand the data on one group at a time, through L2.
+/// fft/kernels/join.cuh has the kernel's side of this.
+struct Join {
+  /// The first of the passes, among the chain's.
+  int first = 0;
+  std::int64_t groups = 0;
+  std::int64_t group_bytes = 0;
+  /// The tiles in a group, for each of the passes. A pass with mirror lines has a few more.
+  std::vector<std::int64_t> tiles{};
+  /// Whether the passes meet in a *ring* of buffers at the start of the workspace, each of which
+  /// holds a group. Otherwise each group has its own place in their target.
+  bool has_ring = false;
+  /// The groups that may be in progress at once. Each has counters, and in a ring a buffer.
+  std::int64_t buffers = 0;
+  /// How many turns each pass runs ahead of the next.
+  std::int64_t lead = 0;
+
+  [[nodiscard]] int count() const { return static_cast<int>(tiles.size()); }
+  [[nodiscard]] bool has(int pass) const { return first <= pass && pass < first + count(); }
+  [[nodiscard]] std::int64_t buffer_bytes() const { return has_ring ? group_bytes : 0; }
+  /// In a *turn*, each pass runs one tile, or idles if it has fewer than another. These count the
+  /// turns for one group, and for all.
+  [[nodiscard]] std::int64_t group_turns() const { return std::ranges::max(tiles); }
+  [[nodiscard]] std::int64_t turns() const { return groups * group_turns(); }
+  /// One counter for the tickets, and one for each pass and buffer, in whole cache lines.
+  [[nodiscard]] std::int64_t counter_bytes() const;
+};
+
+/// Every pass that runs, in order.
+struct Chain {
+  std::vector<Pass> passes{};
+  /// Empty unless the recipe asks for a join and the problem allows it.
+  std::optional<Join> join{};
+  /// The workspace that holds points between passes. A join's counters come after that.
+  std::int64_t data_bytes = 0;
+
+  /// The launches, each of which takes the data through device memory once.
+  [[nodiscard]] int trips() const {
+    return static_cast<int>(passes.size()) - (join ? join->count() - 1 : 0);
+  }
+};
+
+/// The recipe must be valid for the problem. Without a join, only its stages matter here.
+Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device);
+
+/// Whether that chain would need a workspace as large as the whole problem.
+bool needs_chunks(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device);
+
+}  // namespace stagefft::plans

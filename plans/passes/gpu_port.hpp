@@ -1,0 +1,91 @@
+// The input or the output of a pass, as a kernel sees it. fft/kernels/ports/ has the same things as
+// templates, and enums with the same names.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "plans/problem/transform.hpp"
+
+namespace stagefft::plans {
+
+/// The arrays of an execution.
+enum class Array : std::uint8_t { in, out, workspace };
+
+/// How an array holds a point, which is always a complex number in registers.
+enum class Storage : std::uint8_t {
+  complex,  ///< in one aligned piece
+  split,    ///< as two reals, any distance apart
+  real,     ///< without an imaginary part
+};
+
+/// What the two parts of a point mean when an operation gets them.
+enum class Values : std::uint8_t {
+  complex,
+  real,  ///< a real number, and a second part that means nothing
+  pair,  ///< an even real sample, and the odd one after it
+};
+
+struct Format {
+  Storage storage = Storage::complex;
+  Scalar scalar = Scalar::fp32;
+  /// The bytes from a real part to its imaginary one, for when they are split.
+  std::int64_t part_stride = 0;
+  /// It is a real transform's spectrum. If that is dense its rows have n/2 + 1 points, so most do
+  /// not start on a sector.
+  bool odd_rows = false;
+
+  /// Of one point.
+  [[nodiscard]] int bytes() const { return bytes_of({scalar, storage != Storage::real}); }
+};
+
+/// The rest of an affine index, whose strides are in the axes.
+struct AffineIndex {
+  /// Whether it counts the input's indices or the output's frequencies. A convolution's are the
+  /// same.
+  Side side = Side::in;
+  /// Its value where the transform's indices are all zero.
+  std::int64_t origin = 0;
+  /// Its stride from an even real sample to the odd one, or from one half of a real filter to the
+  /// other.
+  std::int64_t part = 0;
+  /// If it is one of a port's bounds.
+  std::int64_t limit = 0;
+};
+
+/// An element-wise operation, with what a kernel needs to know to apply it to points.
+struct GpuPointwise {
+  Pointwise work{};
+  Values values = Values::complex;
+  Format operand{};
+};
+
+/// An array, and the work that a pass does as it loads from that or stores to it.
+struct GpuPort {
+  Array array = Array::in;
+  Format format{};
+  /// The bytes from the array's pointer to where the transform's indices are all zero.
+  std::int64_t offset = 0;
+  /// The array has only the points at which each of these affine indices lies in [0, limit). The
+  /// others are padding, or are cropped.
+  std::vector<int> bounds{};
+  /// Points are negated where this affine index is odd, which is how Shift is done.
+  std::optional<int> alternation{};
+  std::vector<GpuPointwise> work{};
+  /// Nothing will soon touch this data again, so it should leave L2 before other data does.
+  bool evict_first = false;
+
+  /// The numbers of those that the port reads.
+  [[nodiscard]] std::vector<int> affine_indices() const {
+    std::vector<int> used = bounds;
+    if (alternation) used.push_back(*alternation);
+    for (const GpuPointwise& each : work) {
+      if (each.work.action != Action::power) used.push_back(each.work.affine_index);
+      if (each.work.action == Action::function) used.push_back(each.work.affine_index + 1);
+    }
+    return used;
+  }
+};
+
+}  // namespace stagefft::plans

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "plans/passes/gpu_port.hpp"
+#include "plans/recipe/device_limits.hpp"
+#include "plans/recipe/outline.hpp"
+
+namespace stagefft::plans {
+
+/// A transform as a GPU's passes see it: complex points, and strides in bytes. Real data is taken
+/// in pairs, each even sample with the odd one after it, which halves the last axis.
+struct GpuProblem : Outline {
+  /// What it was made from.
+  std::shared_ptr<const Transform> transform{};
+  bool inverse = false;
+  /// The transformed axes, in the order in which their stages run. The halved axis is at the end
+  /// that has the fix-up. Among several axes, only it may have a single point.
+  std::vector<Axis> axes{};
+  std::vector<Axis> batch{};
+  /// The terms that each thread of the last pass adds up. They all go to one output, so its
+  /// `out_stride` serves only to sort it among the other axes.
+  std::optional<Axis> summed{};
+  GpuPort in{.array = Array::in};
+  GpuPort out{.array = Array::out};
+  std::vector<AffineIndex> affine_indices{};
+  /// In a convolution, the affine index that is the offset into the prepared filter.
+  std::optional<int> filter_index{};
+  /// As a port's bounds. Outside them the filter is taken to be zero.
+  std::vector<int> filter_bounds{};
+  /// For the last pass to apply.
+  double scale = 1;
+
+  /// The input and the output are one array.
+  bool in_place = false;
+  /// When it decides whether passes join, a chain takes the batch to be this many times larger.
+  std::int64_t repeats = 1;
+
+  [[nodiscard]] GpuPort& port(Side side) { return side == Side::in ? in : out; }
+  /// The workspace holds points as registers do.
+  [[nodiscard]] Format format(Array array) const {
+    if (array == Array::workspace) return {.scalar = scalar_of(precision)};
+    return (array == Array::in ? in : out).format;
+  }
+  /// Of the points of one transform, and of all, as registers hold them.
+  [[nodiscard]] std::int64_t transform_bytes() const { return volume(axes) * point_bytes; }
+  [[nodiscard]] std::int64_t bytes() const {
+    return transform_bytes() * volume(batch) * summed.value_or(Axis{}).size;
+  }
+
+  /// Returns its number.
+  int add(AffineIndex index) {
+    affine_indices.push_back(index);
+    return static_cast<int>(affine_indices.size()) - 1;
+  }
+};
+
+/// Out of place, and for real arrays that are aligned like complex ones.
+GpuProblem make_gpu_problem(const Transform& transform);
+
+/// The same problem for real arrays that are not so aligned, whose samples must move one at a time.
+/// Empty if the problem moves none in pairs anyway.
+std::optional<GpuProblem> misaligned(GpuProblem problem);
+
+/// The same problem, with enough `repeats` that it does not fit in L2. Recipes are chosen for this,
+/// so that a row gets the same steps, and so the same rounding, at any batch count.
+GpuProblem as_large_batch(GpuProblem problem, const DeviceLimits& device);
+
+}  // namespace stagefft::plans

@@ -1,0 +1,42 @@
+// Checks on the shapes and strides that callers give. Those whose names begin with "why"
+// return the broken rule, and the others throw it as an Error.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <stagefft/problem.hpp>
+
+namespace stagefft::plans {
+
+using Sizes = std::vector<std::int64_t>;
+
+/// The input, the output or an operand.
+struct Strided {
+  /// What messages call the strides.
+  std::string field;
+  Sizes shape;
+  Sizes strides;
+  /// Otherwise they are the default, dense ones.
+  bool given = true;
+};
+
+/// In the caller's order, once the shape has been checked.
+std::vector<std::size_t> transformed_axes(const Problem& problem);
+
+/// With the given strides, checked, or else dense row-major ones.
+Strided strided(const std::string& field, const Sizes& shape, const Sizes& given = {});
+
+/// Elements cannot collide when each stride steps over everything that the smaller ones reach.
+/// Says which stride does not; empty if all do.
+std::string why_not_nested(const Strided& array);
+
+// Why two arrays cannot share their memory. Empty if they can.
+
+std::string why_not_equal_strides(const Strided& in, const Strided& out);
+/// FFTW's layout: each row of real points starts where its row of the spectrum does.
+std::string why_not_padded_rows(const Strided& real, const Strided& spectrum, std::size_t halved);
+
+}  // namespace stagefft::plans

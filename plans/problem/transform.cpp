@@ -1,0 +1,81 @@
+#include "plans/problem/transform.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "plans/base/text.hpp"
+
+namespace stagefft::plans {
+
+detail::Signature signature_of(Precision precision, Kind kind) {
+  return {.in = {scalar_of(precision), kind != Kind::real_to_complex},
+          .out = {scalar_of(precision), kind != Kind::complex_to_real}};
+}
+
+Arrangement arrangement_of(const std::vector<Axis>& axes, const std::vector<Axis>& batch,
+                           Precision precision) {
+  const auto is_unit = [](const Axis& axis) { return axis.in_stride == 1 && axis.out_stride == 1; };
+  const auto is_strided = [](const Axis& axis) { return std::abs(axis.in_stride) > 1; };
+  if (is_unit(axes.back())) return Arrangement::rows;
+  const bool wide =
+      !batch.empty() && is_unit(batch[0]) && batch[0].size * complex_bytes(precision) >= 256;
+  return wide && std::ranges::all_of(axes, is_strided) ? Arrangement::columns : Arrangement::other;
+}
+
+std::int64_t Transform::points(Side side, std::size_t axis) const {
+  const bool halved = kind != Kind::complex && !is_real(side) && axis + 1 == axes.size();
+  return halved ? (axes[axis].size / 2) + 1 : axes[axis].size;
+}
+
+bool Transform::is_whole(Side side) const {
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (port(side).spans[axis].count != points(side, axis)) return false;
+  }
+  return true;
+}
+
+void Transform::make_whole(Side side, ElementType type) {
+  Port& made = (side == Side::in ? in : out) = {type};
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    made.spans.push_back({0, points(side, axis)});
+}
+
+Extent Transform::extent(Side side) const {
+  if (empty()) return {};
+  std::vector<Axis> all = axes;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    all[axis].size = port(side).spans[axis].count;
+  all.insert(all.end(), batch.begin(), batch.end());
+  if (summed) all.push_back(*summed);
+  return extent_of(all, side, element_bytes(side));
+}
+
+Extent extent_of(const std::vector<Axis>& axes, Side side, int element_bytes) {
+  Extent extent{.begin = 0, .end = element_bytes};
+  for (const Axis& axis : axes) {
+    (axis.stride(side) < 0 ? extent.begin : extent.end) +=
+        axis.stride(side) * (axis.size - 1) * element_bytes;
+  }
+  return extent;
+}
+
+std::string describe(const Transform& transform) {
+  const char* action = transform.direction == Direction::forward ? "forward" : "inverse";
+  if (transform.kind == Kind::real_to_complex) action = "real-to-complex";
+  if (transform.kind == Kind::complex_to_real) action = "complex-to-real";
+  const char* noun = " transform";
+  if (transform.filter) {
+    action = transform.kind == Kind::complex ? "complex" : "real";
+    noun = transform.filter->correlates ? " correlation" : " convolution";
+  }
+  std::string sizes;
+  for (const Axis& axis : transform.axes) sizes += text(sizes.empty() ? "" : " x ", axis.size);
+  const std::int64_t count = volume(transform.batch) * transform.summed.value_or(Axis{}).size;
+  return text(count, " ", action, " ", name(transform.precision), noun, count == 1 ? "" : "s",
+              " of ", sizes, volume(transform.axes) == 1 ? " point" : " points",
+              transform.fused
+                  ? text(", fused from ", name(transform.in.type), " to ", name(transform.out.type))
+                  : "");
+}
+
+}  // namespace stagefft::plans

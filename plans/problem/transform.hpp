@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <stagefft/kind.hpp>
+#include <stagefft/operations.hpp>
+#include <stagefft/precision.hpp>
+#include <stagefft/problem.hpp>
+#include <stagefft/stream.hpp>
+
+#include "plans/base/axes.hpp"
+#include "plans/base/elements.hpp"
+
+namespace stagefft::plans {
+
+/// The bytes [begin, end), counted from an array's pointer.
+struct Extent {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
+/// The two kinds of strides that the built-in table has entries for, and the rest.
+enum class Arrangement : std::uint8_t {
+  rows,     ///< the points along the last transformed axis are neighbours, on both sides
+  columns,  ///< the transforms are neighbours instead, at least 256 bytes' worth of them
+  other,
+};
+
+/// The indices [first, first + count).
+struct Span {
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+};
+
+/// An array that the caller owns.
+struct UserArray {
+  /// What messages call it.
+  std::string name{};
+  const void* data = nullptr;
+  ElementType type{};
+  Extent extent{};
+};
+
+enum class Action : std::uint8_t { multiply, function, power };
+
+/// One operation on each element of the input or the output.
+struct Pointwise {
+  Action action = Action::power;
+  /// The values are real when they reach it.
+  bool real = false;
+  /// The number of the affine index that gives the offset into the operand, in elements. A function
+  /// has two, this one for its `batch` and the next for its `index`. Each is zero at the first
+  /// element of the input or the output.
+  int affine_index = 0;
+  /// Of a function, only the name.
+  UserArray operand{};
+  bool conjugated = false;
+  std::string source{};
+};
+
+/// The input or the output: its array, and the work on each of its elements.
+struct Port {
+  ElementType type{};
+  /// For each of Transform::axes, the indices that the array has, given any Pad or Crop. The
+  /// input's start at 0.
+  std::vector<Span> spans{};
+  /// In the order in which they apply.
+  std::vector<Pointwise> work{};
+};
+
+/// The taps of a convolution or a correlation.
+struct Filter {
+  UserArray taps{};
+  Stream stream = nullptr;
+  bool correlates = false;
+  /// For each of Transform::axes, the taps' length, with their stride as `in_stride`.
+  std::vector<Axis> axes{};
+  /// The same for the batch axes, fastest first. The size is 1 where they repeat.
+  std::vector<Axis> channels{};
+  /// The number of the affine index that gives an element's channel.
+  int affine_index = 0;
+};
+
+/// A problem that has passed `validate`. No count or byte offset in it overflows. Strides count
+/// the elements of their own side.
+struct Transform {
+  Precision precision = Precision::fp32;
+  /// With a filter, that of the forward transform.
+  Kind kind = Kind::complex;
+  Direction direction = Direction::forward;
+  double scale = 1.0;
+  /// The transformed axes, slowest in the output first, except that a real transform's halved axis
+  /// is last. Sizes are powers of two, and the real side's. Only the last can be 1, and then only
+  /// if it is halved or alone.
+  std::vector<Axis> axes{};
+  /// The other axes, simplified by their output strides. Empty for a single transform.
+  std::vector<Axis> batch{};
+  /// It has work or types that only a Pipeline can ask for.
+  bool fused = false;
+  Port in{};
+  Port out{};
+  std::optional<Filter> filter{};
+  /// It has a Shift, which comes before any Crop.
+  bool shifts = false;
+  /// A batch axis of at least 2 terms that is not in `batch`. Its `out_stride` is 0.
+  std::optional<Axis> summed{};
+  int affine_index_count = 0;
+  std::size_t parameter_bytes = 0;
+  /// Why the types or the strides rule out `in == out`. Empty if they allow it.
+  std::string why_not_in_place{};
+
+  [[nodiscard]] bool empty() const { return volume(batch) == 0; }
+  [[nodiscard]] const Port& port(Side side) const { return side == Side::in ? in : out; }
+  /// Whether the transform itself takes, or gives, real points.
+  [[nodiscard]] bool is_real(Side side) const {
+    return kind == (side == Side::in || filter ? Kind::real_to_complex : Kind::complex_to_real);
+  }
+  /// How many points it takes or gives along an axis.
+  [[nodiscard]] std::int64_t points(Side side, std::size_t axis) const;
+  /// Whether the side's array has them all, so that nothing is padded or cropped.
+  [[nodiscard]] bool is_whole(Side side) const;
+
+  /// Gives the side a whole array of this type, with no work.
+  void make_whole(Side side, ElementType type);
+  /// Whether the side has the type that a Plan's would.
+  [[nodiscard]] bool has_plain_type(Side side) const {
+    return port(side).type == ElementType{scalar_of(precision), !is_real(side)};
+  }
+  [[nodiscard]] int element_bytes(Side side) const { return bytes_of(port(side).type); }
+  /// From the lowest element that a side touches to the highest.
+  [[nodiscard]] Extent extent(Side side) const;
+};
+
+/// `axes` and `batch` are as in a Transform.
+Arrangement arrangement_of(const std::vector<Axis>& axes, const std::vector<Axis>& batch,
+                           Precision precision);
+
+/// The types that a Plan loads and stores.
+detail::Signature signature_of(Precision precision, Kind kind);
+
+/// The bytes that these loops reach, with one side's strides.
+Extent extent_of(const std::vector<Axis>& axes, Side side, int element_bytes);
+
+/// One line, such as "1000 forward fp32 transforms of 4096 points".
+std::string describe(const Transform& transform);
+
+}  // namespace stagefft::plans

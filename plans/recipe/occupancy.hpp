@@ -1,0 +1,36 @@
+// How many blocks of a pass fit on a GPU.
+#pragma once
+
+#include <cstdint>
+
+#include "plans/recipe/recipe.hpp"
+
+namespace stagefft::plans {
+
+/// The 32-bit registers that hold a thread's points.
+int data_registers(const Tiling& tiling, const Role& role);
+
+// How many blocks can share a multiprocessor. Zero if the device cannot run the tiling.
+
+/// This many leave a thread enough registers for any kernel of the tiling.
+int safe_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& device);
+/// This many leave enough for the simplest kernels. Others spill.
+int most_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& device);
+
+/// Whether the device can keep as many blocks resident as each pass asks for.
+bool fits(const Recipe& recipe, const Outline& outline, const DeviceLimits& device);
+
+/// Lowers each pass's resident blocks to the safe number, but not below 1. This is for kernels that
+/// need more registers than those that the recipe was measured with.
+Recipe with_safe_blocks(Recipe recipe, const Outline& outline, const DeviceLimits& device);
+
+/// The tiles that the whole GPU works on at once.
+std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device);
+
+/// Gives each block half the points, and says whether that was possible. The steps stay the same,
+/// so the results are bit-identical. It halves the tile's lines, down to 2^fewest_line_bits. After
+/// that it doubles the cluster, which is worth its launch for tiles of 64 KiB or more.
+bool halve_blocks(Tiling& tiling, const Role& role, int fewest_line_bits,
+                  const DeviceLimits& device);
+
+}  // namespace stagefft::plans

@@ -1,0 +1,164 @@
+#include "plans/schedule/schedule.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "plans/base/powers.hpp"
+#include "plans/base/text.hpp"
+#include "plans/passes/chunks.hpp"
+#include "plans/recipe/occupancy.hpp"
+#include "plans/schedule/partial_sums.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+/// The user's work goes into the first pass's input port and the last pass's output port.
+ScheduledPass complete(const Chain& chain, int number, const GpuProblem& problem,
+                       const DeviceLimits& device) {
+  const Pass& given = chain.passes[number];
+  const bool last = number + 1 == std::ssize(chain.passes);
+  ScheduledPass pass{given, lay_out(given),
+                     number == 0 ? problem.in : GpuPort{given.source, given.addressing.in},
+                     last ? problem.out : GpuPort{given.target, given.addressing.out}};
+  for (int each = 0; each < given.in_recipe; ++each) {
+    pass.first_stage += chain.passes[each].tiling.stages;
+  }
+  pass.inverse = problem.inverse || number != given.in_recipe;
+  pass.scale = last ? problem.scale : 1;
+  if (pass.role.convolves) {
+    pass.filter_index = problem.filter_index;
+    pass.filter_bounds = problem.filter_bounds;
+  }
+  if (pass.filter_index || !pass.in.affine_indices().empty() ||
+      !pass.out.affine_indices().empty()) {
+    pass.affine_indices = problem.affine_indices;
+  }
+  pass.centred =
+      problem.fix_up == FixUp::on_load && number == 1 && pass.addressing.earlier_stages > 0;
+  pass.resident_tiles = resident_tiles(pass.tiling, device);
+  return pass;
+}
+
+/// Makes L2 keep what these passes hand to each other, by marking all else that they touch. Partial
+/// sums are wanted again too.
+void keep_in_l2(ScheduledPass& first, ScheduledPass& last) {
+  first.in.evict_first = last.in.evict_first = true;
+  last.out.evict_first = !last.role.sums || last.out.array == Array::out;
+}
+
+void add_launches(ChunkLoop& loop, const GpuProblem& problem, const Recipe& recipe,
+                  const DeviceLimits& device) {
+  const Chain chain = make_chain(problem, recipe, device);
+  const std::int64_t counter_bytes = chain.join ? chain.join->counter_bytes() : 0;
+  loop.workspace_bytes = std::max(loop.workspace_bytes, chain.data_bytes + counter_bytes);
+  for (int number = 0; number < std::ssize(chain.passes);) {
+    Launch& launch = loop.launches.emplace_back();
+    if (chain.join && chain.join->has(number)) launch = {{}, chain.join, chain.data_bytes};
+    for (int left = launch.join ? launch.join->count() : 1; left > 0; --left) {
+      launch.passes.push_back(complete(chain, number++, problem, device));
+    }
+    if (launch.join) keep_in_l2(launch.passes.front(), launch.passes.back());
+    if (launch.blocks() > std::numeric_limits<std::int32_t>::max()) {
+      fail("shape is too large for a GPU: a pass needs ", launch.blocks(),
+           " blocks, and a launch has fewer than 2^31");
+    }
+  }
+}
+
+/// A chunk's launches have only a few waves of blocks. Blocks that each fill a multiprocessor would
+/// all load, compute and store at the same moments, so this halves them to let those overlap.
+Recipe for_short_launches(Recipe recipe, const Outline& outline, const DeviceLimits& device) {
+  recipe.joined = false;
+  for (int pass = 0; Tiling& tiling : recipe.passes) {
+    const Role role = outline.role(pass++, recipe.count());
+    if (tiling.resident_blocks == 1)
+      halve_blocks(tiling, role, sector_bits(role.point_bytes), device);
+  }
+  return recipe;
+}
+
+ChunkLoop make_loop(const Chunks& chunks, const Recipe& recipe, const DeviceLimits& device) {
+  const SplitSum sum = split_sum(chunks, recipe, device);
+  ChunkLoop loop{.workspace_bytes = sum.workspace_bytes,
+                 .chunks = chunks.loops,
+                 .offset = chunks.offset,
+                 .chunks_per_sum = sum.chunks.size};
+  if (sum.chunks.size > 1) loop.chunks.insert(loop.chunks.begin(), sum.chunks);
+
+  // One chunk among several that fits in L2 should stay there between its passes.
+  const bool cached = !loop.chunks.empty() && sum.problem.bytes() <= device.l2_bytes;
+  add_launches(loop, sum.problem, cached ? for_short_launches(recipe, sum.problem, device) : recipe,
+               device);
+  if (cached) keep_in_l2(loop.launches.front().passes.front(), loop.launches.back().passes.back());
+  for (const GpuProblem& addition : sum.additions) {
+    add_launches(loop, addition, {.passes = {addition_tiling}}, device);
+    loop.launches.back().finishes_sum = true;
+  }
+  return loop;
+}
+
+Variant make_variant(const GpuProblem& problem, Recipe recipe, const DeviceLimits& device) {
+  if (problem.in.format.storage == Storage::split || problem.out.format.storage == Storage::split) {
+    recipe = with_safe_blocks(recipe, problem, device);  // two addresses take more registers
+  }
+  Variant loops;
+  for (const Chunks& chunks : cut_into_chunks(problem, recipe, device)) {
+    loops.push_back(make_loop(chunks, recipe, device));
+  }
+  return loops;
+}
+
+}  // namespace
+
+bool ScheduledPass::aligns(Side side) const {
+  const Axis& columns = addressing.lines.front();
+  const auto keeps_alignment = [&](const Axis& axis) {
+    return axis.stride(side) % cache_line_bytes == 0;
+  };
+  return (side == Side::in ? addressing.in : addressing.out).odd_rows && lines_per_tile() > 1 &&
+         columns.stride(side) == role.point_bytes && columns.size % lines_per_tile() == 0 &&
+         std::ranges::all_of(addressing.segments, keeps_alignment);
+}
+
+ScheduledPass ScheduledPass::way_back() const {
+  const std::vector<Axis>& segments = addressing.segments;
+  return {{.tiling = tiling, .addressing = {.segments = {segments.rbegin(), segments.rend()}}},
+          reversed_steps(layout, tiling.stages)};
+}
+
+std::int64_t Launch::blocks() const {
+  return join ? join->count() * join->turns()
+              : passes.front().tiles() << passes.front().tiling.cluster_bits;
+}
+
+const Variant& Schedule::variant_for(const void* in, const void* out) const {
+  if (in == out && !in_place.empty()) return in_place;
+  const auto splits_pairs = [&](const void* array, Side side) {
+    const int pair_bytes = 2 * transform().element_bytes(side);
+    return transform().is_real(side) && reinterpret_cast<std::intptr_t>(array) % pair_bytes != 0;
+  };
+  const bool splits = splits_pairs(in, Side::in) || splits_pairs(out, Side::out);
+  return splits && !misaligned.empty() ? misaligned : out_of_place;
+}
+
+Schedule make_schedule(const GpuProblem& problem, const Recipe& recipe,
+                       const DeviceLimits& device) {
+  Schedule schedule{problem, recipe, make_variant(problem, recipe, device)};
+  if (problem.transform->why_not_in_place.empty() && !problem.convolves) {
+    GpuProblem in_place = problem;
+    in_place.in_place = true;
+    schedule.in_place = make_variant(in_place, recipe, device);
+  }
+  if (const std::optional<GpuProblem> split = misaligned(problem)) {
+    schedule.misaligned = make_variant(*split, recipe, device);
+  }
+  return schedule;
+}
+
+std::int64_t workspace_bytes(const Variant& variant) {
+  std::int64_t bytes = 0;
+  for (const ChunkLoop& loop : variant) bytes = std::max(bytes, loop.workspace_bytes);
+  return bytes;
+}
+
+}  // namespace stagefft::plans

@@ -1,0 +1,327 @@
+#include "tests/support/pipelines/unfused.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <sstream>
+
+#include "reference/fftw.hpp"
+#include "reference/norms.hpp"
+
+namespace stagefft::test {
+namespace {
+
+using Axes = std::vector<std::size_t>;
+using reference::Layout;
+
+std::int64_t dot(const Sizes& index, const Sizes& strides) {
+  return std::inner_product(index.begin(), index.end(), strides.begin(), std::int64_t{0});
+}
+
+std::int64_t product(const Sizes& shape, const Axes& axes) {
+  std::int64_t count = 1;
+  for (const std::size_t axis : axes) count *= shape[axis];
+  return count;
+}
+
+/// The row-major position among these axes alone.
+std::int64_t position_of(const Sizes& index, const Sizes& shape, const Axes& axes) {
+  std::int64_t position = 0;
+  for (const std::size_t axis : axes) position = (position * shape[axis]) + index[axis];
+  return position;
+}
+
+/// Steps `index` row-major through these axes of the shape, from zero and back to zero.
+void walk(Sizes& index, const Sizes& shape, std::span<const std::size_t> axes, const auto& visit) {
+  for (bool more = true; more;) {
+    visit();
+    more = false;
+    for (auto axis = axes.rbegin(); axis != axes.rend() && !more; ++axis) {
+      more = ++index[*axis] < shape[*axis];
+      if (!more) index[*axis] = 0;
+    }
+  }
+}
+
+/// With as many axes as the data, and a stride of 0 along those of size 1.
+Layout broadcast(const Layout& layout, std::size_t rank) {
+  Sizes shape(rank, 1);
+  Sizes strides(rank, 0);
+  for (std::size_t own = 0, axis = rank - layout.shape().size(); axis < rank; ++own, ++axis) {
+    shape[axis] = layout.shape()[own];
+    if (shape[axis] > 1) strides[axis] = layout.stride(own);
+  }
+  return Layout(shape, strides);
+}
+
+/// Real is what the plan computes in. Every transform here is a complex one, over all its points.
+template <class Real>
+class Unfused {
+  using Wide = reference::Wider<Real>;
+  using Complex = std::complex<Wide>;
+  static constexpr Wide roundoff = std::numeric_limits<Real>::epsilon() / 2;
+
+  struct Sample {
+    Complex value{};
+    Wide allowance = 0;
+  };
+
+  static Wide magnitude(Complex value) { return std::sqrt(std::norm(value)); }
+
+ public:
+  Unfused(const PipelineCase& pipeline, const TypedArray& input, const Operands& operands)
+      : pipeline_(pipeline),
+        shape_(pipeline.problem.shape),
+        input_(input),
+        operands_(operands),
+        axes_(reference::transformed_axes(pipeline.problem)),
+        halved_(axes_.back()),
+        rotation_(shape_.size()),
+        index_(shape_.size()) {
+    const auto* crop = pipeline.find<Crop>();
+    for (std::size_t each = 0; each < axes_.size(); ++each) {
+      const std::size_t axis = axes_[each];
+      const bool is_half = kind_ == Kind::real_to_complex && axis == halved_;
+      if (pipeline.find<Shift>() != nullptr && !is_half) rotation_[axis] = shape_[axis] / 2;
+      if (crop != nullptr && !crop->first.empty()) rotation_[axis] += crop->first[each];
+    }
+    std::ranges::sort(axes_);
+    Sizes lengths;
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+      if (std::ranges::count(axes_, axis) == 0) {
+        batch_axes_.push_back(axis);
+      } else {
+        lengths.push_back(shape_[axis]);
+      }
+    }
+    for (const auto& operand : operands) {
+      layouts_.push_back(operand ? broadcast(operand->view().layout, shape_.size()) : Layout({1}));
+    }
+    for (std::size_t position = 0; position < operands.size(); ++position) {
+      real_at_.push_back(pipeline.is_real_at(position));
+    }
+    Problem line{.shape = lengths, .axes = std::vector<int>(lengths.size())};
+    std::iota(line.axes.begin(), line.axes.end(), 0);
+    forward_ = reference::planned_fftw<Wide>(line, Kind::complex, points_.data(), points_.data());
+    line.direction = Direction::inverse;
+    inverse_ = reference::planned_fftw<Wide>(line, Kind::complex, points_.data(), points_.data());
+  }
+
+  void run(const std::function<void(const Expected&)>& visit) {
+    const Layout output = pipeline_.output_layout();
+    if (output.size() == 0) return;
+    const auto emit = [&](const Sample& sample) {
+      visit({dot(index_, output.strides()), sample.value, static_cast<double>(sample.allowance)});
+    };
+    std::int64_t left = product(output.shape(), batch_axes_);
+    std::int64_t done = 0;
+    walk(index_, output.shape(), batch_axes_, [&] {
+      --left;
+      if (done++ % pipeline_.compared_every != 0 && left > 0) return;
+      if (const auto* sum = pipeline_.find<Sum>()) {
+        add_up(static_cast<std::size_t>(sum->axis), emit);
+      } else {
+        solve(emit);
+      }
+    });
+  }
+
+ private:
+  /// The terms' errors may all lean one way, but the additions' own grow as a random walk.
+  void add_up(std::size_t axis, const auto& emit) {
+    std::vector<Sample> sums(static_cast<std::size_t>(product(cropped_, axes_)));
+    const Wide adding = roundoff * std::sqrt(static_cast<Wide>(shape_[axis]));
+    walk(index_, shape_, {&axis, 1}, [&] {
+      auto sum = sums.begin();
+      solve([&](const Sample& term) {
+        sum->value += term.value;
+        sum++->allowance += term.allowance + (adding * magnitude(term.value));
+      });
+    });
+    auto sum = sums.begin();
+    walk(index_, cropped_, axes_, [&] { emit(*sum++); });
+  }
+
+  /// One transform, at the batch indices in `index_`.
+  void solve(const auto& emit) {
+    const auto scale = static_cast<Wide>(pipeline_.problem.scale);
+    const Wide scaling = scale == 1 ? 0 : 2 * roundoff;
+    const Wide load_error = load();
+    const Wide in_norm = norm();
+    const Wide error = load_error + ((transform_error_ + scaling) * in_norm);
+    const Wide whole = filter_ == nullptr ? transform(error) : convolve(error, in_norm);
+    // Errors gather where the input is not noise, so all of them may fall within the crop.
+    const Wide allowance =
+        std::abs(scale) * whole / std::sqrt(static_cast<Wide>(product(cropped_, axes_)));
+
+    walk(index_, cropped_, axes_, [&] {
+      std::int64_t position = 0;
+      for (const std::size_t axis : axes_) {
+        position =
+            (position * shape_[axis]) + ((index_[axis] + rotation_[axis]) & (shape_[axis] - 1));
+      }
+      Sample sample{points_[position] * scale, allowance};
+      if (gives_real_) sample.value.imag(0);
+      for (std::size_t each = middle_ + 1; each < operands_.size(); ++each) {
+        apply(each, cropped_, sample);
+      }
+      emit(sample);
+    });
+  }
+
+  /// Returns the L2 norm of the allowances.
+  Wide load() {
+    const Layout& layout = input_.view().layout;
+    std::ranges::fill(points_, Complex{});
+    Wide squares = 0;
+    walk(index_, layout.shape(), axes_, [&] {
+      Sample sample{Complex(input_.at(dot(index_, layout.strides())))};
+      for (std::size_t each = 0; each < middle_; ++each) apply(each, layout.shape(), sample);
+      // A bin stands for its mirror image too, and the real part of their sum is twice its own.
+      const bool mirrored =
+          kind_ == Kind::complex_to_real && 2 * index_[halved_] % shape_[halved_] != 0;
+      const Wide weight = mirrored ? 2 : 1;
+      points_[position_of(index_, shape_, axes_)] = weight * sample.value;
+      squares += weight * weight * sample.allowance * sample.allowance;
+    });
+    return std::sqrt(squares);
+  }
+
+  [[nodiscard]] Wide norm() const {
+    Wide squares = 0;
+    for (const Complex& point : points_) squares += std::norm(point);
+    return std::sqrt(squares);
+  }
+
+  /// This and `convolve` take the L2 norm of the input's error, and return the result's.
+  Wide transform(Wide error) {
+    (pipeline_.problem.direction == Direction::forward ? forward_ : inverse_)();
+    return error * std::sqrt(static_cast<Wide>(points_.size()));
+  }
+
+  /// Three transforms err: the input's, the taps' and the inverse.
+  Wide convolve(Wide error, Wide in_norm) {
+    prepare_taps();
+    forward_();
+    for (std::size_t bin = 0; bin < points_.size(); ++bin) points_[bin] *= response_[bin];
+    inverse_();
+    return (error * taps_norm_) + (transform_error_ * ((in_norm * taps_norm_) + norm()));
+  }
+
+  void prepare_taps() {
+    const Layout& layout = layouts_[middle_];
+    if (taps_offset_ == dot(index_, layout.strides())) return;
+    taps_offset_ = dot(index_, layout.strides());
+    // The plans are tied to the memory of `points_`, so its values wait in `response_`.
+    response_ = points_;
+    std::ranges::fill(points_, Complex{});
+    walk(index_, layout.shape(), axes_, [&] {
+      points_[position_of(index_, shape_, axes_)] =
+          operands_[middle_]->at(dot(index_, layout.strides()));
+    });
+    taps_norm_ = norm();
+    forward_();
+    for (Complex& bin : points_) {
+      bin = (filter_->correlates ? std::conj(bin) : bin) / static_cast<Wide>(points_.size());
+    }
+    std::ranges::swap_ranges(points_, response_);
+  }
+
+  /// A step on the element at `index_`, in an array of this shape.
+  void apply(std::size_t position, const Sizes& shape, Sample& sample) const {
+    const Step& step = pipeline_.steps[position];
+    auto& [value, allowance] = sample;
+    if (const auto* multiply = std::get_if<step::Multiply>(&step)) {
+      const Complex factor = operands_[position]->at(dot(index_, layouts_[position].strides()));
+      allowance = (allowance + 2 * roundoff * magnitude(value)) * magnitude(factor);
+      value *= multiply->conjugated ? std::conj(factor) : factor;
+    } else if (const auto* function = std::get_if<step::Function>(&step)) {
+      const auto [phase, offset] =
+          function->takes_parameters ? pipeline_.parameters : FunctionParameters{};
+      const std::int64_t count = (17 * position_of(index_, shape, batch_axes_)) +
+                                 (5 * position_of(index_, shape, axes_)) + phase;
+      const Wide weight = static_cast<Wide>(32 + (count % 61)) / 64;
+      allowance = (allowance + roundoff * magnitude(value)) * weight;
+      value = (real_at_[position] ? value : Complex(value.imag(), value.real())) * weight;
+      value += offset;
+      allowance += roundoff * magnitude(value);
+    } else if (std::holds_alternative<Power>(step)) {
+      allowance =
+          (allowance * (2 * magnitude(value) + allowance)) + (2 * roundoff * std::norm(value));
+      value = std::norm(value);
+    }
+  }
+
+  const PipelineCase& pipeline_;
+  const Sizes& shape_;
+  const TypedArray& input_;
+  const Operands& operands_;
+  const step::Filter* filter_ = pipeline_.find<step::Filter>();
+  Kind kind_ = pipeline_.kind();
+  std::size_t middle_ = pipeline_.transform_position();
+  bool gives_real_ = pipeline_.is_real_at(middle_ + 1);
+  Sizes cropped_ = pipeline_.cropped_shape();
+  /// Relative, and the same as `tolerance` allows a Plan.
+  Wide transform_error_ =
+      1.5 * reference::error_unit<Real>(reference::transform_length(pipeline_.problem));
+
+  /// The transformed ones, ascending.
+  Axes axes_;
+  Axes batch_axes_;
+  std::size_t halved_;
+  /// From an index of the output to the transform's, by Shift and Crop.
+  Sizes rotation_;
+  /// For each step.
+  std::vector<Layout> layouts_;
+  std::vector<bool> real_at_;
+
+  Sizes index_;
+  std::vector<Complex> points_ = std::vector<Complex>(
+      static_cast<std::size_t>(reference::transform_length(pipeline_.problem)));
+  std::function<void()> forward_;
+  std::function<void()> inverse_;
+  /// Of the channel whose spectrum `response_` holds.
+  std::optional<std::int64_t> taps_offset_;
+  std::vector<Complex> response_;
+  Wide taps_norm_ = 0;
+};
+
+}  // namespace
+
+void run_unfused(const PipelineCase& pipeline, const TypedArray& input, const Operands& operands,
+                 const std::function<void(const Expected&)>& visit) {
+  if (pipeline.in.scalar == Scalar::fp64) {
+    Unfused<double>(pipeline, input, operands).run(visit);
+  } else {
+    Unfused<float>(pipeline, input, operands).run(visit);
+  }
+}
+
+std::string function_source(const PipelineCase& pipeline, std::size_t position) {
+  const bool passed = std::get<step::Function>(pipeline.steps[position]).takes_parameters;
+  const bool real = pipeline.is_real_at(position);
+  const std::string part = pipeline.in.scalar == Scalar::fp64 ? "double" : "float";
+  const std::string type = real ? part : part + "2";
+  std::ostringstream source;
+  source << "struct Parameters { int phase; double offset; };\n"
+         << (passed ? "" : "__device__ ") << type << " apply(" << type
+         << " value, long long batch, long long index";
+  if (passed) {
+    source << ", Parameters parameters) {\n";
+  } else {
+    source << ") {\n  const Parameters parameters{" << FunctionParameters{}.phase << ", "
+           << FunctionParameters{}.offset << "};\n";
+  }
+  source << "  const " << part << " weight = " << part
+         << "(32 + (17 * batch + 5 * index + parameters.phase) % 61) / 64;\n"
+         << "  const " << part << " offset = " << part << "(parameters.offset);\n  return "
+         << (real ? "value * weight + offset"
+                  : "make_" + type + "(value.y * weight + offset, value.x * weight)")
+         << ";\n}\n";
+  return source.str();
+}
+
+}  // namespace stagefft::test
