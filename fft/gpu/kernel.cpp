@@ -18,7 +18,7 @@ namespace {
 
 const char* roots_name(const std::optional<RootTable>& table) {
   if (!table) return "Roots::none";
-  return table->split() ? "Roots::split" : "Roots::table";
+  return table->two_level() ? "Roots::two_level" : "Roots::table";
 }
 
 /// A kernels::MirrorDigits, whose masks have one bit for each digit of a line's number.
@@ -35,12 +35,13 @@ std::string mirror_digits_name(const std::vector<plans::MirrorDigit>& digits) {
 }
 
 std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
-  constexpr std::array places = {"none", "on_load", "on_store", "between"};
+  constexpr std::array fix_ups = {"none", "on_load", "on_store", "between"};
   const plans::Addressing& addressing = pass.addressing;
-  const std::string fix_up = text("{FixUp::", places.at(static_cast<std::size_t>(pass.role.fix_up)),
-                                  ", ", mirror_digits_name(addressing.mirror_digits), ", ",
-                                  pass.role.mirror_lines ? addressing.cut_stages() : 0, ", ",
-                                  roots_name(fix_up_table(transform.precision, pass)), "}");
+  const std::string fix_up =
+      text("{FixUp::", fix_ups.at(static_cast<std::size_t>(pass.role.fix_up)), ", ",
+           mirror_digits_name(addressing.mirror_digits), ", ",
+           pass.role.mirror_lines ? addressing.cut_stages() : 0, ", ",
+           roots_name(fix_up_table(transform.precision, pass)), "}");
   return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ", pass.inverse, ", ",
               addressing.earlier_stages, ", ", pass.centred, ", ", pass.tiling.prefetches, ", ",
               pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out), ", ", fix_up, ", ",
@@ -53,7 +54,7 @@ std::string fft_name(const plans::ScheduledPass& pass, Precision precision) {
   for (const int stage : pass.addressing.segment_bounds()) {
     if (stage > 0 && stage < pass.tiling.stages) axis_starts |= 1 << stage;
   }
-  std::string name = "BlockFft<" + templated("Slot", pass.layout.slot_weights);
+  std::string name = "BlockFft<" + templated("SlotWeights", pass.layout.slot_weights);
   for (const plans::Step& step : pass.layout.steps) {
     name += text(", Step<", step.first_stage, ", ", step.stages, ", ", axis_starts, ", ",
                  roots_name(root_table(precision, pass.addressing, step)), ", ",

@@ -12,7 +12,7 @@
 namespace stagefft::gpu {
 namespace {
 
-using Arguments = kernels::PassArguments<kernels::max_rank>;
+using Arguments = kernels::PassArguments<kernels::max_digits>;
 using Bytes = std::vector<std::byte>;
 
 /// Lets a kernel divide by `size` with a multiply and a shift, after Granlund and Montgomery. It
@@ -24,7 +24,7 @@ kernels::Reciprocal reciprocal(std::int64_t size) {
   return {static_cast<unsigned>(multiplier), static_cast<unsigned>(shift)};
 }
 
-kernels::LineAxis line_axis(const plans::Axis& axis, const plans::MirrorDigit& mirror) {
+kernels::LineDigit line_digit(const plans::Axis& axis, const plans::MirrorDigit& mirror) {
   return {.size = static_cast<unsigned long long>(axis.size),
           .in_stride = axis.in_stride,
           .out_stride = axis.out_stride,
@@ -65,9 +65,9 @@ Arguments pass_arguments(const Runtime& runtime, const plans::ScheduledPass& pas
   if (pass.role.convolves) load_roots(pass.way_back(), &arguments.roots[kernels::max_steps]);
   arguments.fix_up_roots = load(fix_up_table(precision, pass));
   for (std::size_t each = 0; each < addressing.lines.size(); ++each) {
-    arguments.axes[each] =
-        line_axis(addressing.lines[each],
-                  pass.role.mirror_lines ? addressing.mirror_digits[each] : plans::MirrorDigit{});
+    arguments.digits[each] =
+        line_digit(addressing.lines[each],
+                   pass.role.mirror_lines ? addressing.mirror_digits[each] : plans::MirrorDigit{});
   }
   return arguments;
 }
@@ -76,8 +76,8 @@ Arguments pass_arguments(const Runtime& runtime, const plans::ScheduledPass& pas
 /// kernel, so the host writes it as bytes.
 struct Offsets {
   explicit Offsets(const plans::ScheduledPass& pass)
-      : first_index(offsetof(Arguments, axes) +
-                    (pass.addressing.lines.size() * sizeof(kernels::LineAxis))),
+      : first_index(offsetof(Arguments, digits) +
+                    (pass.addressing.lines.size() * sizeof(kernels::LineDigit))),
         index_bytes(sizeof(kernels::AffineIndex<1, 1>) +
                     ((pass.addressing.segments.size() + pass.addressing.lines.size() - 2) *
                      sizeof(long long))),
@@ -126,7 +126,7 @@ void fill_in(std::span<std::byte> bytes, const plans::ScheduledPass& pass, const
   };
   put(offsetof(Arguments, in), address_of(arrays, pass.in.array) + pass.in.offset);
   put(offsetof(Arguments, out), address_of(arrays, pass.out.array) + pass.out.offset);
-  put(offsetof(Arguments, adds), arrays.continues_sum ? 1 : 0);
+  put(offsetof(Arguments, continues_sum), arrays.continues_sum ? 1 : 0);
   const Offsets offsets(pass);
   for (std::size_t number = 0; number < pass.affine_indices.size(); ++number) {
     put(offsets.index(number),

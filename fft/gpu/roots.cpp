@@ -22,8 +22,8 @@ std::vector<std::byte> compute(const RootTable& table) {
       }
     }
   };
-  const int low = table.split() ? kernels::fine_bits(table.done) : 0;
-  if (table.split()) add_rows(plans::unit_root_minus_one, 0, low);
+  const int low = table.two_level() ? kernels::fine_bits(table.done) : 0;
+  if (table.two_level()) add_rows(plans::unit_root_minus_one, 0, low);
   add_rows(plans::unit_root, low, table.done - low);
   const auto bytes = std::as_bytes(std::span(entries));
   return {bytes.begin(), bytes.end()};

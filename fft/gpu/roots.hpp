@@ -19,7 +19,7 @@ struct RootTable {
   int stages = 0;
 
   /// A plain table would not stay in L1, so each root is the product of a coarse and a fine entry.
-  [[nodiscard]] bool split() const { return done > 9; }
+  [[nodiscard]] bool two_level() const { return done > 9; }
   /// Each entry is computed in long double and rounded once.
   [[nodiscard]] std::vector<std::byte> contents() const;
 

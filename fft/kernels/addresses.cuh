@@ -1,4 +1,5 @@
-// Where a thread's points lie in global memory.
+// Finds each of a thread's points in global memory: the start of its line, plus its index along
+// each segment times that segment's stride.
 #pragma once
 
 #include "fft/kernels/lines.cuh"
@@ -7,101 +8,107 @@ namespace stagefft::kernels {
 
 template <class Real, class LineNumber, PassTraits Traits, class Fft, class... Segments>
 class Addresses {
-  /// The tile bit that picks one of two twins. Without twins it is past the end.
-  static constexpr int twin_bit = Fft::tile_bits - int{Traits.fix_up.twins()};
-  /// In a tile. Twins count as one.
-  static constexpr int lines = 1 << (twin_bit - Fft::stages);
+  /// The tile bit that is set in mirror lines. If there are none, it is one past the last.
+  static constexpr int mirror_bit = Fft::tile_bits - int{Traits.fix_up.mirror_lines()};
+  /// A line and its mirror line count as one.
+  static constexpr int tile_lines = 1 << (mirror_bit - Fft::stages);
 
  public:
   using Arguments = Select<
-      Traits.tracks == 0, PassArguments<Traits.rank>,
-      FusedArguments<sizeof...(Segments), Traits.rank, Traits.tracks, Traits.parameter_bytes>>;
-  using Place = kernels::Place<Traits.tracks>;
-  using Line = kernels::Line<Traits.tracks>;
-  /// So many neighbouring registers belong to one line.
+      Traits.indices == 0, PassArguments<Traits.digits>,
+      FusedArguments<sizeof...(Segments), Traits.digits, Traits.indices, Traits.parameter_bytes>>;
+  using Location = kernels::Location<Traits.indices>;
+  using Line = kernels::Line<Traits.indices>;
+  /// During a step, this many consecutive registers belong to one line.
   template <class Step>
   static constexpr int per_line = 1 << Step::Registers::count_below(Fft::stages);
 
   STAGEFFT_INLINE Addresses(const Arguments& arguments, unsigned tile)
-      : arguments_(arguments), first_line_(static_cast<LineNumber>(tile) * lines) {}
+      : arguments_(arguments), first_line_(static_cast<LineNumber>(tile) * tile_lines) {}
 
   [[nodiscard]] STAGEFFT_INLINE const Arguments& arguments() const { return arguments_; }
 
-  /// The same thread's in a later tile, which may be past the end.
-  [[nodiscard]] STAGEFFT_INLINE Addresses ahead(unsigned tiles) const {
-    return {arguments_, static_cast<unsigned>(first_line_ / lines) + tiles};
+  /// This thread's addresses in a later tile, which may be past the end.
+  [[nodiscard]] STAGEFFT_INLINE Addresses tiles_later(unsigned tiles) const {
+    return {arguments_, static_cast<unsigned>(first_line_ / tile_lines) + tiles};
   }
   [[nodiscard]] STAGEFFT_INLINE bool past_the_end() const {
     return first_line_ >= arguments_.lines;
   }
 
-  /// The line that a register holds during a step. Lines past the end repeat the tile's first, so
-  /// only stores need a predicate.
+  /// The line that a register belongs to during a step. The last tile may reach past the last line.
+  /// There it loads its first line again, so only stores need a predicate.
   template <class Step>
-  [[nodiscard]] STAGEFFT_INLINE Line line(int index) const {
-    Digits<LineNumber, Traits.rank> digits(exists<Step>(index) ? number<Step>(index) : first_line_,
-                                           arguments_.axes);
-    if constexpr (Traits.aligns_in || Traits.aligns_out) rotate(digits);
+  [[nodiscard]] STAGEFFT_INLINE Line line(int reg) const {
+    DigitValues<LineNumber, Traits.digits> values(
+        exists<Step>(reg) ? line_number<Step>(reg) : first_line_, arguments_.digits);
+    if constexpr (Traits.aligns_in || Traits.aligns_out) rotate_columns(values);
     Line found;
-    if constexpr (Traits.fix_up.twins()) {
-      found = locate_twin<Traits.tracks, Traits.fix_up>(digits, is_twin<Step>(index), arguments_);
+    if constexpr (Traits.fix_up.mirror_lines()) {
+      found =
+          locate_in_pair<Traits.indices, Traits.fix_up>(values, is_mirror<Step>(reg), arguments_);
     } else {
-      found = locate<Traits.tracks>(digits, arguments_);
+      found = locate<Traits.indices>(values, arguments_);
     }
-    found.stored = found.stored && exists<Step>(index);
+    found.stored = found.stored && exists<Step>(reg);
     return found;
   }
 
   template <class Step>
-  static STAGEFFT_INLINE bool is_twin(int index) {
-    return Step::template of<Field<twin_bit, Fft::tile_bits>>(index) != 0;
+  static STAGEFFT_INLINE bool is_mirror(int reg) {
+    return Step::template of<BitField<mirror_bit, Fft::tile_bits>>(reg) != 0;
   }
 
-  /// Of the point whose indices are all zero, in one term of a sum.
+  /// The location of the point whose indices are all zero, in one term of a sum. `offset` is added
+  /// to the address.
   template <Side Where>
-  [[nodiscard]] STAGEFFT_INLINE Place start(long long offset, unsigned term) const {
+  [[nodiscard]] STAGEFFT_INLINE Location start(long long offset, unsigned term) const {
     const long long in = arguments_.in + (term * arguments_.term_stride);
-    return with_tracks(
+    return make_location(
         (Where == Side::in ? in : arguments_.out) + offset,
-        [&](int /*number*/, const auto& track) { return track.origin + (term * track.term); });
+        [&](int /*number*/, const auto& affine) { return affine.origin + (term * affine.term); });
   }
 
+  /// From one point to the next along a segment.
   template <Side Where, class Segment>
-  [[nodiscard]] STAGEFFT_INLINE Place stride() const {
+  [[nodiscard]] STAGEFFT_INLINE Location stride() const {
     const Strides& strides = Where == Side::in ? arguments_.in_strides : arguments_.out_strides;
-    return with_tracks(Segment::stride(static_cast<int>(Where), strides.segments[Segment::number]),
-                       [](int number, const auto& track) {
-                         return Segment::stride(2 + number, track.segments[Segment::number]);
-                       });
+    return make_location(
+        Segment::stride(static_cast<int>(Where), strides.segments[Segment::number]),
+        [](int number, const auto& affine) {
+          return Segment::stride(2 + number, affine.segments[Segment::number]);
+        });
   }
 
-  /// Calls `visit(index, place)` for each register that is to be loaded, or stored. `Order` says
-  /// whether the tile's bits stand for input indices or for frequencies.
+  /// Calls `visit(reg, location)` for each register that is to be loaded or stored, as `Where`
+  /// says. `Order` says whether the tile bits stand for input indices or for frequencies.
   template <class Step, Side Where, Side Order = Where, class Visit>
-  STAGEFFT_INLINE void for_each(Place origin, Visit visit) const {
+  STAGEFFT_INLINE void for_each(Location origin, Visit visit) const {
     STAGEFFT_UNROLL
     for (int first = 0; first < Fft::registers; first += per_line<Step>) {
-      // Asked first, so that no address is worked out early and kept in a register.
+      // `stored` covers this too, but testing it first keeps the compiler from working out an
+      // address early and holding it in a register.
       if (Where == Side::out && !exists<Step>(first)) continue;
       const Line found = line<Step>(first);
       if (Where == Side::out && !found.stored) continue;
-      walk<Step, Where, 1, Order>(first, origin + found.on(Where), visit);
+      for_each_in_line<Step, Where, 1, Order>(first, origin + found.start(Where), visit);
     }
   }
 
-  /// The same for the one line that starts at register `first` and at this place. Each place is an
-  /// earlier one plus a multiple of a stride that all threads share.
+  /// The same for the one line that starts at register `first` and at `origin`. With Sign = -1 it
+  /// runs backwards through memory. Each location is an earlier one plus an offset that is the same
+  /// in all threads, so it costs one addition.
   template <class Step, Side Where, int Sign = 1, Side Order = Where, class Visit>
-  STAGEFFT_INLINE void walk(int first, Place origin, Visit visit) const {
-    Place places[per_line<Step>] = {
+  STAGEFFT_INLINE void for_each_in_line(int first, Location origin, Visit visit) const {
+    Location locations[per_line<Step>] = {
         origin + offset<Where>(Sign * Step::template of_thread<Index<Order, Segments>>()...)};
     STAGEFFT_UNROLL
     for (int each = 0; each < per_line<Step>; ++each) {
       const int lowest = each & -each;
-      places[each] =
-          places[each - lowest] +
+      locations[each] =
+          locations[each - lowest] +
           offset<Where>(Sign * Step::template of_register<Index<Order, Segments>>(lowest)...);
-      visit(first + each, places[each]);
+      visit(first + each, locations[each]);
     }
   }
 
@@ -109,44 +116,48 @@ class Addresses {
   template <Side Where, class Segment>
   using Index = typename Segment::template Index<Where>;
 
+  /// `value(number, affine)` gives each affine index, from its number and its AffineIndex.
   template <class Value>
-  [[nodiscard]] STAGEFFT_INLINE Place with_tracks(long long address,
-                                                  [[maybe_unused]] Value value) const {
-    Place place{address};
-    if constexpr (Traits.tracks > 0) {
+  [[nodiscard]] STAGEFFT_INLINE Location make_location(long long address,
+                                                       [[maybe_unused]] Value value) const {
+    Location location{address};
+    if constexpr (Traits.indices > 0) {
       STAGEFFT_UNROLL
-      for (int each = 0; each < Traits.tracks; ++each)
-        place.tracks[each] = value(each, arguments_.tracks[each]);
+      for (int each = 0; each < Traits.indices; ++each)
+        location.indices[each] = value(each, arguments_.indices[each]);
     }
-    return place;
+    return location;
   }
 
   template <class Step>
-  [[nodiscard]] STAGEFFT_INLINE LineNumber number(int index) const {
+  [[nodiscard]] STAGEFFT_INLINE LineNumber line_number(int reg) const {
     return first_line_ +
-           static_cast<LineNumber>(Step::template of<Field<Fft::stages, twin_bit>>(index));
+           static_cast<LineNumber>(Step::template of<BitField<Fft::stages, mirror_bit>>(reg));
   }
   template <class Step>
-  [[nodiscard]] STAGEFFT_INLINE bool exists(int index) const {
-    return lines == 1 || number<Step>(index) < static_cast<LineNumber>(arguments_.lines);
+  [[nodiscard]] STAGEFFT_INLINE bool exists(int reg) const {
+    return tile_lines == 1 || line_number<Step>(reg) < static_cast<LineNumber>(arguments_.lines);
   }
 
-  /// Shifts the numbers of a row's lines cyclically, so that its tiles start on cache lines.
-  STAGEFFT_INLINE void rotate(Digits<LineNumber, Traits.rank>& digits) const {
-    constexpr int width = smaller(lines, 128 / sizeof(Complex<Real>));
-    const LineNumber column = digits.along[0];
-    digits.along[0] = 0;
-    const Line row = locate<Traits.tracks>(digits, arguments_);
+  /// For a pass down the columns of rows that do not start on cache lines, such as those of a real
+  /// transform's spectrum. If a row starts `shift` points into a cache line, each column number is
+  /// lowered by `shift`, wrapping round. Every tile but the row's first then starts on a cache
+  /// line, or on a multiple of its own width if that is less.
+  STAGEFFT_INLINE void rotate_columns(DigitValues<LineNumber, Traits.digits>& values) const {
+    constexpr int width = smaller(tile_lines, 128 / sizeof(Complex<Real>));
+    const LineNumber column = values.of[0];
+    values.of[0] = 0;
+    const Line row = locate<Traits.indices>(values, arguments_);
     const long long origin = Traits.aligns_in ? arguments_.in + row.in : arguments_.out + row.out;
     const LineNumber shift =
         static_cast<unsigned>(origin) / unsigned{sizeof(Complex<Real>)} % width;
-    digits.along[0] =
-        column - shift + (column < shift ? static_cast<LineNumber>(arguments_.axes[0].size) : 0);
+    values.of[0] =
+        column - shift + (column < shift ? static_cast<LineNumber>(arguments_.digits[0].size) : 0);
   }
 
-  /// Of the point with these indices, one for each segment.
-  template <Side Where, class... Indices>
-  [[nodiscard]] STAGEFFT_INLINE Place offset(Indices... indices) const {
+  /// From the start of a line to the point with these indices, one for each segment.
+  template <Side Where, class... Ints>
+  [[nodiscard]] STAGEFFT_INLINE Location offset(Ints... indices) const {
     return ((stride<Where, Segments>() * indices) + ...);
   }
 

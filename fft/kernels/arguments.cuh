@@ -1,13 +1,15 @@
-// What the host passes to a kernel. Both compilers read this header. Strides are in bytes.
+// The arguments that the host passes to a kernel. Both the host's compiler and NVRTC read this
+// header. Strides are in bytes.
 #pragma once
 
 namespace stagefft::kernels {
 
 inline constexpr int max_steps = 6;
 inline constexpr int max_joined_passes = 3;
-/// A problem has at most 2^56 elements, and so at most 56 axes longer than 1.
-inline constexpr int max_rank = 56;
-/// A tile has at most 18 stages, and the halved axis of a real transform may have none.
+/// Of a line's number. A problem has at most 2^56 elements, and so at most 56 axes longer than 1.
+inline constexpr int max_digits = 56;
+/// A tile has at most 18 stages. Each segment has one or more, except that the halved axis of a
+/// real transform may have none.
 inline constexpr int max_segments = 19;
 
 /// Divides by a size: n / size = (multiply_high(n, multiplier) + n) >> shift, for n < 2^31.
@@ -16,85 +18,96 @@ struct Reciprocal {
   unsigned shift;
 };
 
-/// One digit of a line's number.
-struct LineAxis {
+/// One digit of a line's number; see lines.cuh. The strides are what a change of 1 in it adds.
+struct LineDigit {
   unsigned long long size;
   long long in_stride;
   long long out_stride;
   int frequency_stride;
   Reciprocal reciprocal;
-  /// The digit's whole range less one, if twins mirror it.
+  /// In the mirror line the digit's value v becomes -v & mirror_mask. This is 0 on a batch axis.
   int mirror_mask;
 };
 
 struct Strides {
   /// From a real part to its imaginary one, where they are split.
   long long part;
-  /// From one point of a line to the next, along each of its axes.
+  /// From one point of a line to the next, along each segment.
   long long segments[max_segments];
 };
 
-/// `axes` comes last, so the host fills PassArguments<max_rank> and a kernel takes its prefix.
-template <int Rank>
+/// For a pass whose line numbers have this many digits. `digits` comes last, so the host can fill a
+/// PassArguments<max_digits> and give the kernel a prefix of it.
+template <int Digits>
 struct PassArguments {
+  /// The addresses of the point whose indices are all zero.
   long long in;
   long long out;
   Strides in_strides;
   Strides out_strides;
+  /// How many lines the pass has. A line and its mirror line count as one.
   unsigned long long lines;
   double scale;
-  /// How many tiles ahead a pass that prefetches looks.
+  /// If the pass prefetches, the block with tile t prefetches tile t + lookahead.
   unsigned lookahead;
-  /// Of a sum: how many terms each thread adds up, how far apart they lie in the input, and
-  /// whether the output holds earlier ones.
+  /// In a sum, how many terms each thread adds up, and how far apart they lie in the input.
   unsigned terms;
   long long term_stride;
-  unsigned long long adds;
-  /// Each step's table of roots, and from `max_steps` on those of a convolution's way back.
+  /// Not zero if the output already holds the sum of earlier terms, which must be added.
+  unsigned long long continues_sum;
+  /// Each step's table of roots. Those of a convolution's way back start at roots[max_steps].
   const void* roots[2 * max_steps];
   const void* fix_up_roots;
-  /// Fastest first.
-  LineAxis axes[Rank];
+  /// Lowest first.
+  LineDigit digits[Digits];
 };
 
-/// See place.cuh. The host writes this as a list of words.
-template <int Segments, int Rank>
+/// Defines one affine index; see location.cuh. fft/gpu/launch.cpp writes the members as a list of
+/// words, in this order.
+template <int Segments, int Digits>
 struct AffineIndex {
-  /// At the point whose indices are all zero.
+  /// Its value at the point whose indices are all zero.
   long long origin;
+  /// If it is one of a port's Bounds, the points within them have a value in [0, limit).
   long long limit;
-  // The strides.
+  // Its strides: from a point's first part to its second, from one term of a sum to the next, along
+  // each segment, and along each digit of a line's number.
   long long part;
   long long term;
   long long segments[Segments];
-  long long lines[Rank];
+  long long lines[Digits];
 };
 
-template <int Segments, int Rank, int Tracks, int ParameterBytes>
-struct FusedArguments : PassArguments<Rank> {
-  AffineIndex<Segments, Rank> tracks[Tracks];
-  /// With a spare byte, since there may be none.
+/// For a pass that reads affine indices.
+template <int Segments, int Digits, int Indices, int ParameterBytes>
+struct FusedArguments : PassArguments<Digits> {
+  AffineIndex<Segments, Digits> indices[Indices];
+  /// For users' functions. The extra byte keeps the array from being empty.
   alignas(16) unsigned char parameters[ParameterBytes + 1];
 };
 
 /// For several passes in one launch; see join.cuh.
 struct JoinArguments {
-  /// Zero at the start: the next ticket, and then for each slot the tiles done by each pass.
+  /// All zero at the start. The first is the next ticket. Then, for each buffer and each pass, one
+  /// counts the finished tiles.
   unsigned* counters;
+  /// Zero if there is no ring, and each group has its own place in the passes' target.
   long long buffer_bytes;
   unsigned buffers;
   unsigned groups;
   /// How many turns each pass runs ahead of the next.
   unsigned lead;
-  /// In one group. A pass with fewer tiles idles for the rest of its turns.
+  /// The turns for one group, and each pass's tiles in a group. A pass with fewer tiles than turns
+  /// idles for the rest.
   unsigned group_turns;
   unsigned tiles[max_joined_passes];
+  /// These divide by `group_turns` and by `buffers`.
   Reciprocal per_group_turns;
   Reciprocal per_buffers;
 };
 
-/// A split table of roots serves a frequency of `bits` bits: this many low bits index its fine
-/// part, and the rest its coarse part.
+/// A two-level table of roots takes a frequency of `bits` bits. This many low bits select the fine
+/// entry, and the rest the coarse one.
 constexpr int fine_bits(int bits) { return bits / 2; }
 
 }  // namespace stagefft::kernels

@@ -28,7 +28,8 @@ STAGEFFT_INLINE int thread() { return static_cast<int>(threadIdx.x); }
 STAGEFFT_INLINE void barrier() { __syncthreads(); }
 STAGEFFT_INLINE void warp_barrier() { __syncwarp(); }
 
-/// From sm_90 on, a kernel is launched while the one before it in the stream still runs.
+/// From sm_90 on, a kernel is launched while the one before it in the stream still runs. This waits
+/// until that one's results are visible, and lets the next kernel be launched in turn.
 STAGEFFT_INLINE void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -40,7 +41,8 @@ STAGEFFT_INLINE float multiply_add(float a, float b, float c) { return __fmaf_rn
 STAGEFFT_INLINE double multiply_add(double a, double b, double c) { return __fma_rn(a, b, c); }
 STAGEFFT_INLINE unsigned multiply_high(unsigned a, unsigned b) { return __umulhi(a, b); }
 
-// Narrow numbers. A word holds a point's real part in its lower half, rounded to the nearest.
+// Conversions for fp16 and bf16. They round to the nearest, and a 32-bit word holds a point with
+// its real part in the lower half.
 
 STAGEFFT_INLINE float from_bits(unsigned word) { return __uint_as_float(word); }
 
@@ -90,7 +92,8 @@ STAGEFFT_INLINE void store_shared(int slot, Complex<Real> value) {
   reinterpret_cast<Complex<Real>*>(shared_memory)[slot] = value;
 }
 
-/// Thread 0's value, for all. At most once in a kernel.
+/// Gives every thread the value of thread 0. A kernel may call it only once, since no barrier keeps
+/// a second call from overwriting the word.
 STAGEFFT_INLINE unsigned broadcast(unsigned value) {
   __shared__ unsigned word;
   if (thread() == 0) word = value;
@@ -105,65 +108,71 @@ STAGEFFT_INLINE unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-/// The mbarrier that does the counting.
-STAGEFFT_INLINE unsigned inbox() {
+/// The address of this block's mbarrier, which counts those bytes.
+STAGEFFT_INLINE unsigned mbarrier() {
   __shared__ unsigned long long barrier;
   return shared_address(&barrier);
 }
 
-/// A 32-bit address, where a generic pointer would cost registers.
-STAGEFFT_INLINE unsigned in_block(int rank, unsigned address) {
+/// The same shared address in another block of the cluster. It has 32 bits, where a generic pointer
+/// would cost more registers.
+STAGEFFT_INLINE unsigned address_in_block(int rank, unsigned address) {
   asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
   return address;
 }
 
-/// Says that this block has started.
+/// Tells the cluster that this block has started, so that others may store to its shared memory.
 STAGEFFT_INLINE void open_to_cluster() {
   if (thread() == 0) {
     asm volatile(
         "mbarrier.init.shared::cta.b64 [%0], 1;"
-        "fence.mbarrier_init.release.cluster;" ::"r"(inbox())
+        "fence.mbarrier_init.release.cluster;" ::"r"(mbarrier())
         : "memory");
   }
   asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
 }
 
+/// Waits until every block of the cluster has called open_to_cluster.
 STAGEFFT_INLINE void wait_until_cluster_is_open() {
   asm volatile("barrier.cluster.wait;" ::: "memory");
 }
 
-/// To slot `first + offset` of a block, where `offset` is a constant.
+/// Stores to slot `first + offset` of the block with this rank. `offset` should be a constant, so
+/// that it becomes an immediate.
 template <class Real>
 STAGEFFT_INLINE void store_in_cluster(int rank, int first, int offset, Complex<Real> value) {
   constexpr int bytes = sizeof(value);
   const unsigned address =
-      in_block(rank, shared_address(shared_memory) + (first * bytes)) + (offset * bytes);
+      address_in_block(rank, shared_address(shared_memory) + (first * bytes)) + (offset * bytes);
   STAGEFFT_PAIR("st.async.shared::cluster.mbarrier::complete_tx::bytes", "[%2], {%0, %1}, [%3]",
-                STAGEFFT_READS, "r"(address), "r"(in_block(rank, inbox())));
+                STAGEFFT_READS, "r"(address), "r"(address_in_block(rank, mbarrier())));
 }
 
-/// Bytes that came before they were expected have been counted below zero.
+/// Waits until this many bytes have been stored to this block. Some may arrive before the mbarrier
+/// is told to expect them, which is safe because its count can go below zero.
 STAGEFFT_INLINE void wait_for_cluster_stores(int bytes) {
   if (thread() == 0) {
     asm volatile(
-        "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 _, [%0], %1;" ::"r"(inbox()),
+        "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 _, [%0], %1;" ::"r"(mbarrier()),
         "r"(bytes)
         : "memory");
   }
   asm volatile(
       "{ .reg .pred done;"
       "again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], 0;"
-      "@!done bra again; }" ::"r"(inbox())
+      "@!done bra again; }" ::"r"(mbarrier())
       : "memory");
 }
 
-// Global memory. A streaming access is the last use of its data, which leaves the caches first.
+// Global memory. `EvictFirst` marks the last use of some data, which should leave the caches before
+// other data does. The PTX for that is L1::no_allocate.
 
-/// Ordinary loads fetch whole cache lines into L2, so that narrow tiles share their DRAM bursts.
-template <bool Streaming, class Real>
+/// Without `EvictFirst`, a load brings its whole cache line into L2. Neighbouring tiles that are
+/// narrower than a cache line then share one DRAM burst.
+template <bool EvictFirst, class Real>
 STAGEFFT_INLINE Complex<Real> load_global(long long address) {
   Complex<Real> value;
-  if constexpr (Streaming) {
+  if constexpr (EvictFirst) {
     STAGEFFT_PAIR("ld.global.L1::no_allocate", "{%0, %1}, [%2]", STAGEFFT_WRITES, "l"(address));
   } else {
     STAGEFFT_PAIR("ld.global.L2::128B", "{%0, %1}, [%2]", STAGEFFT_WRITES, "l"(address));
@@ -171,17 +180,17 @@ STAGEFFT_INLINE Complex<Real> load_global(long long address) {
   return value;
 }
 
-template <bool Streaming, class Real>
+template <bool EvictFirst, class Real>
 STAGEFFT_INLINE void store_global(long long address, Complex<Real> value) {
-  if constexpr (Streaming) {
+  if constexpr (EvictFirst) {
     STAGEFFT_PAIR("st.global.L1::no_allocate", "[%2], {%0, %1}", STAGEFFT_READS, "l"(address));
   } else {
     STAGEFFT_PAIR("st.global", "[%2], {%0, %1}", STAGEFFT_READS, "l"(address));
   }
 }
 
-// These two are PTX because NVRTC 13.0 never finishes compiling a conditional access through
-// __cvta_global_to_generic.
+// load_part and store_part move one real number. They are PTX because NVRTC 13.0 never finishes
+// compiling a conditional access through __cvta_global_to_generic.
 
 template <class Real>
 STAGEFFT_INLINE Real load_part(long long address) {
@@ -202,11 +211,11 @@ STAGEFFT_INLINE void store_part(long long address, double value) {
   asm volatile("st.global.f64 [%1], %0;" ::"d"(value), "l"(address));
 }
 
-/// Of 1, 2 or 4 bytes.
-template <int Bytes, bool Streaming>
+/// `Bytes` is 1, 2 or 4.
+template <int Bytes, bool EvictFirst>
 STAGEFFT_INLINE unsigned load_word(long long address) {
   unsigned word;
-  if constexpr (Streaming) {
+  if constexpr (EvictFirst) {
     asm volatile("ld.global.L1::no_allocate.u%2 %0, [%1];"
                  : "=r"(word)
                  : "l"(address), "n"(8 * Bytes));
@@ -216,9 +225,9 @@ STAGEFFT_INLINE unsigned load_word(long long address) {
   return word;
 }
 
-template <int Bytes, bool Streaming>
+template <int Bytes, bool EvictFirst>
 STAGEFFT_INLINE void store_word(long long address, unsigned word) {
-  if constexpr (Streaming) {
+  if constexpr (EvictFirst) {
     asm volatile("st.global.L1::no_allocate.u%2 [%1], %0;" ::"r"(word), "l"(address),
                  "n"(8 * Bytes));
   } else {
@@ -230,6 +239,7 @@ STAGEFFT_INLINE void prefetch(long long address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+/// Loads through the read-only cache.
 STAGEFFT_INLINE Complex<float> load_table(const Complex<float>* address) {
   const float2 value = __ldg(reinterpret_cast<const float2*>(address));
   return {value.x, value.y};
@@ -240,9 +250,9 @@ STAGEFFT_INLINE Complex<double> load_table(const Complex<double>* address) {
   return {value.x, value.y};
 }
 
-// Counters that blocks share.
+// Counters in global memory, through which joined passes wait for each other.
 
-STAGEFFT_INLINE unsigned draw(unsigned* counter) { return atomicAdd(counter, 1); }
+STAGEFFT_INLINE unsigned fetch_increment(unsigned* counter) { return atomicAdd(counter, 1); }
 
 STAGEFFT_INLINE unsigned load_acquire(const unsigned* counter) {
   unsigned value;

@@ -1,4 +1,5 @@
-// The stages of one pass, from registers to registers.
+// Runs all the steps of one pass, with an exchange between each two. The points start and end in
+// registers.
 #pragma once
 
 #include "fft/kernels/exchange.cuh"
@@ -19,17 +20,18 @@ struct BlockFft {
   static constexpr int tile_bits =
       First::Registers::count + First::Threads::count + First::Blocks::count;
 
-  /// `tables` has an entry for each step. See Twiddles for `history`.
-  template <class Real, class History>
+  /// `tables` has each step's table of roots. See Twiddles for `before`.
+  template <class Real, class EarlierPasses>
   static STAGEFFT_INLINE void run(Complex<Real>* points, const void* const* tables,
-                                  const History& history) {
-    run_from<Real, First, LaterSteps...>(points, {tables[0], history}, tables + 1, history);
+                                  const EarlierPasses& before) {
+    run_from<Real, First, LaterSteps...>(points, {tables[0], before}, tables + 1, before);
   }
 
-  /// Must come between two runs. It waits for the whole block if `Everyone`, or if warps trade.
-  template <bool Everyone>
+  /// Must come between two runs, so that the second overwrites no slot that the first has yet to
+  /// read. It waits only for the warp, unless points move between warps or `WholeBlock` is set.
+  template <bool WholeBlock>
   static STAGEFFT_INLINE void finish_reading() {
-    if constexpr (Everyone || (crosses_warps<First, LaterSteps> || ...)) {
+    if constexpr (WholeBlock || (crosses_warps<First, LaterSteps> || ...)) {
       block::barrier();
     } else {
       block::warp_barrier();
@@ -37,22 +39,23 @@ struct BlockFft {
   }
 
  private:
-  template <class Real, class Step, class History>
+  template <class Real, class Step, class EarlierPasses>
   static STAGEFFT_INLINE void run_from(Complex<Real>* points, const Twiddles<Real, Step>& twiddles,
-                                       const void* const* /*tables*/, const History& /*history*/) {
+                                       const void* const* /*tables*/,
+                                       const EarlierPasses& /*before*/) {
     twiddles.apply(points);
   }
 
-  template <class Real, class Step, class Next, class... Rest, class History>
+  template <class Real, class Step, class Next, class... Rest, class EarlierPasses>
   static STAGEFFT_INLINE void run_from(Complex<Real>* points, const Twiddles<Real, Step>& twiddles,
-                                       const void* const* tables, const History& history) {
+                                       const void* const* tables, const EarlierPasses& before) {
     using ToNext = Exchange<Real, Slots, Step, Next>;
     ToNext::open();
     twiddles.apply(points);
     ToNext::send(points);
-    const Twiddles<Real, Next> next(tables[0], history);  // in flight during the barrier
+    const Twiddles<Real, Next> next(tables[0], before);  // loads during the barrier
     ToNext::receive(points);
-    run_from<Real, Next, Rest...>(points, next, tables + 1, history);
+    run_from<Real, Next, Rest...>(points, next, tables + 1, before);
   }
 };
 

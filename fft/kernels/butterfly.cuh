@@ -1,7 +1,7 @@
-// Radix-2 stages inside one thread. W(n) is exp(-2πi / n).
+// Complex arithmetic, and the radix-2 stages inside one thread. W(n) is exp(-2πi / n).
 //
-// Every multiply-add is written out and the compiler contracts nothing, so all kernels that group
-// the stages into the same steps give the same bits.
+// Every multiply-add is written out and the compiler contracts nothing, so kernels that divide the
+// stages into the same steps give bit-identical results.
 #pragma once
 
 #include "fft/kernels/tile.cuh"
@@ -36,9 +36,9 @@ STAGEFFT_INLINE Complex<Real> conjugate(Complex<Real> a) {
   return {a.re, -a.im};
 }
 
-/// a · W(4)
+/// -i·a, which is a·W(4).
 template <class Real>
-STAGEFFT_INLINE Complex<Real> quarter_turn(Complex<Real> a) {
+STAGEFFT_INLINE Complex<Real> times_minus_i(Complex<Real> a) {
   return {a.im, -a.re};
 }
 
@@ -68,24 +68,25 @@ STAGEFFT_INLINE void butterfly(Complex<Real>& a, Complex<Real>& b, Complex<Real>
   a = sum;
 }
 
-/// One stage on `Size` points, along an axis whose neighbours are `Stride` apart. It pairs those
-/// `Span` apart on that axis, with twiddles root · W(2·Span)^k.
+/// One stage on `Size` registers, in which neighbours along the stage's axis are `Stride` apart. It
+/// combines pairs of DFTs of `Span` points into DFTs of 2·Span points. Butterfly k of each has the
+/// twiddle root·W(2·Span)^k, where `root` is taken to be 1 unless `Twiddled`.
 template <int Size, int Stride, int Span, bool Twiddled, class Real>
 STAGEFFT_INLINE void stage(Complex<Real>* points, Complex<Real> root) {
   static_assert(Span <= 16, "constant_root stops at W(32)");
-  constexpr int quarter = (Span + 1) / 2;  // twiddle k + quarter is twiddle k, turned
+  constexpr int quarter = (Span + 1) / 2;  // twiddle k + quarter is -i times twiddle k
   STAGEFFT_UNROLL
   for (int k = 0; k < quarter; ++k) {
     Complex<Real> twiddle = constant_root<Real>(k * (16 / Span));
     if constexpr (Twiddled) twiddle = k == 0 ? root : root * twiddle;
     STAGEFFT_UNROLL
-    for (int group = 0; group < Size / (2 * Span); ++group) {
-      const int first = (group / Stride * Stride * 2 * Span) + (group % Stride);
+    for (int dft = 0; dft < Size / (2 * Span); ++dft) {
+      const int first = (dft / Stride * Stride * 2 * Span) + (dft % Stride);
       STAGEFFT_UNROLL
-      for (int turn = 0; turn < Span; turn += quarter) {
-        Complex<Real>& a = points[first + ((k + turn) * Stride)];
-        Complex<Real>& b = points[first + ((k + turn + Span) * Stride)];
-        if (turn != 0) b = quarter_turn(b);
+      for (int shift = 0; shift < Span; shift += quarter) {
+        Complex<Real>& a = points[first + ((k + shift) * Stride)];
+        Complex<Real>& b = points[first + ((k + shift + Span) * Stride)];
+        if (shift != 0) b = times_minus_i(b);
         if (Twiddled || k != 0) {
           butterfly(a, b, twiddle);
         } else {
@@ -96,9 +97,9 @@ STAGEFFT_INLINE void stage(Complex<Real>* points, Complex<Real> root) {
   }
 }
 
-/// A step's decimation-in-time stages on 2^stages points, which along each axis enter in
-/// bit-reversed order and leave in natural order. Stages after the first `Twiddled` belong to axes
-/// that begin in this step, and their roots are 1.
+/// Runs a step's decimation-in-time stages on 2^stages points. Along each axis they enter in
+/// bit-reversed order and leave in natural order. Only the first `Twiddled` stages use `roots`. The
+/// others belong to axes that begin in this step, so their roots are 1.
 template <class Step, int Twiddled, int Done = 0, class Real>
 STAGEFFT_INLINE void butterflies(Complex<Real>* points, const Complex<Real>* roots) {
   if constexpr (Done < Step::stages) {

@@ -1,3 +1,4 @@
+// The complex number that kernels keep in registers. butterfly.cuh has its arithmetic.
 #pragma once
 
 namespace stagefft::kernels {

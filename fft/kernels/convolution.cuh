@@ -1,12 +1,14 @@
-// What the innermost pass of a convolution does after its stages: the product with the filter, and
-// the same stages on the way back.
+// The middle of a convolution. After the stages of the innermost pass, this multiplies by the
+// filter and runs the same stages on the way back.
 //
-// The last step leaves the highest bits of the frequency in registers, which is where decimation in
-// time wants the highest bits of its input. So the inverse is the forward transform's mirror image:
-// the same layouts and slots in the opposite order, with the stages' bits numbered backwards. It
-// starts without an exchange, and ends with each point where it was loaded.
+// The last forward step leaves the highest bits of the frequency in registers, which is where
+// decimation in time wants the highest bits of its input. So the way back uses the same layouts and
+// slots in the opposite order, with the stages numbered from the other end; see
+// plans::reversed_steps. It starts without an exchange, and ends with each point where it was
+// loaded.
 //
-// Real data is packed as in spectrum.cuh. The fold, the product and the fold back come to
+// Real data is taken in pairs, as in spectrum.cuh. The real fix-up, the product and the inverse
+// fix-up together come to
 //
 //   Z[k] <- A[k]·Z[k] + B[k]·conj Z[-k],
 //
@@ -19,68 +21,74 @@
 
 namespace stagefft::kernels {
 
-/// The addresses of the filter are a track. Outside its bounds, the filter is zero.
-template <int Track, class Within, class Inverse>
+/// Affine index `Number` is the address of a point's entry in the filter. Outside
+/// `FilterBounds` the filter is zero. `WayBack` is the BlockFft with the reversed steps.
+template <int Number, class FilterBounds, class WayBack>
 struct Convolution {
   template <PassTraits Traits, class Forward, class... Segments, class Addresses, class Real>
   static STAGEFFT_INLINE void run(const Addresses& addresses, unsigned term,
                                   Complex<Real>* points) {
     multiply<Traits, typename Forward::Last, Segments...>(addresses, term, points);
-    turn_round<typename Forward::Last, typename Inverse::First>(points);
-    Inverse::run(points, addresses.arguments().roots + max_steps, NoHistory{});
-    turn_round<typename Inverse::Last, typename Forward::First>(points);
+    reverse_direction<typename Forward::Last, typename WayBack::First>(points);
+    WayBack::run(points, addresses.arguments().roots + max_steps, NoEarlierPasses{});
+    reverse_direction<typename WayBack::Last, typename Forward::First>(points);
   }
 
  private:
   template <PassTraits Traits, class Step, class... Segments, class Addresses, class Real>
   static STAGEFFT_INLINE void multiply(const Addresses& addresses, unsigned term,
                                        Complex<Real>* points) {
-    constexpr bool real = Traits.fix_up.place == FixUp::between;
-    using Reflect = MirrorExchange<Real, Step, Side::out, Traits.fix_up.twins(), Segments...>;
-    if constexpr (real) Reflect::send_all(points);
+    constexpr bool real = Traits.fix_up.when == FixUp::between;
+    using Mirror = MirrorExchange<Real, Step, Side::out, Traits.fix_up.mirror_lines(), Segments...>;
+    if constexpr (real) Mirror::send_all(points);
     addresses.template for_each<Step, Side::in, Side::out>(
-        addresses.template start<Side::in>(0, term), [&](int index, const auto& place) {
-          const Site<typename Addresses::Arguments, typename Addresses::Place> site{
-              addresses.arguments(), place, {}};
+        addresses.template start<Side::in>(0, term), [&](int reg, const auto& location) {
+          const Access<typename Addresses::Arguments, typename Addresses::Location> access{
+              addresses.arguments(), location, {}};
+          // For real data, part 0 is A and part 1 is B.
           const auto entry = [&](int part) {
-            return Within::hold(site, 0) ? block::load_table(reinterpret_cast<const Complex<Real>*>(
-                                               site.track(Track, part)))
-                                         : Complex<Real>{};
+            return FilterBounds::contain(access, 0)
+                       ? block::load_table(reinterpret_cast<const Complex<Real>*>(
+                             access.affine_index(Number, part)))
+                       : Complex<Real>{};
           };
-          points[index] = points[index] * entry(0);
+          points[reg] = points[reg] * entry(0);
           if constexpr (real) {
             const bool borrows =
-                Traits.earlier_stages > 0 && addresses.template line<Step>(index).frequency != 0;
-            points[index] =
-                multiply_add(conjugate(Reflect::receive(index, borrows)), entry(1), points[index]);
+                Traits.earlier_stages > 0 && addresses.template line<Step>(reg).frequency != 0;
+            points[reg] =
+                multiply_add(conjugate(Mirror::receive(reg, borrows)), entry(1), points[reg]);
           }
         });
     if constexpr (real) block::barrier();
   }
 
-  /// A coordinate: the number of the register, in the other direction's step.
+  /// A coordinate: the number of the register that holds the same point in `Step`, which belongs to
+  /// the other direction.
   template <class Step>
-  struct Opposite {
+  struct ReversedRegister {
     static constexpr int weight(int bit) {
-      return Step::Registers::weight(bit < Inverse::stages ? Inverse::stages - 1 - bit : bit);
+      return Step::Registers::weight(bit < WayBack::stages ? WayBack::stages - 1 - bit : bit);
     }
   };
 
-  /// Only renames registers. It also swaps the parts, which makes a forward transform inverse.
+  /// Goes from one direction's register numbers to the other's, which costs no instructions. It
+  /// also swaps the real and imaginary parts, since a forward transform between two swaps is an
+  /// inverse.
   template <class From, class To, class Real>
-  static STAGEFFT_INLINE void turn_round(Complex<Real>* points) {
-    Complex<Real> turned[Inverse::registers];
+  static STAGEFFT_INLINE void reverse_direction(Complex<Real>* points) {
+    Complex<Real> renamed[WayBack::registers];
     STAGEFFT_UNROLL
-    for (int index = 0; index < Inverse::registers; ++index) {
-      turned[From::template of_register<Opposite<To>>(index)] = {points[index].im,
-                                                                 points[index].re};
+    for (int reg = 0; reg < WayBack::registers; ++reg) {
+      renamed[From::template of_register<ReversedRegister<To>>(reg)] = {points[reg].im,
+                                                                        points[reg].re};
     }
     STAGEFFT_UNROLL
-    for (int index = 0; index < Inverse::registers; ++index) points[index] = turned[index];
+    for (int reg = 0; reg < WayBack::registers; ++reg) points[reg] = renamed[reg];
   }
 };
 
-/// In its place, in every other pass.
+/// Takes the place of a Convolution in a pass that has none.
 struct NoConvolution {};
 
 }  // namespace stagefft::kernels

@@ -1,40 +1,50 @@
-// Several passes in one launch, so that what each writes is still in L2 when the next reads it.
+// Orders the tiles of several passes that share one launch, so that what each pass writes is still
+// in L2 when the next reads it.
 //
-// The tiles of all the passes fall into groups, and a group of one pass reads only what the same
-// group of the pass before has written. Groups take turns in the slots of a ring.
+// The data is divided into *groups*. In a group, each pass reads only what the pass before has
+// written in that group. Group g uses *buffer* g mod `buffers`, which has a counter of finished
+// tiles for each pass. If the passes meet in a ring, the buffer also holds the data between them.
 //
-// A block does not use its own index. It draws a ticket, and the tickets list the tiles in an order
-// in which each comes after all that it waits for. So a block waits only for blocks that are
-// already running, and the launch finishes however few run at once and in whatever order.
+// A block ignores its own index and takes a *ticket* from an atomic counter. The tickets list the
+// tiles in an order in which each comes after all that it waits for. So a block waits only for
+// blocks that are already running, and the launch finishes however few run at once and in whatever
+// order.
 #pragma once
 
 #include "fft/kernels/divide.cuh"
 
 namespace stagefft::kernels {
 
-/// One block's part in a launch of `Count` passes.
+/// One block's ticket in a launch of `Count` passes: which tile it runs, and what it waits for.
 template <int Count>
-class Turn {
+class Ticket {
  public:
-  /// Tickets come in rounds, with one for each pass that is under way, later passes first. Each
-  /// pass starts `lead` rounds after the one before. The end is the mirror image of the start.
-  STAGEFFT_INLINE explicit Turn(const JoinArguments& join) : join_(join) {
-    const unsigned ticket = block::broadcast(block::thread() == 0 ? block::draw(join.counters) : 0);
+  /// Takes the next ticket. In each of its *turns* a pass runs one tile, or idles. Each pass starts
+  /// `lead` turns after the one before. The passes that are active then alternate, later ones
+  /// first. For passes A and B with 4 turns each and a lead of 2, the order is
+  ///
+  ///   A0 A1 B0 A2 B1 A3 B2 B3.
+  ///
+  /// Read backwards, with passes and turns numbered from the other end, that is the same list. So a
+  /// ticket in the second half is decoded as its counterpart in the first.
+  STAGEFFT_INLINE explicit Ticket(const JoinArguments& join) : join_(join) {
+    const unsigned ticket =
+        block::broadcast(block::thread() == 0 ? block::fetch_increment(join.counters) : 0);
     const unsigned turns = join.groups * join.group_turns;  // of each pass
     const unsigned from_end = (Count * turns) - 1 - ticket;
-    const bool late = from_end < ticket;
-    unsigned rest = late ? from_end : ticket;
+    const bool second_half = from_end < ticket;
+    unsigned rest = second_half ? from_end : ticket;
     unsigned turn = 0;
     STAGEFFT_UNROLL
-    for (unsigned under_way = 1; under_way <= Count; ++under_way) {
-      if (under_way == Count || rest < under_way * join.lead) {
-        pass_ = under_way - 1 - (rest % under_way);
-        turn = (rest / under_way) + (rest % under_way * join.lead);
+    for (unsigned active = 1; active <= Count; ++active) {
+      if (active == Count || rest < active * join.lead) {
+        pass_ = active - 1 - (rest % active);
+        turn = (rest / active) + (rest % active * join.lead);
         break;
       }
-      rest -= under_way * join.lead;
+      rest -= active * join.lead;
     }
-    if (late) {
+    if (second_half) {
       pass_ = Count - 1 - pass_;
       turn = turns - 1 - turn;
     }
@@ -44,36 +54,42 @@ class Turn {
     idles_ = in_group >= join.tiles[pass_];
     tile_ = (group * join.tiles[pass_]) + in_group;
     lap_ = divide(group, join.per_buffers);
-    slot_ = group - (lap_ * join.buffers);
+    buffer_ = group - (lap_ * join.buffers);
   }
 
   [[nodiscard]] STAGEFFT_INLINE bool idles() const { return idles_; }
   [[nodiscard]] STAGEFFT_INLINE int pass() const { return static_cast<int>(pass_); }
   [[nodiscard]] STAGEFFT_INLINE unsigned tile() const { return tile_; }
-  [[nodiscard]] STAGEFFT_INLINE long long slot_offset() const { return slot_ * join_.buffer_bytes; }
+  [[nodiscard]] STAGEFFT_INLINE long long buffer_offset() const {
+    return buffer_ * join_.buffer_bytes;
+  }
 
-  // All of a block's threads call these.
+  // These have barriers, so all of a block's threads must call them.
 
-  STAGEFFT_INLINE void wait_until_free() const {
+  /// Waits until the last pass has read the group that had this buffer before.
+  STAGEFFT_INLINE void wait_for_free_buffer() const {
     if (lap_ > 0) wait(Count - 1, lap_);
   }
+  /// Waits until that pass has finished this group.
   STAGEFFT_INLINE void wait_for(int pass) const { wait(pass, lap_ + 1); }
 
-  /// Says that this tile is done with the slot.
+  /// Counts this tile as finished with the buffer.
   STAGEFFT_INLINE void report(int pass) const {
     block::barrier();
     if (block::thread() == 0) block::increment_release(counter(pass));
   }
+  /// The same for the last pass, whose count matters only if buffers are reused.
   STAGEFFT_INLINE void report_read() const {
     if (join_.buffers < join_.groups) report(Count - 1);
   }
 
  private:
   [[nodiscard]] STAGEFFT_INLINE unsigned* counter(int pass) const {
-    return &join_.counters[1 + (Count * slot_)] + pass;
+    return &join_.counters[1 + (Count * buffer_)] + pass;
   }
 
-  /// A slot's counters add up over its laps.
+  /// Waits until the pass has finished `laps` groups in this buffer. Counters are not reset between
+  /// groups, so they hold the total.
   STAGEFFT_INLINE void wait(int pass, unsigned laps) const {
     if (block::thread() == 0) {
       while (block::load_acquire(counter(pass)) < laps * join_.tiles[pass]) {
@@ -86,8 +102,9 @@ class Turn {
   unsigned pass_ = 0;
   bool idles_;
   unsigned tile_;
+  /// How many groups have used the buffer before this one.
   unsigned lap_;
-  unsigned slot_;
+  unsigned buffer_;
 };
 
 }  // namespace stagefft::kernels

@@ -1,5 +1,7 @@
-// The entry points. Generated code is this header, any functions of the user's, and the name of one
-// instantiation.
+// The two entry points. NVRTC compiles this header, any functions of the user's, and the name of
+// one instantiation, which fft/gpu/kernel.cpp writes.
+//
+// To learn the kernels, read tile.cuh for the terms, and then pass.cuh.
 #pragma once
 
 #include "fft/kernels/join.cuh"
@@ -7,6 +9,7 @@
 
 namespace stagefft::kernels {
 
+/// A launch of one pass. Each block or cluster runs one tile.
 template <int ResidentBlocks, class Pass>
 STAGEFFT_KERNEL(Pass::threads, ResidentBlocks)
 single(STAGEFFT_ARGUMENTS(typename Pass::Arguments) arguments) {
@@ -19,34 +22,35 @@ single(STAGEFFT_ARGUMENTS(typename Pass::Arguments) arguments) {
   pass.store();
 }
 
-/// Runs a tile of pass `number`, if that is whose turn it is.
+/// Runs the ticket's tile if that belongs to pass `number`, and says whether it did.
 template <class Pass, int Count>
-STAGEFFT_INLINE bool take_turn(const Turn<Count>& turn, int number,
-                               const typename Pass::Arguments& arguments) {
+STAGEFFT_INLINE bool run_tile(const Ticket<Count>& ticket, int number,
+                              const typename Pass::Arguments& arguments) {
   const bool first = number == 0;
   const bool last = number == Count - 1;
-  if (!last && turn.pass() != number) return false;
-  Pass pass(arguments, turn.tile());
-  if (!first) turn.wait_for(number - 1);
-  pass.load(first ? 0 : turn.slot_offset());
+  if (!last && ticket.pass() != number) return false;
+  Pass pass(arguments, ticket.tile());
+  if (!first) ticket.wait_for(number - 1);
+  pass.load(first ? 0 : ticket.buffer_offset());
   pass.transform();
-  if (first) turn.wait_until_free();
-  if (last) turn.report_read();
-  pass.store(last ? 0 : turn.slot_offset());
-  if (!last) turn.report(number);
+  if (first) ticket.wait_for_free_buffer();
+  if (last) ticket.report_read();
+  pass.store(last ? 0 : ticket.buffer_offset());
+  if (!last) ticket.report(number);
   return true;
 }
 
+/// A launch of two or three passes; see join.cuh. Each block runs one tile of one of them.
 template <int ResidentBlocks, class... Passes>
 STAGEFFT_KERNEL(FirstOf<Passes...>::threads, ResidentBlocks)
 joined(STAGEFFT_ARGUMENTS(JoinArguments) join,
        STAGEFFT_ARGUMENTS(typename Passes::Arguments)... arguments) {
   static_assert(((Passes::threads == FirstOf<Passes...>::threads && Passes::blocks == 1) && ...));
   block::wait_for_earlier_kernels();
-  const Turn<sizeof...(Passes)> turn(join);
-  if (turn.idles()) return;
+  const Ticket<sizeof...(Passes)> ticket(join);
+  if (ticket.idles()) return;
   int number = 0;
-  static_cast<void>((take_turn<Passes>(turn, number++, arguments) || ...));
+  static_cast<void>((run_tile<Passes>(ticket, number++, arguments) || ...));
 }
 
 }  // namespace stagefft::kernels

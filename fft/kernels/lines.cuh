@@ -1,116 +1,126 @@
 // Finds a line in global memory from its number.
+//
+// The number has a digit for each loop over the data that is not along the line: the batch axes,
+// and the parts of transformed axes that other passes work on. The line starts at Σ digit·stride.
 #pragma once
 
 #include "fft/kernels/divide.cuh"
-#include "fft/kernels/place.cuh"
+#include "fft/kernels/location.cuh"
 #include "fft/kernels/traits.cuh"
 
 namespace stagefft::kernels {
 
-template <int Tracks>
+/// Where a line starts, relative to the point whose indices are all zero.
+template <int Indices>
 struct Line {
   /// In bytes.
   long long in = 0;
   long long out = 0;
-  /// Its address is unused.
-  Place<Tracks> others{};
-  /// The low part of the frequency, on the axis that the pass shares with others.
+  /// Only its affine indices are used.
+  Location<Indices> affine{};
+  /// If an axis is cut between this pass and others, the low part of the frequency along it.
   int frequency = 0;
-  /// Otherwise the line is only a filler, or another tile's to store.
+  /// False if the line only fills up the tile, or if another tile stores it.
   bool stored = true;
 
-  [[nodiscard]] STAGEFFT_INLINE Place<Tracks> on(Side side) const {
-    Place<Tracks> place = others;
-    place.address = side == Side::in ? in : out;
-    return place;
+  [[nodiscard]] STAGEFFT_INLINE Location<Indices> start(Side side) const {
+    Location<Indices> location = affine;
+    location.address = side == Side::in ? in : out;
+    return location;
   }
 
+  /// Adds `count` to digit number `which`.
   template <class Arguments, class Number>
-  STAGEFFT_INLINE void move(const Arguments& arguments, int digit, Number steps) {
-    const LineAxis& axis = arguments.axes[digit];
-    in += static_cast<long long>(steps) * axis.in_stride;
-    out += static_cast<long long>(steps) * axis.out_stride;
-    frequency += static_cast<int>(steps) * axis.frequency_stride;
-    if constexpr (Tracks > 0) {
+  STAGEFFT_INLINE void advance(const Arguments& arguments, int which, Number count) {
+    const LineDigit& digit = arguments.digits[which];
+    in += static_cast<long long>(count) * digit.in_stride;
+    out += static_cast<long long>(count) * digit.out_stride;
+    frequency += static_cast<int>(count) * digit.frequency_stride;
+    if constexpr (Indices > 0) {
       STAGEFFT_UNROLL
-      for (int each = 0; each < Tracks; ++each) {
-        others.tracks[each] += static_cast<long long>(steps) * arguments.tracks[each].lines[digit];
+      for (int each = 0; each < Indices; ++each) {
+        affine.indices[each] +=
+            static_cast<long long>(count) * arguments.indices[each].lines[which];
       }
     }
   }
 };
 
-/// A line's number, as one digit for each axis. Lines are numbered straight through all of them, so
-/// a tile is full whatever their sizes. `Number` is `unsigned` for up to 2^31 lines.
-template <class Number, int Rank>
-struct Digits {
-  STAGEFFT_INLINE Digits(Number number, const LineAxis (&axes)[Rank]) {
+/// A line's number, split into its digits. Numbers run straight on from one digit into the next, so
+/// tiles are full whatever the digits' sizes. `Number` is `unsigned` for up to 2^31 lines.
+template <class Number, int Digits>
+struct DigitValues {
+  STAGEFFT_INLINE DigitValues(Number number, const LineDigit (&digits)[Digits]) {
     STAGEFFT_UNROLL
-    for (int each = 0; each < Rank; ++each) {
-      const Number higher = each + 1 < Rank ? divide(number, axes[each]) : 0;
-      along[each] = number - (higher * static_cast<Number>(axes[each].size));
+    for (int each = 0; each < Digits; ++each) {
+      const Number higher = each + 1 < Digits ? divide(number, digits[each]) : 0;
+      of[each] = number - (higher * static_cast<Number>(digits[each].size));
       number = higher;
     }
   }
 
-  Number along[Rank];
+  Number of[Digits];
 };
 
-/// The compiler drops the fields that go unused.
-template <int Tracks, class Number, int Rank, class Arguments>
-STAGEFFT_INLINE Line<Tracks> locate(const Digits<Number, Rank>& digits,
-                                    const Arguments& arguments) {
-  Line<Tracks> line;
+/// The line with this number. The compiler drops the members that the caller does not use.
+template <int Indices, class Number, int Digits, class Arguments>
+STAGEFFT_INLINE Line<Indices> locate(const DigitValues<Number, Digits>& values,
+                                     const Arguments& arguments) {
+  Line<Indices> line;
   STAGEFFT_UNROLL
-  for (int each = 0; each < Rank; ++each) line.move(arguments, each, digits.along[each]);
+  for (int each = 0; each < Digits; ++each) line.advance(arguments, each, values.of[each]);
   return line;
 }
 
-/// One of a pair of twins: the line with this number, or its mirror image, whose frequency on every
-/// axis is the negative. A conjugated twin takes the first line's `frequency`.
+/// The *first line*, which has this number, or its *mirror line*, whose frequency on every axis is
+/// the negative. A mirror line that is conjugated takes the first line's `frequency`.
 ///
-/// One digit picks which is first, and so runs only to half its range and one more. At both ends
-/// some pairs come up twice, or a line is its own twin, and each line must still be stored once:
-/// - If the next pass continues a folded axis, it takes the lower half of that digit from first
-///   lines and the upper half from twins.
-/// - Otherwise the pass may run in place, so a pair is stored whole, when its lower line is first.
-template <int Tracks, FixUpTraits Traits, class Number, int Rank, class Arguments>
-STAGEFFT_INLINE Line<Tracks> locate_twin(const Digits<Number, Rank>& digits, bool twin,
-                                         const Arguments& arguments) {
-  constexpr Mirrors roles = Traits.mirrors;
-  constexpr bool centres = Traits.place == FixUp::on_load && Traits.cut_stages > 0;
-  Line<Tracks> first;
-  Line<Tracks> second;
+/// Only first lines have numbers, so the digit `picks_first` runs only from 0 to size/2. At those
+/// two ends a pair may come up twice, once in each order, or a line may be its own mirror line.
+/// `stored` makes sure that each line is still stored exactly once:
+/// - After a fix-up on load, the next pass may go on with an axis of this one. It then takes that
+///   digit's values below size/2 from first lines, and the others from mirror lines.
+/// - Otherwise the pass may run in place, so one tile must store both lines of a pair. That is the
+///   tile in which the first line has the lower digit or, if they are equal, the lower address.
+template <int Indices, FixUpTraits Traits, class Number, int Digits, class Arguments>
+STAGEFFT_INLINE Line<Indices> locate_in_pair(const DigitValues<Number, Digits>& values,
+                                             bool wants_mirror, const Arguments& arguments) {
+  constexpr MirrorDigits masks = Traits.mirror_digits;
+  constexpr bool next_is_centred = Traits.when == FixUp::on_load && Traits.cut_stages > 0;
+  Line<Indices> first;
+  Line<Indices> mirror;
   bool borrow = false;
-  int lead = 0;
+  // The mirror line's digit `picks_first` minus the first line's, or -1 for padding.
+  int gap = 0;
   STAGEFFT_UNROLL
-  for (int each = 0; each < Rank; ++each) {
-    const LineAxis& axis = arguments.axes[each];
-    if ((roles.digits >> each & 1) == 0) {
-      first.move(arguments, each, digits.along[each]);
-      second.move(arguments, each, digits.along[each]);
+  for (int each = 0; each < Digits; ++each) {
+    const LineDigit& digit = arguments.digits[each];
+    if ((masks.negated >> each & 1) == 0) {
+      first.advance(arguments, each, values.of[each]);
+      mirror.advance(arguments, each, values.of[each]);
       continue;
     }
-    // Padding repeats the last line, which costs no traffic.
-    const auto wanted = static_cast<int>(digits.along[each]);
+    // The planner may pad the digit past size/2. Those values repeat the line at size/2, which
+    // costs no extra memory traffic, and are not stored.
+    const auto wanted = static_cast<int>(values.of[each]);
     const int own =
-        each == roles.picks_first ? smaller(wanted, (axis.mirror_mask / 2) + 1) : wanted;
-    borrow = borrow && (roles.borrows >> each & 1) != 0;
-    const int mirrored = (-own - int{borrow}) & axis.mirror_mask;
+        each == masks.picks_first ? smaller(wanted, (digit.mirror_mask / 2) + 1) : wanted;
+    borrow = borrow && (masks.borrows >> each & 1) != 0;
+    const int negated = (-own - int{borrow}) & digit.mirror_mask;
     borrow = borrow || own != 0;
-    first.move(arguments, each, own);
-    second.move(arguments, each, mirrored);
-    if (each != roles.picks_first) continue;
-    lead = own == wanted ? mirrored - own : -1;
-    first.stored = 2 * own < axis.mirror_mask;
-    second.stored = 2 * mirrored > axis.mirror_mask && own == wanted;
+    first.advance(arguments, each, own);
+    mirror.advance(arguments, each, negated);
+    if (each != masks.picks_first) continue;
+    gap = own == wanted ? negated - own : -1;
+    first.stored = 2 * own < digit.mirror_mask;
+    mirror.stored = 2 * negated > digit.mirror_mask && own == wanted;
   }
-  if constexpr (!centres) {
-    first.stored = lead > 0 || (lead == 0 && first.out <= second.out);
-    second.stored = lead > 0 || (lead == 0 && first.out < second.out);
+  if constexpr (!next_is_centred) {
+    first.stored = gap > 0 || (gap == 0 && first.out <= mirror.out);
+    mirror.stored = gap > 0 || (gap == 0 && first.out < mirror.out);
   }
-  if (Traits.conjugates_twins()) second.frequency = first.frequency;
-  return twin ? second : first;
+  if (Traits.mirrors_share_threads()) mirror.frequency = first.frequency;
+  return wants_mirror ? mirror : first;
 }
 
 }  // namespace stagefft::kernels

@@ -1,4 +1,4 @@
-// What kernels need of <type_traits> and <algorithm>, which would take NVRTC a second to read.
+// Stands in for <type_traits> and <algorithm>, which would add a second to every NVRTC compile.
 #pragma once
 
 namespace stagefft::kernels {

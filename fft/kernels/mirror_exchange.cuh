@@ -1,39 +1,45 @@
-// An exchange within a block that holds whole transforms, or lines and their twins: each register
-// receives the point whose index is the negative of its own, along every axis.
+// Gives each register its *mirror point* through shared memory: the point at -k for the one at k,
+// along every axis. The block must hold whole transforms, or lines and their mirror lines.
 //
-// A point's slot is its thread's number, with its register's bits above that. The bits of each
-// axis then lie in rising order, though not side by side, so -(slot & mask) & mask negates that
-// axis. This only permutes the lanes' bits, and so has no bank conflicts.
+// Here a point's slot is its thread's number, with its register's bits above that. The bits of each
+// axis's index then lie in rising order, though not side by side. So with a mask of those bits,
+// -(slot & mask) & mask negates the index. That only permutes the lanes, and so has no bank
+// conflicts.
 #pragma once
 
 #include "fft/kernels/traits.cuh"
 
 namespace stagefft::kernels {
 
-template <class Real, class Step, Side Where, bool Twins, class... Segments>
+/// `Where` says whether the tile bits stand for input indices or for frequencies.
+template <class Real, class Step, Side Where, bool MirrorLines, class... Segments>
 class MirrorExchange {
  public:
-  static STAGEFFT_INLINE void send(int index, Complex<Real> point) {
-    block::store_shared(block::thread() + Step::template of_register<Slots>(index), point);
+  static STAGEFFT_INLINE void send(int reg, Complex<Real> point) {
+    block::store_shared(block::thread() + Step::template of_register<Slots>(reg), point);
   }
 
-  /// Between two barriers, so that it may follow any other exchange and precede `receive`.
+  /// Sends every register. It has a barrier on each side, so it may directly follow another
+  /// exchange, and `receive` may directly follow it.
   static STAGEFFT_INLINE void send_all(const Complex<Real>* points) {
     block::barrier();
     STAGEFFT_UNROLL
-    for (int index = 0; index < Step::Registers::size; ++index) send(index, points[index]);
+    for (int reg = 0; reg < Step::Registers::size; ++reg) send(reg, points[reg]);
     block::barrier();
   }
 
-  /// After a barrier. It `borrows` if lower digits of the first segment's axis are not all zero.
-  static STAGEFFT_INLINE Complex<Real> receive(int index, bool borrows = false) {
-    const int own = Step::template of_register<Slots>(index);
+  /// A barrier must separate this from `send`. Set `borrows` if the line's number holds lower
+  /// digits of the first segment's index, and they are not all zero. The mirror of index j is then
+  /// at -j - 1 instead of -j.
+  static STAGEFFT_INLINE Complex<Real> receive(int reg, bool borrows = false) {
+    const int own = Step::template of_register<Slots>(reg);
+    // Masks of slot bits: those that number the lines, and the one that picks the mirror line.
     constexpr int lines = ~(mask<Segments>() | ...);
-    constexpr int twin =
-        Twins ? Slots::weight(Step::Registers::count + Step::Threads::count - 1) : 0;
+    constexpr int flip =
+        MirrorLines ? Slots::weight(Step::Registers::count + Step::Threads::count - 1) : 0;
     constexpr int in_thread = Step::Threads::size - 1;
     return block::load_shared<Real>(
-        ((block::thread() ^ (twin & in_thread)) & lines) + ((own ^ (twin & ~in_thread)) & lines) +
+        ((block::thread() ^ (flip & in_thread)) & lines) + ((own ^ (flip & ~in_thread)) & lines) +
         (negated<Segments>(own, borrows && Segments::number == 0) + ...));
   }
 
@@ -53,15 +59,18 @@ class MirrorExchange {
     return bits;
   }
 
-  /// Once a register's share is not zero, the result falls as that rises. So a thread negates only
-  /// twice, and the rest are immediates.
+  /// The slot bits of one segment, negated. `own` is the register's part of the slot.
+  ///
+  /// If the register's bits r are not zero, the result is that for the lowest such value, `anchor`,
+  /// minus (r - anchor). So a thread negates only twice, for 0 and for `anchor`, and every other
+  /// register's offset is an immediate.
   template <class Segment>
   static STAGEFFT_INLINE int negated(int own, bool borrows) {
     constexpr int bits = mask<Segment>();
     constexpr int in_registers = bits & -Step::Threads::size;
-    const int share = own & bits;
-    const int anchor = share == 0 ? 0 : in_registers & -in_registers;
-    return (-((block::thread() & bits) + anchor + int{borrows}) & bits) + (anchor - share);
+    const int own_bits = own & bits;
+    const int anchor = own_bits == 0 ? 0 : in_registers & -in_registers;
+    return (-((block::thread() & bits) + anchor + int{borrows}) & bits) + (anchor - own_bits);
   }
 };
 

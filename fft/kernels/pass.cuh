@@ -1,8 +1,8 @@
 // One pass over the data: load a tile, run its stages, store it.
 //
-// The shared-memory pass and the strided pass are this one template. They differ in the layouts of
-// their first and last steps: a warp's lanes run along a line, or across neighbouring lines. Fused
-// work plugs in at the two Ports, and a Convolution after the stages.
+// This one template serves for rows and for columns. They differ only in the layouts of the first
+// and last steps, where a warp's lanes run along a line or across neighbouring lines. Fused work
+// plugs in at the two Ports, and a Convolution after the stages.
 #pragma once
 
 #include "fft/kernels/addresses.cuh"
@@ -13,9 +13,10 @@
 
 namespace stagefft::kernels {
 
-/// One thread's part in one tile. A line has a segment for each axis that the pass works along.
-template <class Real, class LineNumber, PassTraits Traits, class In, class Fft, class Middle,
-          class Out, class... Segments>
+/// One thread's part in one tile. `In` and `Out` are Ports, and `Fft` is a BlockFft. There is a
+/// Segment for each axis that the pass works along. `LineNumber` is the type of a line's number.
+template <class Real, class LineNumber, PassTraits Traits, class In, class Fft,
+          class MaybeConvolution, class Out, class... Segments>
 class Pass {
   using TileAddresses = Addresses<Real, LineNumber, Traits, Fft, Segments...>;
 
@@ -27,120 +28,125 @@ class Pass {
   STAGEFFT_INLINE Pass(const Arguments& arguments, unsigned tile)
       : arguments_(arguments), addresses_(arguments, tile) {}
 
+  /// Here and in `store`, `offset` is the bytes to a buffer in a join's ring.
   STAGEFFT_INLINE void load(long long offset = 0) {
-    const Place start = addresses_.template start<Side::in>(offset, term_);
-    if constexpr (Traits.fix_up.place == FixUp::on_load) {
-      SpectrumAt<First, FirstOf<Segments...>>(addresses_).load(start, points_, [&](Place place) {
-        return In::work(In::template load<Real>(In::site(arguments_, place)),
-                        In::site(arguments_, place));
+    const Location start = addresses_.template start<Side::in>(offset, term_);
+    if constexpr (Traits.fix_up.when == FixUp::on_load) {
+      SpectrumAt<First, FirstOf<Segments...>>(addresses_).load(start, points_, [&](Location at) {
+        return In::work(In::template load<Real>(In::access(arguments_, at)),
+                        In::access(arguments_, at));
       });
     } else {
-      // All loads are under way before any work, which may branch.
-      addresses_.template for_each<First, Side::in>(start, [&](int index, Place place) {
-        points_[index] = In::template load<Real>(In::site(arguments_, place));
+      // Two loops, so that all the loads are in flight before any fused work, which may branch.
+      addresses_.template for_each<First, Side::in>(start, [&](int reg, Location at) {
+        points_[reg] = In::template load<Real>(In::access(arguments_, at));
       });
-      addresses_.template for_each<First, Side::in>(start, [&](int index, Place place) {
-        points_[index] =
-            conjugate_twin<First>(index, In::work(points_[index], In::site(arguments_, place)));
+      addresses_.template for_each<First, Side::in>(start, [&](int reg, Location at) {
+        points_[reg] =
+            conjugate_mirror<First>(reg, In::work(points_[reg], In::access(arguments_, at)));
       });
     }
   }
 
   /// Everything between the loads and the stores.
   STAGEFFT_INLINE void transform() {
-    orient();
+    swap_parts_if_inverse();
     Fft::run(points_, arguments_.roots, *this);
-    orient();
+    swap_parts_if_inverse();
     if constexpr (Traits.convolves) {
-      Middle::template run<Traits, Fft, Segments...>(addresses_, term_, points_);
+      MaybeConvolution::template run<Traits, Fft, Segments...>(addresses_, term_, points_);
     }
     if constexpr (Traits.prefetches) prefetch();
     if (const auto scale = static_cast<Real>(arguments_.scale); scale != 1) {
       STAGEFFT_UNROLL
       for (Point& point : points_) point = {point.re * scale, point.im * scale};
     }
-    if constexpr (Traits.fix_up.place == FixUp::on_store && !Traits.fix_up.twins()) {
+    if constexpr (Traits.fix_up.when == FixUp::on_store && !Traits.fix_up.mirror_lines()) {
       MirrorExchange<Real, Last, Side::out, false, Segments...>::send_all(points_);
     }
-    if constexpr (collects) collect();
+    if constexpr (keeps_results) compute_results();
   }
 
   /// Moves on to the next term of a sum, and says whether there was one.
   STAGEFFT_INLINE bool next_term() {
     if (!Traits.sums || ++term_ == arguments_.terms) return false;
-    Fft::template finish_reading<Traits.fix_up.place != FixUp::none>();
+    Fft::template finish_reading<Traits.fix_up.when != FixUp::none>();
     return true;
   }
 
   STAGEFFT_INLINE void store(long long offset = 0) {
-    if (Traits.sums && arguments_.adds != 0) {
-      for_each_output(offset, 0, [&](int slot, const auto& site, Point /*point*/) {
-        results_[slot] = results_[slot] + Out::template load<Real>(site);
+    if (Traits.sums && arguments_.continues_sum != 0) {
+      for_each_output(offset, 0, [&](int output, const auto& access, Point /*point*/) {
+        results_[output] = results_[output] + Out::template load<Real>(access);
       });
     }
-    for_each_output(offset, 0, [&](int slot, const auto& site, Point point) {
-      Out::store(collects ? results_[slot] : point, site);
+    for_each_output(offset, 0, [&](int output, const auto& access, Point point) {
+      Out::store(keeps_results ? results_[output] : point, access);
     });
   }
 
-  // The history that Twiddles asks for.
+  // A Pass is the `EarlierPasses` of its own Twiddles.
 
   static constexpr int earlier_stages = Traits.earlier_stages;
   static constexpr bool centred = Traits.centred;
 
   template <class Step>
-  [[nodiscard]] STAGEFFT_INLINE int frequency(int index) const {
-    return earlier_stages > 0 ? addresses_.template line<Step>(index).frequency : 0;
+  [[nodiscard]] STAGEFFT_INLINE int frequency(int reg) const {
+    return earlier_stages > 0 ? addresses_.template line<Step>(reg).frequency : 0;
   }
 
  private:
   using Point = Complex<Real>;
-  using Place = typename TileAddresses::Place;
+  using Location = typename TileAddresses::Location;
   using First = typename Fft::First;
   using Last = typename Fft::Last;
   template <class Step, class Halved>
   using SpectrumAt = Spectrum<Real, TileAddresses, Traits, Step, Halved, Segments...>;
 
-  /// The outputs are worked out before any is stored, since a load cannot overtake a store.
-  static constexpr bool collects = Out::works || Traits.sums;
+  /// Whether the outputs go to `results_` before any is stored. Sums build up there. And fused work
+  /// may load an operand, which would have to wait for any store that came before it.
+  static constexpr bool keeps_results = Out::has_work || Traits.sums;
 
-  /// Calls `visit(slot, site, point)`. Each output of this thread's has a slot of its own.
+  /// Calls `visit(output, access, point)` for each of this thread's outputs. `output` is its index
+  /// in `results_`.
   template <class Visit>
   STAGEFFT_INLINE void for_each_output(long long offset, unsigned term, Visit visit) {
-    const Place start = addresses_.template start<Side::out>(offset, term);
-    const auto at = [&](int slot, Place place, Point point) {
-      visit(slot, Out::site(arguments_, place), point);
+    const Location start = addresses_.template start<Side::out>(offset, term);
+    const auto emit = [&](int output, Location at, Point point) {
+      visit(output, Out::access(arguments_, at), point);
     };
-    if constexpr (Traits.fix_up.place == FixUp::on_store) {
-      SpectrumAt<Last, LastOf<Segments...>>(addresses_).store(start, points_, at);
+    if constexpr (Traits.fix_up.when == FixUp::on_store) {
+      SpectrumAt<Last, LastOf<Segments...>>(addresses_).store(start, points_, emit);
     } else {
       using Step = Select<Traits.convolves, First, Last>;
       constexpr Side order = Traits.convolves ? Side::in : Side::out;
-      addresses_.template for_each<Step, Side::out, order>(start, [&](int index, Place place) {
-        at(index, place, conjugate_twin<Step>(index, points_[index]));
+      addresses_.template for_each<Step, Side::out, order>(start, [&](int reg, Location at) {
+        emit(reg, at, conjugate_mirror<Step>(reg, points_[reg]));
       });
     }
   }
 
-  /// A term that is not held is zero throughout, so it adds nothing.
-  STAGEFFT_INLINE void collect() {
-    for_each_output(0, term_, [&](int slot, const auto& site, Point point) {
-      const Point value = Out::work(point, site);
-      results_[slot] = Traits.sums ? results_[slot] + value : value;
+  /// Applies the output's fused work, and in a sum adds this term. A term that is out of bounds has
+  /// been zero since its load, so it adds nothing.
+  STAGEFFT_INLINE void compute_results() {
+    for_each_output(0, term_, [&](int output, const auto& access, Point point) {
+      const Point value = Out::work(point, access);
+      results_[output] = Traits.sums ? results_[output] + value : value;
     });
   }
 
   /// Swapping the parts on the way in and out turns a forward transform into an inverse one.
-  STAGEFFT_INLINE void orient() {
+  STAGEFFT_INLINE void swap_parts_if_inverse() {
     if constexpr (Traits.inverse) {
       STAGEFFT_UNROLL
       for (Point& point : points_) point = {point.im, point.re};
     }
   }
 
+  /// Conjugates the points of mirror lines, for the reason given in spectrum.cuh.
   template <class Step>
-  static STAGEFFT_INLINE Point conjugate_twin(int index, Point point) {
-    return Traits.fix_up.conjugates_twins() && TileAddresses::template is_twin<Step>(index)
+  static STAGEFFT_INLINE Point conjugate_mirror(int reg, Point point) {
+    return Traits.fix_up.mirrors_share_threads() && TileAddresses::template is_mirror<Step>(reg)
                ? conjugate(point)
                : point;
   }
@@ -148,12 +154,12 @@ class Pass {
   /// Asks L2 for the next term, or else for the tile of the block that will take this one's place.
   /// Memory then stays busy while a large block stores, ends and is replaced.
   STAGEFFT_INLINE void prefetch() const {
-    const TileAddresses next = addresses_.ahead(Traits.sums ? 0 : arguments_.lookahead);
+    const TileAddresses next = addresses_.tiles_later(Traits.sums ? 0 : arguments_.lookahead);
     if (Traits.sums ? term_ + 1 == arguments_.terms : next.past_the_end()) return;
     next.template for_each<First, Side::in>(
         next.template start<Side::in>(0, Traits.sums ? term_ + 1 : 0),
-        [&](int /*index*/, Place place) {
-          if (In::site(arguments_, place).held.re) block::prefetch(place.address);
+        [&](int /*reg*/, Location at) {
+          if (In::access(arguments_, at).in_bounds.re) block::prefetch(at.address);
         });
   }
 
@@ -161,8 +167,9 @@ class Pass {
   TileAddresses addresses_;
   unsigned term_ = 0;
   Point points_[Fft::registers];
-  /// The second half is for the far edge of a real transform's spectrum, and mostly unused.
-  Point results_[collects ? 2 * Fft::registers : 1]{};
+  /// The second half is for the outputs at a real transform's Nyquist frequency. Most of it is
+  /// unused, and takes no registers.
+  Point results_[keeps_results ? 2 * Fft::registers : 1]{};
 };
 
 }  // namespace stagefft::kernels

@@ -1,32 +1,36 @@
-// The complex side of a real transform.
+// Loads or stores the spectrum of a real transform, and does the *real fix-up* on the way.
 //
-// The passes transform z[m] = x[2m] + i·x[2m+1], which has M points along the halved axis. With K
-// the frequency on that axis and k those on the others, its spectrum Z and that of x are tied by
+// The passes transform z[m] = x[2m] + i·x[2m+1], which has M points along the *halved* axis. Let K
+// be the frequency on that axis, and k those on the others. The fix-up turns the spectrum Z of z
+// into the spectrum X of x:
 //
 //   X[k, K]           = b + α·(a - b)     a = Z[k, K],  b = conj Z[-k, -K],
 //   conj X[-k, M - K] = a - α·(a - b)     α = (1 - i·W(2M)^K) / 2.
 //
-// The way back exchanges X and Z, conjugates α and doubles the result. That is a plain butterfly:
-// (a + b) ± conj(-i·W(2M)^K)·(a - b).
+// Complex-to-real exchanges X and Z, conjugates α and doubles the result. That is a plain
+// butterfly: (a + b) ± conj(-i·W(2M)^K)·(a - b).
 //
-// So each point needs its mirror image. In a tile of whole transforms, a MirrorExchange fetches it.
-// Otherwise each line travels with its twin, the conjugate of the mirrored line. Conjugating
-// negates the frequencies, so a point and its image end up half a thread's registers apart.
+// X has one more point than Z along the halved axis. So the register with K = 0, called DC, also
+// loads or stores K = M, the Nyquist frequency.
+//
+// Each point needs its *mirror point* b. If a tile holds whole transforms, a MirrorExchange fetches
+// it. Otherwise the tile holds the conjugate of each line's mirror line too; see lines.cuh.
+// Conjugating a line negates the frequencies of its transform, so b has the same index in that line
+// as a has in its own. The two lie in one thread, half of its registers apart.
 #pragma once
 
 #include "fft/kernels/addresses.cuh"
 #include "fft/kernels/mirror_exchange.cuh"
-
 #include "fft/kernels/twiddles.cuh"
 
 namespace stagefft::kernels {
 
-/// A thread's view of the spectrum, in the layout of `Step`. `Halved` is that axis's segment.
+/// A thread's part of the spectrum, in the layout of `Step`. `Halved` is the halved axis's segment.
 template <class Real, class Addresses, PassTraits Traits, class Step, class Halved,
           class... Segments>
 class Spectrum {
   using Point = Complex<Real>;
-  using Place = typename Addresses::Place;
+  using Location = typename Addresses::Location;
   using Line = typename Addresses::Line;
 
  public:
@@ -37,71 +41,73 @@ class Spectrum {
     }
   }
 
-  /// `read(place)` gives the point there.
+  /// Loads X and leaves Z in `points`. `read(at)` gives the point of X at a location.
   template <class Read>
-  STAGEFFT_INLINE void load(Place array, Point* points, Read read) const {
-    // Each point is read next to its image. Reading the twins afterwards takes up to 10% longer.
-    for_each(array, [&](int index, Place place) {
-      points[index] = read(place);
-      if constexpr (twins) points[index + twin] = conjugate(read(mirror_of(index, array, place)));
+  STAGEFFT_INLINE void load(Location array, Point* points, Read read) const {
+    // Each mirror point is read right after its point. Reading them all afterwards takes up to 10%
+    // longer.
+    for_each(array, [&](int reg, Location at) {
+      points[reg] = read(at);
+      if constexpr (mirror_lines)
+        points[reg + to_mirror] = conjugate(read(mirror_location(reg, array, at)));
     });
-    if constexpr (twins) {
-      for_each(array, [&](int index, Place place) {
-        if (!on_edge(index)) return;
-        symmetrize(place, mirror_of(index, array, place), points[index], points[index + twin],
-                   read);
+    if constexpr (mirror_lines) {
+      for_each(array, [&](int reg, Location at) {
+        if (!at_dc(reg)) return;
+        symmetrize(at, mirror_location(reg, array, at), points[reg], points[reg + to_mirror], read);
       });
     } else {
-      for_each(array, [&](int index, Place place) {
-        Point offered = points[index];
-        if (on_edge(index)) offered = merge_edges(points[index], read(place + span()));
-        Reflect::send(index, offered);
+      for_each(array, [&](int reg, Location at) {
+        Point sent = points[reg];
+        if (at_dc(reg)) sent = merge_dc_and_nyquist(points[reg], read(at + to_nyquist()));
+        Mirror::send(reg, sent);
       });
       block::barrier();
     }
     STAGEFFT_UNROLL
-    for (int index = 0; index < count; ++index) {
-      Point image = image_of(points, index);
-      butterfly(points[index], image);
-      butterfly(points[index], image, conjugate(quarter_turn(root(index))));
-      if constexpr (twins) points[index + twin] = image;
+    for (int reg = 0; reg < first_registers; ++reg) {
+      Point mirrored = mirror_point(points, reg);
+      butterfly(points[reg], mirrored);
+      butterfly(points[reg], mirrored, conjugate(times_minus_i(root(reg))));
+      if constexpr (mirror_lines) points[reg + to_mirror] = mirrored;
     }
-    if constexpr (!twins) block::barrier();
+    if constexpr (!mirror_lines) block::barrier();
   }
 
-  /// Calls `write(slot, place, point)`. The slot is the register's number, and on the far edge as
-  /// many more as there are registers. Without twins, the MirrorExchange must have been sent.
+  /// Turns Z into X, and calls `write(output, at, point)` for each point of that. `output` is
+  /// the register's number, plus the number of registers if the point is at K = M. Without mirror
+  /// lines, MirrorExchange::send_all must have been called.
   template <class Write>
-  STAGEFFT_INLINE void store(Place array, Point* points, Write write) const {
-    constexpr int edge = Step::Registers::size;
-    for_each(array, [&](int index, Place place) {
-      const Point a = points[index];
-      const Point b = image_of(points, index);
-      const Point half = root(index, Real{0.5});
+  STAGEFFT_INLINE void store(Location array, Point* points, Write write) const {
+    constexpr int nyquist = Step::Registers::size;
+    for_each(array, [&](int reg, Location at) {
+      const Point a = points[reg];
+      const Point b = mirror_point(points, reg);
+      const Point half = root(reg, Real{0.5});
       const Point alpha = {Real{0.5} + half.im, -half.re};
-      const Point image = multiply_add({-alpha.re, -alpha.im}, a - b, a);
-      points[index] = multiply_add(alpha, a - b, b);
-      write(index, place, points[index]);
-      if (on_edge(index)) write(edge + index, place + span(), image);
-      if constexpr (twins) points[index + twin] = image;
+      const Point mirrored = multiply_add({-alpha.re, -alpha.im}, a - b, a);
+      points[reg] = multiply_add(alpha, a - b, b);
+      write(reg, at, points[reg]);
+      if (at_dc(reg)) write(nyquist + reg, at + to_nyquist(), mirrored);
+      if constexpr (mirror_lines) points[reg + to_mirror] = mirrored;
     });
-    if constexpr (twins) {  // a twin is stored only if its first line is
-      for_each_image(array, [&](int index, Place place) {
-        write(index + twin, place, conjugate(points[index + twin]));
-        if (on_edge(index)) write(edge + index + twin, place - span(), conjugate(points[index]));
+    if constexpr (mirror_lines) {  // a mirror line is stored only if its first line is
+      for_each_mirror(array, [&](int reg, Location at) {
+        write(reg + to_mirror, at, conjugate(points[reg + to_mirror]));
+        if (at_dc(reg)) write(nyquist + reg + to_mirror, at - to_nyquist(), conjugate(points[reg]));
       });
     }
   }
 
  private:
-  static constexpr Side side = Traits.fix_up.place == FixUp::on_load ? Side::in : Side::out;
-  static constexpr bool twins = Traits.fix_up.twins();
-  /// The registers that hold first lines, and how much further on their twins are.
-  static constexpr int count = Step::Registers::size / (twins ? 2 : 1);
-  static constexpr int twin = twins ? count : 0;
+  static constexpr Side side = Traits.fix_up.when == FixUp::on_load ? Side::in : Side::out;
+  static constexpr bool mirror_lines = Traits.fix_up.mirror_lines();
+  /// Registers [0, first_registers) hold first lines. The mirror point of `reg` is reg + to_mirror.
+  static constexpr int first_registers = Step::Registers::size / (mirror_lines ? 2 : 1);
+  static constexpr int to_mirror = mirror_lines ? first_registers : 0;
   static constexpr int per_line = Addresses::template per_line<Step>;
   static constexpr int lines = Step::Registers::size / per_line;
-  using Reflect = MirrorExchange<Real, Step, side, false, Segments...>;
+  using Mirror = MirrorExchange<Real, Step, side, false, Segments...>;
 
   /// How many low bits of the frequency along a segment's axis are in the line's number.
   template <class Segment>
@@ -110,113 +116,122 @@ class Spectrum {
                                                                           : 0;
 
   /// The formula's b.
-  static STAGEFFT_INLINE Point image_of(const Point* points, int index) {
-    return twins ? points[index + twin] : conjugate(Reflect::receive(index));
+  static STAGEFFT_INLINE Point mirror_point(const Point* points, int reg) {
+    return mirror_lines ? points[reg + to_mirror] : conjugate(Mirror::receive(reg));
   }
 
-  /// factor·W(2M)^K. The step's own stages are the top bits of K, and up to four of them give
-  /// constant factors.
-  [[nodiscard]] STAGEFFT_INLINE Point root(int index, Real factor = 1) const {
+  /// factor·W(2M)^K. The step's own stages give the top bits of K. Up to four of those bits only
+  /// multiply the root by a constant power of W(32), so several registers share one table lookup.
+  [[nodiscard]] STAGEFFT_INLINE Point root(int reg, Real factor = 1) const {
     constexpr int top = smaller(Step::stages_among(Halved::first, Halved::end), 4);
     constexpr int low = Halved::stages - top;
     using Index = typename Halved::template Index<side>;
-    const int own = Step::template of_register<Index>(index);
+    const int own = Step::template of_register<Index>(reg);
     constexpr int cut = cut_stages<Halved>;
     const int in_tile = Step::template of_thread<Index>() + (own % (1 << low));
     Point found = look_up_root<Traits.fix_up.roots, Halved::stages + cut, 1>(
         static_cast<const Point*>(addresses_.arguments().fix_up_roots), 0,
-        (in_tile << cut) + low_frequency<Halved>(index));
+        (in_tile << cut) + low_frequency<Halved>(reg));
 
     found = {factor * found.re, factor * found.im};
-    const int turn = (own >> low) << (4 - top);  // of W(32)
-    if (turn % 8 != 0) found = found * constant_root<Real>(turn % 8);
-    return turn >= 8 ? quarter_turn(found) : found;
+    const int exponent = (own >> low) << (4 - top);  // of W(32)
+    if (exponent % 8 != 0) found = found * constant_root<Real>(exponent % 8);
+    return exponent >= 8 ? times_minus_i(found) : found;
   }
 
-  /// K = 0, where a point also stands for K = M.
-  [[nodiscard]] STAGEFFT_INLINE bool on_edge(int index) const { return is_zero<Halved>(index); }
+  /// Whether the register's point has K = 0.
+  [[nodiscard]] STAGEFFT_INLINE bool at_dc(int reg) const { return is_zero<Halved>(reg); }
   /// From K = 0 to K = M.
-  [[nodiscard]] STAGEFFT_INLINE Place span() const { return span_of<Halved>(); }
+  [[nodiscard]] STAGEFFT_INLINE Location to_nyquist() const { return length_of<Halved>(); }
 
-  /// The place of X[-k, M - K], given that of X[k, K].
-  [[nodiscard]] STAGEFFT_INLINE Place mirror_of(int index, Place array, Place place) const {
-    const Place along_line = place - (array + line(index).on(side));
+  /// The location of X[-k, M - K], given that of X[k, K].
+  [[nodiscard]] STAGEFFT_INLINE Location mirror_location(int reg, Location array,
+                                                         Location at) const {
+    const Location along_line = at - (array + line(reg).start(side));
     return array +
-           (line(index + twin).on(side) + (turning_point<Segments>(index) + ...) - along_line);
+           (line(reg + to_mirror).start(side) + (offset_sum<Segments>(reg) + ...) - along_line);
   }
 
-  /// The offset of a point along a segment, plus that of its image.
+  /// The offset of a point along a segment, plus that of its mirror point. Index j has its mirror
+  /// at size - j, or at size - 1 - j if the lower digits of the frequency are not zero and so
+  /// borrow. Frequency 0 is its own mirror, except on the halved axis, where that is M.
   template <class Segment>
-  [[nodiscard]] STAGEFFT_INLINE Place turning_point(int index) const {
-    if (Segment::number != Halved::number && is_zero<Segment>(index)) return {};
-    const bool borrows = low_frequency<Segment>(index) != 0;
-    return span_of<Segment>() - (borrows ? addresses_.template stride<side, Segment>() : Place{});
+  [[nodiscard]] STAGEFFT_INLINE Location offset_sum(int reg) const {
+    if (Segment::number != Halved::number && is_zero<Segment>(reg)) return {};
+    const bool borrows = low_frequency<Segment>(reg) != 0;
+    return length_of<Segment>() -
+           (borrows ? addresses_.template stride<side, Segment>() : Location{});
   }
 
-  // The edges K = 0 and K = M are each their own mirror image. An inverse real transform sees only
-  // their Hermitian parts, (X[k] + conj X[-k]) / 2. In one dimension those are the real parts, and
-  // the imaginary ones are dropped even if they are NaN.
+  // In the spectrum of real data, X[k, K] = conj X[-k, K] for K = 0 and K = M. The input may break
+  // that rule, so complex-to-real takes only the Hermitian parts there, (X[k] + conj X[-k]) / 2. In
+  // one dimension those are the real parts, and the imaginary ones are dropped even if they are
+  // NaN.
 
-  /// Turns a = X[k, 0] and b = conj X[-k, M], from these places, into their Hermitian parts.
+  /// Replaces a = X[k, 0] and b = conj X[-k, M], read at these locations, with their Hermitian
+  /// parts.
   template <class Read>
-  STAGEFFT_INLINE void symmetrize(Place place, Place mirror, Point& a, Point& b, Read read) const {
-    if (mirror == place + span()) {
+  STAGEFFT_INLINE void symmetrize(Location at, Location mirror, Point& a, Point& b,
+                                  Read read) const {
+    if (mirror == at + to_nyquist()) {
       a.im = b.im = 0;
     } else {
-      a = halved(a + conjugate(read(mirror - span())));
-      b = halved(b + read(place + span()));
+      a = half_of(a + conjugate(read(mirror - to_nyquist())));
+      b = half_of(b + read(at + to_nyquist()));
     }
   }
 
-  /// The same result without reading images, as Z is linear in the two edges. Replaces a = X[k, 0]
-  /// with (a - i·X[k, M]) / 2, and returns what its image should take as conj b.
-  static STAGEFFT_INLINE Point merge_edges(Point& a, Point nyquist) {
+  /// Has the same effect without reading any mirror points, since Z is linear in the values at DC
+  /// and at Nyquist. It replaces a = X[k, 0] with (a - i·X[k, M]) / 2, and returns the value to
+  /// send through the MirrorExchange. The register at -k takes that as conj b.
+  static STAGEFFT_INLINE Point merge_dc_and_nyquist(Point& a, Point nyquist) {
     if constexpr (sizeof...(Segments) == 1) a.im = nyquist.im = 0;
-    const Point offered = halved(nyquist + quarter_turn(a));
-    a = halved(a + quarter_turn(nyquist));
-    return offered;
+    const Point sent = half_of(nyquist + times_minus_i(a));
+    a = half_of(a + times_minus_i(nyquist));
+    return sent;
   }
 
-  static STAGEFFT_INLINE Point halved(Point point) { return {point.re / 2, point.im / 2}; }
+  static STAGEFFT_INLINE Point half_of(Point point) { return {point.re / 2, point.im / 2}; }
 
+  /// Whether the whole frequency along a segment's axis is 0.
   template <class Segment>
-  [[nodiscard]] STAGEFFT_INLINE bool is_zero(int index) const {
+  [[nodiscard]] STAGEFFT_INLINE bool is_zero(int reg) const {
     using Index = typename Segment::template Index<side>;
-    return Step::template of_register<Index>(index) == 0 &&
-           (Step::template of_thread<Index>() | low_frequency<Segment>(index)) == 0;
+    return Step::template of_register<Index>(reg) == 0 &&
+           (Step::template of_thread<Index>() | low_frequency<Segment>(reg)) == 0;
   }
   template <class Segment>
-  [[nodiscard]] STAGEFFT_INLINE int low_frequency(int index) const {
-    return cut_stages<Segment> > 0 ? line(index).frequency : 0;
+  [[nodiscard]] STAGEFFT_INLINE int low_frequency(int reg) const {
+    return cut_stages<Segment> > 0 ? line(reg).frequency : 0;
   }
   template <class Segment>
-  [[nodiscard]] STAGEFFT_INLINE Place span_of() const {
+  [[nodiscard]] STAGEFFT_INLINE Location length_of() const {
     return addresses_.template stride<side, Segment>() * Segment::size;
   }
-  [[nodiscard]] STAGEFFT_INLINE const Line& line(int index) const {
-    return lines_[index / per_line];
-  }
+  [[nodiscard]] STAGEFFT_INLINE const Line& line(int reg) const { return lines_[reg / per_line]; }
 
-  /// Visits the registers of first lines, with the place of X[k, K].
+  /// Calls `visit(reg, at)` for the registers of first lines, with the location of X[k, K].
   template <class Visit>
-  STAGEFFT_INLINE void for_each(Place array, Visit visit) const {
+  STAGEFFT_INLINE void for_each(Location array, Visit visit) const {
     STAGEFFT_UNROLL
-    for (int first = 0; first < count; first += per_line) {
+    for (int first = 0; first < first_registers; first += per_line) {
       if (side == Side::out && !line(first).stored) continue;
-      addresses_.template walk<Step, side>(first, array + line(first).on(side), visit);
+      addresses_.template for_each_in_line<Step, side>(first, array + line(first).start(side),
+                                                       visit);
     }
   }
 
-  /// The same with the place to store X[-k, M - K] at, which runs backwards along the twin.
+  /// The same, with the location to store X[-k, M - K] at. That runs backwards along the mirror
+  /// line.
   template <class Visit>
-  STAGEFFT_INLINE void for_each_image(Place array, Visit visit) const {
+  STAGEFFT_INLINE void for_each_mirror(Location array, Visit visit) const {
     STAGEFFT_UNROLL
-    for (int first = 0; first < count; first += per_line) {
-      if (!line(first + twin).stored) continue;
-      const auto turning = [&](int index) { return (turning_point<Segments>(index) + ...); };
-      addresses_.template walk<Step, side, -1>(
-          first, array + line(first + twin).on(side) + turning(first),
-          [&](int index, Place place) { visit(index, place + (turning(index) - turning(first))); });
+    for (int first = 0; first < first_registers; first += per_line) {
+      if (!line(first + to_mirror).stored) continue;
+      const auto sum = [&](int reg) { return (offset_sum<Segments>(reg) + ...); };
+      addresses_.template for_each_in_line<Step, side, -1>(
+          first, array + line(first + to_mirror).start(side) + sum(first),
+          [&](int reg, Location at) { visit(reg, at + (sum(reg) - sum(first))); });
     }
   }
 

@@ -1,10 +1,18 @@
-// A tile is the lines that one block or cluster transforms, and every size in it is a power of two.
-// So an element's place is a string of bits, and a layout only has to say where each bit lives.
+// Says which point of a tile each register of each thread holds during a step.
+//
+// A *line* is the points that one pass transforms together, such as a row or a column. A *tile* is
+// the lines that one block or cluster takes. Every size in it is a power of two, so a point's
+// position is a string of *tile bits*. A step's layout says which of them make up the number of the
+// register, of the thread and of the block. docs/design.md has a worked example.
 //
 // Tile bit s, for s < stages, is the bit that stage s works on. Before that stage it is a bit of
-// the input index, and after it a bit of the frequency: an axis's first stage takes the highest bit
-// of the one and gives the lowest of the other. The bits from `stages` up number the lines. No data
-// ever moves for the sake of bit reversal.
+// the input index, and after it a bit of the frequency. An axis's first stage takes the highest bit
+// of the input index and gives the lowest of the frequency, so no data moves for the sake of bit
+// reversal. The bits from `stages` up number the lines.
+//
+// A *coordinate* is a number that is the sum of a weight for each tile bit that is set, such as a
+// point's input index or its slot in shared memory. It is written as a type with `weight(bit)`.
+// Throughout the kernels, `reg` is the number of a register: an index into a thread's points.
 #pragma once
 
 #include "fft/kernels/block.cuh"
@@ -12,8 +20,10 @@
 
 namespace stagefft::kernels {
 
-/// The sum of Weight·2^i over the set bits i < Run of `counter`, and of Rest over its later bits.
-/// Weights that keep doubling join the run, which costs one mask and one multiply however long.
+/// Adds up a weight for each set bit of `counter`. The lowest `Run` bits have Weight, 2·Weight,
+/// 4·Weight and so on, and `Rest` are the weights of the bits above. A run of weights that double
+/// costs one mask and one multiply, so it is made as long as possible. For example, the weights 4,
+/// 8, 1 give (counter & 3)·4 + (counter >> 2 & 1).
 template <int Run, int Weight, int... Rest>
 struct WeightedSum {
   static STAGEFFT_INLINE int of(int counter) { return (counter & ((1 << Run) - 1)) * Weight; }
@@ -31,26 +41,27 @@ struct WeightedSum<Run, Weight, Next, Rest...> {
   }
 };
 
-/// The tile bits that a counter (a register's, thread's or block's number) stands for, lowest
-/// first.
+/// The tile bits that make up a *counter*, lowest first. A counter is the number of a register, a
+/// thread or a block. With Bits<9, 8>, for example, counter 1 has tile bit 9 set.
 template <int... Bit>
 struct Bits {
   static constexpr int count = sizeof...(Bit);
   static constexpr int size = 1 << count;
 
+  /// How many of these tile bits are lower, or higher, than `bit`.
   static constexpr int count_below([[maybe_unused]] int bit) { return (0 + ... + int{Bit < bit}); }
   static constexpr int count_above(int bit) { return count - count_below(bit + 1); }
 
-  /// What a tile bit adds to the counter; 0 if it lives elsewhere. So Bits is a coordinate too.
+  /// What a tile bit adds to the counter, or 0 if it is not among these. So Bits is a coordinate.
   static constexpr int weight([[maybe_unused]] int bit) {
     int position = 0;
     const bool found = ((Bit == bit || ++position < 0) || ...);
     return found ? 1 << position : 0;
   }
 
-  /// The counter's share of a coordinate, which is any type that gives each tile bit a weight.
+  /// What the tile bits of this counter add to a coordinate.
   template <class Coordinate>
-  static STAGEFFT_INLINE int share(int counter) {
+  static STAGEFFT_INLINE int contribution(int counter) {
     return WeightedSum<0, 0, Coordinate::weight(Bit)...>::of(counter);
   }
 
@@ -63,28 +74,29 @@ struct Bits {
 
 /// Where a step's roots of unity come from.
 enum class Roots : unsigned char {
-  none,   ///< no stage of the axis comes before this step, so they are all 1
-  table,  ///< one table entry each
-  split,  ///< a coarse entry times a fine one, which keeps the tables near sqrt(N)
+  none,       ///< no stage of the axis comes before this step, so they are all 1
+  table,      ///< one table entry each
+  two_level,  ///< a coarse entry times a fine one, which keeps the tables near sqrt(N)
 };
 
-/// Stages that run between two exchanges. Their bits are the lowest register bits, in order, and
-/// any line bits are the highest.
-/// A step without stages only gives global memory a better layout.
-/// Bit s of `AxisStarts` says that the tile's stage s > 0 begins another axis.
+/// The stages that each thread runs in its registers between two exchanges, and the tile's layout
+/// meanwhile. The lowest register bits are those of the stages, in order, and any that number lines
+/// are the highest. A step with no stages serves only to coalesce the loads or the stores.
+///
+/// Bit s of `AxisStarts` is set if the tile's stage s > 0 is the first of another axis.
 template <int FirstStage, int Stages, int AxisStarts, Roots Source, class RegisterBits,
           class ThreadBits, class BlockBits>
 struct Step {
   using Registers = RegisterBits;
   using Threads = ThreadBits;
-  /// Within the cluster.
+  /// Of a block's rank in its cluster.
   using Blocks = BlockBits;
   static constexpr int first_stage = FirstStage;
   static constexpr int stages = Stages;
   static constexpr Roots roots = Source;
 
   static constexpr bool starts_axis(int stage) { return (AxisStarts >> stage & 1) != 0; }
-  /// The first stage along the same axis.
+  /// The tile's first stage on the same axis as `stage`.
   static constexpr int axis_begin(int stage) {
     return stage == 0 || starts_axis(stage) ? stage : axis_begin(stage - 1);
   }
@@ -93,36 +105,37 @@ struct Step {
     return larger(smaller(end, FirstStage + Stages) - larger(begin, FirstStage), 0);
   }
 
-  /// A coordinate of the point in a register is the sum of these two. Once loops are unrolled, the
-  /// second is an immediate.
+  /// A coordinate of the point in register `reg` is of_thread() + of_register(reg). Once loops are
+  /// unrolled, the second is an immediate.
   template <class Coordinate>
   static STAGEFFT_INLINE int of_thread() {
-    return Threads::template share<Coordinate>(block::thread()) +
-           Blocks::template share<Coordinate>(block::index());
+    return Threads::template contribution<Coordinate>(block::thread()) +
+           Blocks::template contribution<Coordinate>(block::index());
   }
   template <class Coordinate>
-  static STAGEFFT_INLINE int of_register(int index) {
-    return Registers::template share<Coordinate>(index);
+  static STAGEFFT_INLINE int of_register(int reg) {
+    return Registers::template contribution<Coordinate>(reg);
   }
   template <class Coordinate>
-  static STAGEFFT_INLINE int of(int index) {
-    return of_thread<Coordinate>() + of_register<Coordinate>(index);
+  static STAGEFFT_INLINE int of(int reg) {
+    return of_thread<Coordinate>() + of_register<Coordinate>(reg);
   }
 };
 
-// Coordinates. Segment, in traits.cuh, has two more.
+// Two coordinates. Segment::Index, in traits.cuh, is another.
 
 /// The tile bits [Begin, End) as a number.
 template <int Begin, int End>
-struct Field {
+struct BitField {
   static constexpr int weight(int bit) {
     return Begin <= bit && bit < End ? 1 << (bit - Begin) : 0;
   }
 };
 
-/// The place in shared memory. The planner pads these weights so that no step has a bank conflict.
+/// A point's *slot*: its place in shared memory, counted in points. The planner pads the weights so
+/// that no step has a bank conflict; see plans/passes/banks.hpp.
 template <int... Weight>
-struct Slot {
+struct SlotWeights {
   static constexpr int weight(int bit) {
     constexpr int weights[] = {Weight...};
     return weights[bit];

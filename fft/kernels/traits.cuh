@@ -1,4 +1,5 @@
-// What is fixed about a pass when it is compiled. Sizes, strides and scale are arguments.
+// The facts about a pass that are fixed when it is compiled. fft/gpu/kernel.cpp writes them into
+// the kernel's name, with the members in this order. Sizes, scale and most strides are arguments.
 #pragma once
 
 #include "fft/kernels/tile.cuh"
@@ -17,61 +18,70 @@ enum class Scalar : unsigned char { int8, int16, fp16, bf16, fp32, fp64 };
 struct Format {
   Storage storage;
   Scalar scalar;
-  /// Nothing will soon touch this data again.
-  bool streams;
+  /// Nothing will soon touch this data again, so it should leave the caches before other data does.
+  bool evict_first;
 };
 
-/// Where a pass meets the spectrum of a real transform; see spectrum.cuh and convolution.cuh.
+/// When a pass does the fix-up of a real transform. spectrum.cuh has `on_load` and `on_store`, and
+/// convolution.cuh has `between`.
 enum class FixUp : unsigned char { none, on_load, on_store, between };
 
-/// How a line's number turns into its twin's. The masks have a bit for each digit.
-struct Mirrors {
-  /// Not on a batch axis.
-  unsigned long long digits;
-  /// The digit before is the next lower one of the same frequency.
+/// How a line's number turns into that of its mirror line; see lines.cuh. Bit d of each mask is
+/// about digit d.
+struct MirrorDigits {
+  /// The digits that are negated: those of transformed axes, and not those of the batch.
+  unsigned long long negated;
+  /// The digit before is the next lower one of the same frequency, so negation borrows from this.
   unsigned long long borrows;
-  /// The twin in which this digit is lower comes first.
+  /// A digit's number. Of a line and its mirror line, the one in which it is lower is the *first*.
   int picks_first;
 };
 
 struct FixUpTraits {
-  FixUp place;
-  Mirrors mirrors;
-  /// The stages that other passes have of one of the tile's axes.
+  FixUp when;
+  MirrorDigits mirror_digits;
+  /// With mirror lines, if one of the tile's axes is cut between passes: its stages in the others.
   int cut_stages;
+  /// Where the fix-up's own roots come from.
   Roots roots;
 
-  /// The transform is larger than a tile, whose top bit tells each line from its mirror image.
-  [[nodiscard]] constexpr bool twins() const { return mirrors.digits != 0; }
-  /// A convolution's twins are ordinary lines, and meet through a MirrorExchange.
-  [[nodiscard]] constexpr bool conjugates_twins() const {
-    return twins() && place != FixUp::between;
+  /// Whether half of a tile's lines are the mirror lines of the other half, as they are when a real
+  /// transform takes several passes. The top tile bit tells the halves apart.
+  [[nodiscard]] constexpr bool mirror_lines() const { return mirror_digits.negated != 0; }
+  /// Whether a point and its mirror point meet in one thread, for which the mirror lines are
+  /// conjugated; see spectrum.cuh. A convolution uses a MirrorExchange instead.
+  [[nodiscard]] constexpr bool mirrors_share_threads() const {
+    return mirror_lines() && when != FixUp::between;
   }
 };
 
 struct PassTraits {
-  int rank;
+  /// Of a line's number.
+  int digits;
   bool inverse;
-  /// Of the first segment's axis, in earlier passes.
+  /// The stages of the first segment's axis that earlier passes have done.
   int earlier_stages;
-  /// The upper half of that segment's indices count as negative.
+  /// The first segment's indices size/2 to size - 1 stand for -size/2 to -1, and need other
+  /// twiddles. A pass with a fix-up on load stores its mirror lines' results that way.
   bool centred;
   bool prefetches;
-  /// Tiles should start on that side's cache lines, wherever their rows do; see Addresses::rotate.
+  /// Tiles should start on a cache line on that side; see Addresses::rotate_columns.
   bool aligns_in;
   bool aligns_out;
   FixUpTraits fix_up;
   bool convolves;
   bool sums;
-  int tracks;
+  /// How many affine indices there are; see location.cuh.
+  int indices;
   int parameter_bytes;
 };
 
 enum class Side : unsigned char { in, out };
 
-/// The stages that a pass does along one axis: tile bits [First, First + Stages). The strides are
-/// the input's, the output's and each track's. One that is not negative is known here, and makes
-/// each register's offset an immediate.
+/// The part of a line that lies along one axis: the tile bits [First, First + Stages).
+///
+/// `Stride...` are its strides in the input, in the output and in each affine index. A negative one
+/// is known only at run time. The others make each register's offset an immediate.
 template <int Number, int First, int Stages, int... Stride>
 struct Segment {
   static constexpr int number = Number;
@@ -80,12 +90,14 @@ struct Segment {
   static constexpr int end = First + Stages;
   static constexpr int size = 1 << Stages;
 
+  /// Stride number `which`, or `argument` if that is not known here.
   static STAGEFFT_INLINE long long stride(int which, long long argument) {
     constexpr int known[] = {Stride...};
     return known[which] >= 0 ? known[which] : argument;
   }
 
-  /// A coordinate: the input index, or the frequency.
+  /// A coordinate along this axis: the input index for Side::in, and the frequency for Side::out.
+  /// Each is the other with its bits reversed.
   template <Side Where>
   struct Index {
     static constexpr int weight(int bit) {

@@ -1,8 +1,12 @@
-// The roots of unity that a step needs: one for each stage and each group of 2^stages registers.
+// Looks up the roots of unity for a step, and runs its stages with them.
 //
-// With `done` stages of its axis behind it, in any pass, a group has resolved a frequency
-// f < 2^done, and the root of its stage s is W(2^(done+s+1))^f. The twiddles between passes are
-// part of f, so they cost no multiplication of their own.
+// In a step, a thread computes one or more small DFTs of 2^stages points. Say that `done` stages of
+// the axis have come before, in this pass or in earlier ones. Then the low `done` bits of the
+// frequency are settled, and have the same value f for all the points of a DFT. Its stage s needs
+// the one root W(2^(done+s+1))^f, and gets its other twiddles by multiplying with constants.
+//
+// Since f includes the bits from earlier passes, the twiddles between passes cost no multiplication
+// of their own.
 #pragma once
 
 #include "fft/kernels/arguments.cuh"
@@ -11,8 +15,11 @@
 
 namespace stagefft::kernels {
 
-/// A plain table is [stage][f]. A split one is [stage][low bits of f] and then [stage][high bits];
-/// its fine entries hold root - 1, which is small, so the product is rounded only once.
+/// W(2^(Done+stage+1))^frequency, from a table that fft/gpu/roots.cpp has made.
+///
+/// A plain table is indexed [stage][f]. A two-level one has fine entries, [stage][low bits of f],
+/// and then coarse ones, [stage][high bits of f]. A fine entry holds its root minus 1, which is
+/// small, so only the addition in coarse + coarse·fine has a rounding error that matters.
 template <Roots Source, int Done, int Stages, class Real>
 STAGEFFT_INLINE Complex<Real> look_up_root(const Complex<Real>* table, int stage, int frequency) {
   // The stage's offset is added last, and so is an immediate.
@@ -28,13 +35,13 @@ STAGEFFT_INLINE Complex<Real> look_up_root(const Complex<Real>* table, int stage
   }
 }
 
-/// Of a tile whose axes all begin in it.
-struct NoHistory {
+/// The `EarlierPasses` of a tile whose axes all begin in it.
+struct NoEarlierPasses {
   static constexpr int earlier_stages = 0;
   static constexpr bool centred = false;
 
   template <class Step>
-  static STAGEFFT_INLINE int frequency(int /*index*/) {
+  static STAGEFFT_INLINE int frequency(int /*reg*/) {
     return 0;
   }
 };
@@ -42,27 +49,29 @@ struct NoHistory {
 template <class Real, class Step>
 class Twiddles {
  public:
-  /// The history is that of the tile's first axis: its `earlier_stages`, in other passes, and the
-  /// `frequency<Step>(r)` that they resolved for the line in register r. If it is `centred`, the
-  /// first stage pairs index n with n - size/2 instead of n + size/2.
-  template <class History>
-  STAGEFFT_INLINE Twiddles(const void* table, const History& history) {
+  /// Loads the roots. `before` says what other passes have done to the tile's first axis:
+  /// - `earlier_stages` is the number of their stages.
+  /// - `frequency<Step>(reg)` is the low part of the frequency, for the line in that register.
+  /// - If `centred`, the first stage pairs index n with n - size/2 instead of n + size/2, which
+  ///   conjugates its root.
+  template <class EarlierPasses>
+  STAGEFFT_INLINE Twiddles(const void* table, const EarlierPasses& before) {
     if constexpr (twiddled > 0) {
       constexpr int begin = Step::axis_begin(Step::first_stage);
-      constexpr int earlier = begin == 0 ? History::earlier_stages : 0;
+      constexpr int earlier = begin == 0 ? EarlierPasses::earlier_stages : 0;
       STAGEFFT_UNROLL
-      for (int group = 0; group < groups; ++group) {
-        const int in_tile = Step::template of<Field<begin, Step::first_stage>>(group * radix);
-        const int frequency = (begin == 0 ? history.template frequency<Step>(group * radix) : 0) +
-                              (in_tile << earlier);
+      for (int dft = 0; dft < dfts; ++dft) {
+        const int in_tile = Step::template of<BitField<begin, Step::first_stage>>(dft * radix);
+        const int frequency =
+            (begin == 0 ? before.template frequency<Step>(dft * radix) : 0) + (in_tile << earlier);
         STAGEFFT_UNROLL
         for (int stage = 0; stage < twiddled; ++stage) {
-          roots_[group][stage] =
+          roots_[dft][stage] =
               look_up_root<Step::roots, earlier + Step::first_stage - begin, twiddled>(
                   static_cast<const Complex<Real>*>(table), stage, frequency);
         }
-        if (History::centred && Step::first_stage == 0) {
-          roots_[group][0] = conjugate(roots_[group][0]);
+        if (EarlierPasses::centred && Step::first_stage == 0) {
+          roots_[dft][0] = conjugate(roots_[dft][0]);
         }
       }
     }
@@ -71,22 +80,22 @@ class Twiddles {
   /// Runs the step's stages.
   STAGEFFT_INLINE void apply(Complex<Real>* points) const {
     STAGEFFT_UNROLL
-    for (int group = 0; group < groups; ++group) {
-      butterflies<Step, twiddled>(&points[group * radix], roots_[group]);
+    for (int dft = 0; dft < dfts; ++dft) {
+      butterflies<Step, twiddled>(&points[dft * radix], roots_[dft]);
     }
   }
 
  private:
-  /// The stages before another axis begins.
+  /// How many of the step's stages need roots: those before another axis begins.
   static constexpr int twiddled = [] {
     int stages = 0;
     while (stages < Step::stages && !Step::starts_axis(Step::first_stage + stages)) ++stages;
     return Step::roots == Roots::none ? 0 : stages;
   }();
   static constexpr int radix = 1 << Step::stages;
-  static constexpr int groups = Step::Registers::size / radix;
+  static constexpr int dfts = Step::Registers::size / radix;
 
-  Complex<Real> roots_[groups][Step::stages > 0 ? Step::stages : 1]{};
+  Complex<Real> roots_[dfts][Step::stages > 0 ? Step::stages : 1]{};
 };
 
 }  // namespace stagefft::kernels

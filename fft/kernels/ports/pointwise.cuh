@@ -1,7 +1,7 @@
-// The work on each point that a pass does after loading it, or before storing it.
+// The operations that a pass can apply to each point, after loading it or before storing it.
 //
-// An operation is a type with `apply(point, site)`. It reads nothing for the parts that are not
-// held, and leaves them zero if they were.
+// An operation is a type with `apply(point, access)`. For a part that is out of bounds it reads no
+// memory, and turns a zero into a zero.
 #pragma once
 
 #include "fft/kernels/butterfly.cuh"
@@ -10,43 +10,46 @@
 
 namespace stagefft::kernels {
 
-/// What the two parts of a point are.
+/// What the two parts of a point mean when an operation gets them.
 enum class Values : unsigned char {
   complex,
-  real,  ///< and a second part that means nothing
+  real,  ///< a real number, and a second part that means nothing
   pair,  ///< an even real sample and the odd one after it
 };
 
-/// Where a point is.
-template <class Arguments, class Place>
-struct Site {
+/// All that a port or an operation knows about the point that it is to load, store or work on.
+template <class Arguments, class Location>
+struct Access {
   const Arguments& arguments;
-  Place place;
-  Held held;
+  Location location;
+  InBounds in_bounds;
 
-  /// For the first part, and for the second.
-  [[nodiscard]] STAGEFFT_INLINE long long track(int number, int part = 0) const {
-    return place.tracks[number] + (part * arguments.tracks[number].part);
+  /// The value of an affine index at the point's part 0 or 1.
+  [[nodiscard]] STAGEFFT_INLINE long long affine_index(int number, int part = 0) const {
+    return location.indices[number] + (part * arguments.indices[number].part);
   }
 };
 
-/// Negates the points whose indices have an odd sum, which shifts their spectrum by half.
-template <int Track>
+/// Negates the points at which an affine index is odd. That index is the sum of the point's indices
+/// on the shifted axes, so this shifts the spectrum by half its length along each.
+template <int Number>
 struct Alternate {
-  template <class Real, class Site>
-  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Site& site) {
-    return (site.track(Track) & 1) == 0 ? point : Complex<Real>{-point.re, -point.im};
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
+    return (access.affine_index(Number) & 1) == 0 ? point : Complex<Real>{-point.re, -point.im};
   }
 };
 
-template <Values Given, int Track, Format Operand, bool Conjugated>
+/// Multiplies by an element of an array. The affine index is that element's address.
+template <Values Given, int Number, Format Operand, bool Conjugated>
 struct Multiply {
-  template <class Real, class Site>
-  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Site& site) {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
     constexpr bool one_real = Operand.storage == Storage::real;
-    const Held held = one_real ? Held{site.held.re || site.held.im} : site.held;
-    Complex<Real> factor =
-        load_point<Operand, Real>(site.track(Track), site.arguments.tracks[Track].part, held);
+    const InBounds in_bounds =
+        one_real ? InBounds{access.in_bounds.re || access.in_bounds.im} : access.in_bounds;
+    Complex<Real> factor = load_point<Operand, Real>(
+        access.affine_index(Number), access.arguments.indices[Number].part, in_bounds);
     if (one_real) return {point.re * factor.re, Given == Values::real ? 0 : point.im * factor.re};
     if (Given == Values::pair) return {point.re * factor.re, point.im * factor.im};
     if (Conjugated) factor = conjugate(factor);
@@ -55,10 +58,11 @@ struct Multiply {
   }
 };
 
+/// The squared magnitude.
 template <Values Given>
 struct Power {
-  template <class Real, class Site>
-  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Site& /*site*/) {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& /*access*/) {
     const Complex<Real> squares = {point.re * point.re, point.im * point.im};
     if (Given == Values::pair) return squares;
     if (Given == Values::real) return {squares.re, 0};
@@ -80,28 +84,30 @@ struct Parameters {
   }
 };
 
-/// `User::call` forwards to the user's `apply`. Its batch is one track, and its index the next.
-template <Values Given, int Track, class User>
+/// Calls a user's `apply`, through `User::call`. Affine index `Number` is its `batch`
+/// argument, and the next one is its `index`.
+template <Values Given, int Number, class User>
 struct Function {
-  template <class Real, class Site>
-  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Site& site) {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
     if constexpr (Given == Values::complex) {
       using Vector = Select<sizeof(Real) == 4, float2, double2>;
-      const Vector result = site.held.re ? call(Vector{point.re, point.im}, site, 0) : Vector{};
+      const Vector result =
+          access.in_bounds.re ? call(Vector{point.re, point.im}, access, 0) : Vector{};
       return {result.x, result.y};
     } else {
-      return {site.held.re ? call(point.re, site, 0) : 0,
-              Given == Values::pair && site.held.im ? call(point.im, site, 1) : 0};
+      return {access.in_bounds.re ? call(point.re, access, 0) : 0,
+              Given == Values::pair && access.in_bounds.im ? call(point.im, access, 1) : 0};
     }
   }
 
  private:
-  template <class Value, class Site>
-  static STAGEFFT_INLINE Value call(Value value, const Site& site, int part) {
-    const long long batch = site.track(Track);
-    const long long index = site.track(Track + 1, part);
-    const Parameters<int{sizeof(site.arguments.parameters)} - 1> parameters{
-        site.arguments.parameters};
+  template <class Value, class Access>
+  static STAGEFFT_INLINE Value call(Value value, const Access& access, int part) {
+    const long long batch = access.affine_index(Number);
+    const long long index = access.affine_index(Number + 1, part);
+    const Parameters<int{sizeof(access.arguments.parameters)} - 1> parameters{
+        access.arguments.parameters};
     if constexpr (requires {
                     { User::call(value, batch, index, parameters) } -> Same<Value>;
                   }) {

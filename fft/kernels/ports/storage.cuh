@@ -1,4 +1,4 @@
-// One point in global memory, where it may be narrower than in registers.
+// Loads or stores one point in global memory, where its type may be narrower than in registers.
 #pragma once
 
 #include "fft/kernels/block.cuh"
@@ -6,13 +6,14 @@
 
 namespace stagefft::kernels {
 
-/// Which parts of a point its array holds. They differ only if they are two real samples, split.
-struct Held {
+/// Which parts of a point lie within its array's bounds. The others are padding, or are cropped.
+/// The two differ only if the parts are two real samples, stored as Storage::split.
+struct InBounds {
   bool re = true;
   bool im = true;
 };
 
-/// Part number 0 or 1 of a word of narrow ones.
+/// Converts part 0 or 1 of a word that holds narrow numbers.
 template <Scalar Type>
 STAGEFFT_INLINE float widen(unsigned word, int part) {
   if constexpr (Type == Scalar::int8) {
@@ -31,48 +32,50 @@ STAGEFFT_INLINE unsigned narrow(Complex<float> point) {
   return Type == Scalar::fp16 ? block::to_halves(point) : block::to_bfloats(point);
 }
 
-/// What is not held is not read, and is zero. `part_stride` is from the real part to the other.
+/// A part that is out of bounds is not read, and is zero. `part_stride` is the bytes from the real
+/// part to the imaginary one, if they are split.
 template <Format As, class Real>
-STAGEFFT_INLINE Complex<Real> load_point(long long address, long long part_stride, Held held) {
+STAGEFFT_INLINE Complex<Real> load_point(long long address, long long part_stride,
+                                         InBounds in_bounds) {
   constexpr bool wide = As.scalar >= Scalar::fp32;
   constexpr int bytes = As.scalar == Scalar::int8 ? 1 : 2;
   const auto part = [&](bool wanted, long long from) -> Real {
     if constexpr (wide) {
       return wanted ? block::load_part<Real>(from) : 0;
     } else {
-      return widen<As.scalar>(wanted ? block::load_word<bytes, As.streams>(from) : 0, 0);
+      return widen<As.scalar>(wanted ? block::load_word<bytes, As.evict_first>(from) : 0, 0);
     }
   };
   if constexpr (As.storage != Storage::complex) {
-    return {part(held.re, address),
-            As.storage == Storage::split ? part(held.im, address + part_stride) : 0};
+    return {part(in_bounds.re, address),
+            As.storage == Storage::split ? part(in_bounds.im, address + part_stride) : 0};
   } else if constexpr (wide) {
-    return held.re ? block::load_global<As.streams, Real>(address) : Complex<Real>{};
+    return in_bounds.re ? block::load_global<As.evict_first, Real>(address) : Complex<Real>{};
   } else {
-    const unsigned word = held.re ? block::load_word<2 * bytes, As.streams>(address) : 0;
+    const unsigned word = in_bounds.re ? block::load_word<2 * bytes, As.evict_first>(address) : 0;
     return {widen<As.scalar>(word, 0), widen<As.scalar>(word, 1)};
   }
 }
 
 template <Format As, class Real>
-STAGEFFT_INLINE void store_point(long long address, long long part_stride, Held held,
+STAGEFFT_INLINE void store_point(long long address, long long part_stride, InBounds in_bounds,
                                  Complex<Real> point) {
   constexpr bool wide = As.scalar >= Scalar::fp32;
   const auto part = [](long long to, Real value) {
     if constexpr (wide) {
       block::store_part(to, value);
     } else {
-      block::store_word<2, As.streams>(to, narrow<As.scalar>({value, 0}));
+      block::store_word<2, As.evict_first>(to, narrow<As.scalar>({value, 0}));
     }
   };
   if constexpr (As.storage != Storage::complex) {
-    if (held.re) part(address, point.re);
-    if (As.storage == Storage::split && held.im) part(address + part_stride, point.im);
+    if (in_bounds.re) part(address, point.re);
+    if (As.storage == Storage::split && in_bounds.im) part(address + part_stride, point.im);
   } else if constexpr (wide) {
-    if (held.re) block::store_global<As.streams>(address, point);
+    if (in_bounds.re) block::store_global<As.evict_first>(address, point);
   } else {
     const unsigned word = narrow<As.scalar>(point);
-    if (held.re) block::store_word<4, As.streams>(address, word);
+    if (in_bounds.re) block::store_word<4, As.evict_first>(address, word);
   }
 }
 

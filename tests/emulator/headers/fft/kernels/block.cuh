@@ -82,12 +82,12 @@ Type& global(Access access, long long address) {
   return *pointer;
 }
 
-template <bool Streaming, class Real>
+template <bool EvictFirst, class Real>
 Complex<Real> load_global(long long address) {
   return global<Complex<Real>>(Access::load, address);
 }
 
-template <bool Streaming, class Real>
+template <bool EvictFirst, class Real>
 void store_global(long long address, Complex<Real> value) {
   global<Complex<Real>>(Access::store, address) = value;
 }
@@ -102,14 +102,14 @@ void store_part(long long address, Real value) {
   global<Real>(Access::store, address) = value;
 }
 
-template <int Bytes, bool Streaming>
+template <int Bytes, bool EvictFirst>
 unsigned load_word(long long address) {
   if (Bytes == 1) return global<unsigned char>(Access::load, address);
   if (Bytes == 2) return global<unsigned short>(Access::load, address);
   return global<unsigned>(Access::load, address);
 }
 
-template <int Bytes, bool Streaming>
+template <int Bytes, bool EvictFirst>
 void store_word(long long address, unsigned word) {
   if (Bytes == 2)
     global<unsigned short>(Access::store, address) = static_cast<unsigned short>(word);
@@ -123,7 +123,7 @@ Complex<Real> load_table(const Complex<Real>* address) {
   return *address;
 }
 
-inline unsigned draw(unsigned* counter) { return (*counter)++; }
+inline unsigned fetch_increment(unsigned* counter) { return (*counter)++; }
 inline unsigned load_acquire(const unsigned* counter) {
   hardware().yield();
   return *counter;
