@@ -68,7 +68,7 @@ DiskCache DiskCache::of_user() {
   }
   for (const fs::path& caches : {variable("XDG_CACHE_HOME"), variable("HOME") / ".cache"}) {
     if (!caches.is_absolute()) continue;
-    // Folders that root made in someone's home would shut that user out.
+    // If root made folders in another user's home, that user could not write to them.
     return geteuid() != 0 || is_own(caches) ? DiskCache(caches / "stagefft") : DiskCache();
   }
   return {};
@@ -93,7 +93,8 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
 void DiskCache::store(const std::string& key, const std::string& value) const {
   if (!folder_.is_open()) return;
   const std::string rest = heading_for(key) + value;
-  // Process ids repeat among containers and hosts that share a folder.
+  // The temporary name is random, since process ids repeat among containers and hosts that share a
+  // folder.
   const std::string draft = text("draft-", std::random_device{}(), "-", file_for(key));
   const Descriptor file(openat(folder_.get(), draft.c_str(),
                                O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
@@ -105,7 +106,8 @@ void DiskCache::store(const std::string& key, const std::string& value) const {
   trim();
 }
 
-// The draft of a process that was killed counts as an entry, and so goes in its turn.
+// A temporary file that a killed process left behind counts as an entry, so it too is deleted once
+// it is the oldest.
 void DiskCache::trim() const {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(
       fdopendir(openat(folder_.get(), ".", O_RDONLY | O_CLOEXEC)), closedir);

@@ -1,3 +1,4 @@
+// Keeps compiled kernels on disk, so that later processes need not compile them again.
 #pragma once
 
 #include <cstdint>
@@ -9,14 +10,14 @@
 
 namespace stagefft::gpu {
 
-/// Compiled kernels on disk, one file for each, shared by a user's threads and processes. Whatever
-/// goes wrong with the disk, `find` gives either what was stored under that key or nothing.
+/// It has one file for each kernel, and a user's threads and processes may share it. Whatever goes
+/// wrong with the disk, `find` gives either what was stored under that key or nothing.
 class DiskCache {
  public:
   /// Room for thousands of kernels.
   static constexpr std::int64_t default_capacity = 256 << 20;
 
-  /// It is off: it finds nothing and stores nothing.
+  /// A cache that is off: it finds nothing and stores nothing.
   DiskCache() = default;
   /// Keeps its files in a folder of its own inside `root`. Since they run as code, it is off unless
   /// that folder belongs to this user and is closed to all others.

@@ -11,40 +11,40 @@
 namespace stagefft::gpu {
 namespace {
 
+/// A loop of the executor's schedule, with its launches ready to run.
 struct LoadedLoop {
-  std::vector<LoadedLaunch> launches;
-  std::vector<plans::Axis> chunks;
-  plans::Axis offset;
-  std::int64_t chunks_per_sum;
+  const plans::ChunkLoop* loop;
+  std::vector<LoadedLaunch> launches{};
 
-  void run(const Runtime& runtime, const Arrays& whole, Stream stream) const {
-    for (std::int64_t chunk = 0; chunk < plans::volume(chunks); ++chunk) {
-      const std::int64_t earlier = chunk % chunks_per_sum;
-      Arrays arrays = of_chunk(chunk, whole);
-      arrays.continues_sum = earlier > 0;
+  void run(const Runtime& runtime, const RunArguments& whole, Stream stream) const {
+    for (std::int64_t chunk = 0; chunk < plans::volume(loop->chunks); ++chunk) {
+      // How many chunks have already added to the same partial sums.
+      const std::int64_t earlier = chunk % loop->chunks_per_sum;
+      RunArguments moved = of_chunk(chunk, whole);
+      moved.continues_sum = earlier > 0;
       for (const LoadedLaunch& launch : launches) {
         if (!launch.finishes_sum()) {
-          launch.run(runtime, arrays, stream);
-        } else if (earlier + 1 == chunks_per_sum) {
+          launch.run(runtime, moved, stream);
+        } else if (earlier + 1 == loop->chunks_per_sum) {
           launch.run(runtime, of_chunk(chunk - earlier, whole), stream);
         }
       }
     }
   }
 
-  /// Moves the arrays to the start of a chunk.
-  [[nodiscard]] Arrays of_chunk(std::int64_t chunk, Arrays arrays) const {
-    const auto move = [&](const plans::Axis& axis, std::int64_t steps) {
-      arrays.in += steps * axis.in_stride;
-      arrays.out += steps * axis.out_stride;
-      arrays.index_offsets += axis.index_strides * steps;
+  /// Moves the arrays and the affine indices to the start of a chunk.
+  [[nodiscard]] RunArguments of_chunk(std::int64_t chunk, RunArguments moved) const {
+    const auto move = [&](const plans::Axis& axis, std::int64_t count) {
+      moved.in += count * axis.in_stride;
+      moved.out += count * axis.out_stride;
+      moved.index_offsets += axis.index_strides * count;
     };
-    move(offset, 1);
-    for (const plans::Axis& axis : chunks) {
+    move(loop->offset, 1);
+    for (const plans::Axis& axis : loop->chunks) {
       move(axis, chunk % axis.size);
       chunk /= axis.size;
     }
-    return arrays;
+    return moved;
   }
 };
 
@@ -103,11 +103,11 @@ class ScheduleExecutor final : public Executor {
     std::byte* workspace =
         borrowed ? static_cast<std::byte*>(borrowed.get()) : options.workspace.data();
 
-    const Arrays whole{.in = static_cast<const std::byte*>(execution.in),
-                       .out = static_cast<std::byte*>(execution.out),
-                       .workspace = workspace,
-                       .index_offsets = index_offsets_,
-                       .parameters = execution.parameters};
+    const RunArguments whole{.in = static_cast<const std::byte*>(execution.in),
+                             .out = static_cast<std::byte*>(execution.out),
+                             .workspace = workspace,
+                             .index_offsets = index_offsets_,
+                             .parameters = execution.parameters};
     for (const LoadedLoop& loop : variant.loops) loop.run(*runtime_, whole, options.stream);
   }
 
@@ -116,12 +116,12 @@ class ScheduleExecutor final : public Executor {
   [[nodiscard]] std::string describe() const override { return plans::describe(schedule_); }
 
  private:
-  /// Takes one kernel for each launch.
+  /// Advances `kernel` by one for each launch.
   LoadedVariant load(const plans::Variant& loops,
                      std::vector<LoadedKernel>::const_iterator& kernel) const {
     LoadedVariant variant{{}, static_cast<std::size_t>(plans::workspace_bytes(loops))};
     for (const plans::ChunkLoop& loop : loops) {
-      variant.loops.push_back({{}, loop.chunks, loop.offset, loop.chunks_per_sum});
+      variant.loops.push_back({&loop});
       for (const plans::Launch& launch : loop.launches) {
         if (kernel->shape.blocks_per_cluster >= variant.most_demanding.shape.blocks_per_cluster) {
           variant.most_demanding = *kernel;
@@ -137,7 +137,7 @@ class ScheduleExecutor final : public Executor {
   plans::Schedule schedule_;
   std::string name_ = plans::describe(schedule_.transform());
   SharedFilter filter_;
-  /// The offset into the filter starts at the filter's address.
+  /// The filter's affine index counts from the filter's address, which this holds.
   plans::IndexStrides index_offsets_;
   std::map<const plans::Variant*, LoadedVariant> variants_;
   std::size_t workspace_bytes_ = 0;

@@ -1,7 +1,8 @@
-// For real data, a convolution takes the spectrum Z of the paired samples to
-// A·Z + B·conj Z[-k]. Splitting the
-// taps h and the data into even and odd samples along the halved axis shows that A and B are the
-// spectra of
+// The spectra are computed on the host, in fp64.
+//
+// For real data, a convolution takes the spectrum Z of the paired samples to A[k]·Z[k] + B[k]·conj
+// Z[-k]. Splitting the taps h and the data into even and odd samples along the halved axis shows
+// that A and B are the spectra of
 //
 //   a[m] = h[2m] + i·(h[2m+1] - h[2m-1]) / 2,      b[m] = i·(h[2m+1] + h[2m-1]) / 2.
 
@@ -20,7 +21,7 @@ namespace {
 
 using Wide = std::complex<double>;
 
-/// From rows of `length` taps to all of a, and then all of b.
+/// Takes `count` taps h in rows of `length`, and writes all of a and then all of b.
 void split_real(const Wide* taps, std::int64_t count, std::int64_t length, Wide* halves) {
   for (std::int64_t even = 0; even < count; even += 2) {
     const double after = taps[even + 1].real();
@@ -30,9 +31,9 @@ void split_real(const Wide* taps, std::int64_t count, std::int64_t length, Wide*
   }
 }
 
-/// One loop for each digit. Its `in_stride` is in a row-major spectrum, and its `out_stride` is
-/// where the forward passes leave that frequency.
-std::vector<plans::Axis> scrambling(const plans::GpuProblem& problem, const plans::Recipe& recipe) {
+/// The loops that put a spectrum into the passes' order, one for each digit. `in_stride` is the
+/// digit's stride in a row-major spectrum, and `out_stride` is that after the forward passes.
+std::vector<plans::Axis> reordering(const plans::GpuProblem& problem, const plans::Recipe& recipe) {
   std::vector<plans::Axis> loops;
   for (const plans::Digit& digit : split_into_digits(problem, plans::pass_stages(recipe))) {
     if (!digit.is_transformed()) continue;
@@ -44,15 +45,15 @@ std::vector<plans::Axis> scrambling(const plans::GpuProblem& problem, const plan
 }
 
 template <class Real>
-void scramble(std::span<const plans::Axis> loops, const Wide* from, std::complex<Real>* to) {
+void reorder(std::span<const plans::Axis> loops, const Wide* from, std::complex<Real>* to) {
   if (loops.empty()) {
     *to = std::complex<Real>(*from);
     return;
   }
   const plans::Axis& outer = loops.back();
   for (std::int64_t index = 0; index < outer.size; ++index) {
-    scramble(loops.first(loops.size() - 1), from + (index * outer.in_stride),
-             to + (index * outer.out_stride));
+    reorder(loops.first(loops.size() - 1), from + (index * outer.in_stride),
+            to + (index * outer.out_stride));
   }
 }
 
@@ -60,6 +61,7 @@ template <class Real>
 Buffer<std::byte> prepare(const Device& device, const plans::Schedule& schedule) {
   const plans::Transform& transform = schedule.transform();
   const std::int64_t points = plans::volume(schedule.problem.axes);
+  // A complex filter has one spectrum for each channel. A real one has two, A and B.
   const std::int64_t planes = schedule.problem.fix_up == plans::FixUp::none ? 1 : 2;
   Problem problem{.shape = {planes}};
   for (const plans::Axis& axis : schedule.problem.axes) {
@@ -71,7 +73,7 @@ Buffer<std::byte> prepare(const Device& device, const plans::Schedule& schedule)
   const Device host = Device::cpu();
   const Plan<Wide> forward(host, problem);
   const Taps taps(device.backend(), transform);
-  const std::vector<plans::Axis> loops = scrambling(schedule.problem, schedule.recipe);
+  const std::vector<plans::Axis> loops = reordering(schedule.problem, schedule.recipe);
   Buffer<Wide> response(host, static_cast<std::size_t>(planes * points));
   Buffer<Wide> other(host, response.size());
   Buffer<std::complex<Real>> spectra(host, filter.size() / sizeof(std::complex<Real>));
@@ -83,8 +85,8 @@ Buffer<std::byte> prepare(const Device& device, const plans::Schedule& schedule)
     }
     forward.execute(response.data(), other.data());
     for (std::int64_t plane = 0; plane < planes; ++plane) {
-      scramble(loops, other.data() + (plane * points),
-               spectra.data() + (((channel * planes) + plane) * points));
+      reorder(loops, other.data() + (plane * points),
+              spectra.data() + (((channel * planes) + plane) * points));
     }
   }
   device.backend().copy(filter.data(), spectra.data(), filter.size(),

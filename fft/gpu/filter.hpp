@@ -1,3 +1,4 @@
+// Turns a convolution's taps into the spectra that its kernel multiplies by.
 #pragma once
 
 #include <cstddef>
@@ -8,11 +9,12 @@
 
 namespace stagefft::gpu {
 
-/// Of the prepared filter of a transform that has one.
+/// The size of the prepared filter. The transform must have one.
 std::size_t filter_bytes(const plans::Transform& transform);
 
-/// Reads the taps, and gives their spectra in the order in which a schedule's forward passes leave
-/// the data's. Complete on return.
+/// Reads the taps, and returns their spectra on the device. The forward passes of a convolution do
+/// not put the data's spectrum in order, so these are in the same order as that. The buffer is
+/// complete on return.
 Buffer<std::byte> prepare_filter(const Device& device, const plans::Schedule& schedule);
 
 }  // namespace stagefft::gpu

@@ -13,7 +13,7 @@ std::string namespace_of(const plans::Pointwise& function) {
   return text("user_", function.affine_index);
 }
 
-/// Keeps a function's macros from reaching the text after it.
+/// An #undef for each macro that the source defines, so that none reaches the text after it.
 std::string undefinitions(const std::string& source) {
   std::istringstream lines(source);
   std::string undone;

@@ -8,10 +8,10 @@
 
 namespace stagefft::gpu {
 
-/// The type through which a kernels::Function calls it.
+/// The name of the type through which a kernels::Function calls the user's `apply`.
 std::string caller_name(const plans::Pointwise& function);
 
-/// Adds those of a port, each in a namespace of its own.
+/// Adds the source of each of a port's functions, in a namespace of its own.
 void add_functions(Kernel& kernel, const plans::GpuPort& port);
 
 }  // namespace stagefft::gpu

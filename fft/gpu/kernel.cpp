@@ -1,4 +1,5 @@
-// Writes the C++ name of the template instantiation that runs a launch.
+// Writes the C++ name of the template instantiation that runs a launch. Each function here spells
+// one type or constant of fft/kernels, with its arguments in the order in which they are declared.
 
 #include "fft/gpu/kernel.hpp"
 
@@ -8,7 +9,6 @@
 #include <ranges>
 
 #include "fft/gpu/functions.hpp"
-#include "fft/gpu/port.hpp"
 #include "fft/gpu/roots.hpp"
 #include "plans/base/powers.hpp"
 #include "plans/base/text.hpp"
@@ -64,9 +64,9 @@ std::string fft_name(const plans::ScheduledPass& pass, Precision precision) {
   return name + ">";
 }
 
-/// A stride that is part of the name is a constant in the kernel, which saves registers, but each
-/// new value needs another kernel. So only the common ones are: those of a line that is dense or
-/// nearly so, and those of an affine index that are zero or a power of two.
+/// A stride that is part of the name is a constant in the kernel, which saves registers. But each
+/// new value needs another kernel, so only common ones go into the name: those of a line that is
+/// dense or nearly so, and those of an affine index that are zero or a power of two.
 std::string segment_names(const plans::ScheduledPass& pass, int point_bytes) {
   constexpr int unknown = -1;
   const plans::Addressing& addressing = pass.addressing;
@@ -88,6 +88,34 @@ std::string segment_names(const plans::ScheduledPass& pass, int point_bytes) {
     ++number;
   }
   return names;
+}
+
+std::string format_name(plans::Format format, bool evict_first) {
+  constexpr std::array storages = {"complex", "split", "real"};
+  return text(std::boolalpha,
+              "Format{Storage::", storages.at(static_cast<std::size_t>(format.storage)),
+              ", Scalar::", plans::name(format.scalar), ", ", evict_first, "}");
+}
+
+std::string operation_name(const plans::GpuPointwise& fused) {
+  constexpr std::array kinds = {"Values::complex", "Values::real", "Values::pair"};
+  const char* values = kinds.at(static_cast<std::size_t>(fused.values));
+  const plans::Pointwise& work = fused.work;
+  if (work.action == plans::Action::power) return text("Power<", values, ">");
+  if (work.action == plans::Action::function) {
+    return text("Function<", values, ", ", work.affine_index, ", ", caller_name(work), ">");
+  }
+  return text(std::boolalpha, "Multiply<", values, ", ", work.affine_index, ", ",
+              format_name(fused.operand, false), ", ", work.conjugated, ">");
+}
+
+/// `side` is "in" or "out".
+std::string port_name(const char* side, const plans::GpuPort& port) {
+  std::string name = text("Port<Side::", side, ", ", format_name(port.format, port.evict_first),
+                          ", ", templated("Bounds", port.bounds));
+  for (const plans::GpuPointwise& each : port.work) name += ", " + operation_name(each);
+  if (port.alternation) name += text(", Alternate<", *port.alternation, ">");
+  return name + ">";
 }
 
 std::string convolution_name(const plans::ScheduledPass& pass, Precision precision) {

@@ -1,3 +1,4 @@
+// Describes the kernel of each launch, as text for NVRTC to compile.
 #pragma once
 
 #include <string>
@@ -7,7 +8,7 @@
 
 namespace stagefft::gpu {
 
-/// What a kernel is launched with, whatever its arguments.
+/// The part of a launch's configuration that is fixed for a kernel.
 struct BlockShape {
   int threads = 0;
   int shared_bytes = 0;
@@ -16,17 +17,17 @@ struct BlockShape {
 
 /// One instantiation of an entry point in fft/kernels/kernels.cuh.
 struct Kernel {
-  /// A C++ expression in namespace stagefft::kernels. It determines the shape.
+  /// A C++ expression in namespace stagefft::kernels. Kernels with one name have one shape.
   std::string name;
   BlockShape shape;
-  /// The user's functions that the name refers to.
+  /// The source of the user's functions that `name` refers to.
   std::string source{};
-  /// What messages call them.
+  /// The names of those functions, for error messages.
   std::string functions{};
-  /// `source` defines the kernel by itself, which spares the time to parse the templates.
+  /// `source` defines the kernel by itself, so NVRTC need not spend time parsing the templates.
   bool stands_alone = false;
 
-  /// Tells kernels apart.
+  /// Equal only for kernels that are the same.
   [[nodiscard]] std::string key() const { return name + source; }
   /// The translation unit in which `name` has its meaning.
   [[nodiscard]] std::string program() const;

@@ -15,8 +15,8 @@ namespace {
 using Arguments = kernels::PassArguments<kernels::max_digits>;
 using Bytes = std::vector<std::byte>;
 
-/// Lets a kernel divide by `size` with a multiply and a shift, after Granlund and Montgomery. It
-/// holds below 2^31; a kernel with more lines than that divides in 64 bits instead.
+/// Lets a kernel divide by `size` with a multiply and a shift, after Granlund and Montgomery. That
+/// is exact for numbers below 2^31. A kernel with more lines divides in 64 bits instead.
 kernels::Reciprocal reciprocal(std::int64_t size) {
   const std::int64_t divisor = std::min(size, plans::two_to(31));
   const int shift = plans::ceil_log2(divisor);
@@ -74,8 +74,8 @@ Arguments pass_arguments(const Runtime& runtime, const plans::ScheduledPass& pas
 
 /// Where the members of a pass's kernels::FusedArguments begin. That struct's size depends on the
 /// kernel, so the host writes it as bytes.
-struct Offsets {
-  explicit Offsets(const plans::ScheduledPass& pass)
+struct ArgumentOffsets {
+  explicit ArgumentOffsets(const plans::ScheduledPass& pass)
       : first_index(offsetof(Arguments, digits) +
                     (pass.addressing.lines.size() * sizeof(kernels::LineDigit))),
         index_bytes(sizeof(kernels::AffineIndex<1, 1>) +
@@ -92,10 +92,12 @@ struct Offsets {
   std::size_t parameters;
 };
 
+/// The bytes of the pass's kernels::FusedArguments: the part of `arguments` that its kernel has,
+/// then each kernels::AffineIndex, and then room for the parameters.
 Bytes serialized(const Arguments& arguments, const plans::ScheduledPass& pass,
                  std::size_t parameter_bytes) {
   const plans::Addressing& addressing = pass.addressing;
-  const Offsets offsets(pass);
+  const ArgumentOffsets offsets(pass);
   Bytes bytes(offsets.parameters + parameter_bytes + 16);
   std::memcpy(bytes.data(), &arguments, offsets.first_index);
   for (std::size_t number = 0; number < pass.affine_indices.size(); ++number) {
@@ -112,28 +114,27 @@ Bytes serialized(const Arguments& arguments, const plans::ScheduledPass& pass,
   return bytes;
 }
 
-std::int64_t address_of(const Arrays& arrays, plans::Array array) {
-  if (array == plans::Array::in) return reinterpret_cast<std::intptr_t>(arrays.in);
-  return reinterpret_cast<std::intptr_t>(array == plans::Array::out ? arrays.out
-                                                                    : arrays.workspace);
+std::int64_t address_of(const RunArguments& given, plans::Array array) {
+  if (array == plans::Array::in) return reinterpret_cast<std::intptr_t>(given.in);
+  return reinterpret_cast<std::intptr_t>(array == plans::Array::out ? given.out : given.workspace);
 }
 
 /// Writes the arguments that change from one run to the next.
-void fill_in(std::span<std::byte> bytes, const plans::ScheduledPass& pass, const Arrays& arrays,
-             std::size_t parameter_bytes) {
+void fill_in(std::span<std::byte> bytes, const plans::ScheduledPass& pass,
+             const RunArguments& given, std::size_t parameter_bytes) {
   const auto put = [&](std::size_t offset, std::int64_t word) {
     std::memcpy(&bytes[offset], &word, sizeof(word));
   };
-  put(offsetof(Arguments, in), address_of(arrays, pass.in.array) + pass.in.offset);
-  put(offsetof(Arguments, out), address_of(arrays, pass.out.array) + pass.out.offset);
-  put(offsetof(Arguments, continues_sum), arrays.continues_sum ? 1 : 0);
-  const Offsets offsets(pass);
+  put(offsetof(Arguments, in), address_of(given, pass.in.array) + pass.in.offset);
+  put(offsetof(Arguments, out), address_of(given, pass.out.array) + pass.out.offset);
+  put(offsetof(Arguments, continues_sum), given.continues_sum ? 1 : 0);
+  const ArgumentOffsets offsets(pass);
   for (std::size_t number = 0; number < pass.affine_indices.size(); ++number) {
     put(offsets.index(number),
-        pass.affine_indices[number].origin + arrays.index_offsets[static_cast<int>(number)]);
+        pass.affine_indices[number].origin + given.index_offsets[static_cast<int>(number)]);
   }
-  if (arrays.parameters != nullptr)
-    std::memcpy(&bytes[offsets.parameters], arrays.parameters, parameter_bytes);
+  if (given.parameters != nullptr)
+    std::memcpy(&bytes[offsets.parameters], given.parameters, parameter_bytes);
 }
 
 kernels::JoinArguments join_arguments(const plans::Join& join, std::byte* counters) {
@@ -165,7 +166,7 @@ LoadedLaunch::LoadedLaunch(const Runtime& runtime, plans::Launch launch,
   }
 }
 
-void LoadedLaunch::run(const Runtime& runtime, const Arrays& arrays, Stream stream) const {
+void LoadedLaunch::run(const Runtime& runtime, const RunArguments& given, Stream stream) const {
   kernels::JoinArguments join{};
   // A small transform takes less time on the GPU than this function does, so it avoids the heap.
   std::array<std::byte, 4096> room;
@@ -175,11 +176,11 @@ void LoadedLaunch::run(const Runtime& runtime, const Arrays& arrays, Stream stre
     const Bytes& fixed = arguments_[each];
     const std::span bytes(static_cast<std::byte*>(memory.allocate(fixed.size())), fixed.size());
     std::ranges::copy(fixed, bytes.begin());
-    fill_in(bytes, launch_.passes[each], arrays, parameter_bytes_);
+    fill_in(bytes, launch_.passes[each], given, parameter_bytes_);
     parameters.at(1 + each) = bytes.data();
   }
   if (launch_.join) {
-    join = join_arguments(*launch_.join, arrays.workspace + launch_.counter_offset);
+    join = join_arguments(*launch_.join, given.workspace + launch_.counter_offset);
     runtime.clear(join.counters, static_cast<std::size_t>(launch_.join->counter_bytes()), stream);
   }
   runtime.launch(kernel_, blocks_, &parameters.at(launch_.join ? 0 : 1), stream);

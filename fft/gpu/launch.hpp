@@ -1,3 +1,4 @@
+// Builds the arguments of one launch, and queues it.
 #pragma once
 
 #include <cstddef>
@@ -10,27 +11,27 @@
 namespace stagefft::gpu {
 
 /// What changes from one run of a launch to the next.
-struct Arrays {
+struct RunArguments {
   // Where each plans::Array starts.
   const std::byte* in = nullptr;
   std::byte* out = nullptr;
   std::byte* workspace = nullptr;
   /// Added to the origin of each affine index.
   plans::IndexStrides index_offsets{};
-  /// For users' functions.
+  /// The parameters of users' functions, on the host.
   const void* parameters = nullptr;
-  /// The workspace holds the sums of earlier chunks.
+  /// The workspace already holds the sums of earlier chunks, which this one adds to.
   bool continues_sum = false;
 };
 
-/// A launch with its kernel, its tables and every argument that is not in Arrays.
+/// A launch with its kernel, its tables and every argument that is not in RunArguments.
 class LoadedLaunch {
  public:
   LoadedLaunch(const Runtime& runtime, plans::Launch launch, const plans::Transform& transform,
                const LoadedKernel& kernel);
 
   [[nodiscard]] bool finishes_sum() const { return launch_.finishes_sum; }
-  void run(const Runtime& runtime, const Arrays& arrays, Stream stream) const;
+  void run(const Runtime& runtime, const RunArguments& given, Stream stream) const;
 
  private:
   plans::Launch launch_;

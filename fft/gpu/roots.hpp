@@ -1,4 +1,4 @@
-// The host's side of fft/kernels/twiddles.cuh.
+// Computes the tables of roots of unity that fft/kernels/twiddles.cuh reads.
 #pragma once
 
 #include <compare>
@@ -12,13 +12,15 @@
 
 namespace stagefft::gpu {
 
-/// The roots of unity for `stages` stages that follow `done` others.
+/// The roots for `stages` stages that follow `done` others on the same axis: W(2^(done+s+1))^f for
+/// each stage s and each f < 2^done.
 struct RootTable {
   Precision precision = Precision::fp32;
   int done = 0;
   int stages = 0;
 
-  /// A plain table would not stay in L1, so each root is the product of a coarse and a fine entry.
+  /// Whether each root is the product of a coarse entry and a fine one, because a table of all of
+  /// them would not stay in L1.
   [[nodiscard]] bool two_level() const { return done > 9; }
   /// Each entry is computed in long double and rounded once.
   [[nodiscard]] std::vector<std::byte> contents() const;

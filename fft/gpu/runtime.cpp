@@ -1,3 +1,6 @@
+// Plans a transform on a GPU. The recipe comes from the user's tuning table, from measurement or
+// from the planner.
+
 #include "fft/gpu/runtime.hpp"
 
 #include <algorithm>
@@ -5,7 +8,7 @@
 
 #include <stagefft/tuning.hpp>
 
-#include "fft/gpu/tuner.hpp"
+#include "fft/gpu/tuning/tuner.hpp"
 #include "plans/base/text.hpp"
 #include "plans/recipe/occupancy.hpp"
 #include "plans/search/planner.hpp"
@@ -15,8 +18,8 @@ namespace stagefft::gpu {
 namespace {
 
 /// The user's own tuning entry, if there is one that can be used. `limits` are the context's.
-std::optional<plans::Recipe> recall(const Runtime& runtime, const plans::DeviceLimits& limits,
-                                    const plans::GpuProblem& problem, const PlanOptions& options) {
+std::optional<plans::Recipe> look_up(const Runtime& runtime, const plans::DeviceLimits& limits,
+                                     const plans::GpuProblem& problem, const PlanOptions& options) {
   std::optional<plans::Recipe> recipe;
   if (options.tuning == nullptr) return recipe;
   options.tuning->with_table([&](const plans::TuningTable& table) {
@@ -30,10 +33,11 @@ std::optional<plans::Recipe> recall(const Runtime& runtime, const plans::DeviceL
   return recipe;
 }
 
-plans::Recipe measure(const Runtime& runtime, const plans::DeviceLimits& limits,
-                      const plans::GpuProblem& problem, const PlanOptions& options) {
+plans::Recipe measure_and_record(const Runtime& runtime, const plans::DeviceLimits& limits,
+                                 const plans::GpuProblem& problem, const PlanOptions& options) {
   plans::Recipe recipe = tune(runtime, problem, options);
-  // A winner under a cap, or on a part of the GPU, is not the problem's best.
+  // A recipe that was found under a cap on stages, or on a part of the GPU, may not be the
+  // problem's best. So it is not recorded.
   const bool capped = std::min(options.max_pass_stages, options.max_high_stages) <
                       std::min(problem.stages, max_stages);
   const bool whole_gpu = limits.multiprocessors == runtime.limits().multiprocessors;
@@ -51,9 +55,9 @@ std::unique_ptr<const Executor> Runtime::plan(const plans::Transform& transform,
                                               const PlanOptions& options) const {
   const plans::DeviceLimits limits = context_limits();
   const plans::GpuProblem problem = plans::make_gpu_problem(transform);
-  std::optional<plans::Recipe> recipe = recall(*this, limits, problem, options);
+  std::optional<plans::Recipe> recipe = look_up(*this, limits, problem, options);
   if (!recipe) {
-    recipe = options.effort == Effort::measure ? measure(*this, limits, problem, options)
+    recipe = options.effort == Effort::measure ? measure_and_record(*this, limits, problem, options)
                                                : plans::choose_recipe(problem, limits, options);
   }
   return load(plans::make_schedule(problem, *recipe, limits));

@@ -1,3 +1,4 @@
+// What fft/gpu needs from a device. fft/cuda implements it, and so does the tests' emulator.
 #pragma once
 
 #include <cstddef>
@@ -22,13 +23,13 @@ struct LoadedKernel {
   /// The CUDA context that it belongs to.
   unsigned long long context = 0;
   BlockShape shape;
-  /// It uses local memory.
+  /// Whether it spills registers to local memory.
   bool spills = false;
 };
 
 using SharedFilter = std::shared_ptr<const Buffer<std::byte>>;
 
-/// Scratch memory in stream order.
+/// Lends out workspaces in stream order, as cudaMallocAsync does.
 class Pool {
  public:
   virtual ~Pool() = default;
@@ -47,26 +48,27 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
   [[nodiscard]] std::unique_ptr<const Executor> load(const plans::Schedule& schedule,
                                                      SharedFilter filter = nullptr) const;
 
-  /// Of the whole GPU.
+  /// The limits of the whole GPU.
   [[nodiscard]] virtual const plans::DeviceLimits& limits() const = 0;
-  /// Of the part that the calling thread's context may use, which may have fewer multiprocessors
-  /// and smaller clusters.
+  /// The limits of the part that the calling thread's context may use, which may have fewer
+  /// multiprocessors and smaller clusters.
   [[nodiscard]] virtual plans::DeviceLimits context_limits() const = 0;
 
-  // What these two return stays valid, and is returned again, for the life of the CUDA context.
+  // These two cache their results, which stay valid for the life of the CUDA context.
   [[nodiscard]] virtual std::vector<LoadedKernel> load_kernels(
       std::span<const Kernel> kernels) const = 0;
   [[nodiscard]] virtual const void* load_table(const RootTable& table) const = 0;
 
-  /// It keeps its memory for as long as anyone holds it.
+  /// The pool keeps its memory for as long as anyone holds such a pointer.
   [[nodiscard]] virtual std::shared_ptr<const Pool> pool() const = 0;
-  /// Throws Error if the kernel belongs to another context, or its clusters do not fit the
-  /// stream's.
+  /// Throws Error if the kernel belongs to another context, or if its clusters are too large for
+  /// the multiprocessors that the stream may use.
   virtual void check_launch(const LoadedKernel& kernel, Stream stream) const = 0;
   /// `parameters` points to each of the kernel's arguments.
   virtual void launch(const LoadedKernel& kernel, unsigned blocks, void** parameters,
                       Stream stream) const = 0;
-  /// The seconds that one call's work takes on the device, over `runs` calls on a private stream.
+  /// Calls `queue_work` `runs` times on a private stream, and returns the seconds that the device
+  /// takes for one call's work.
   [[nodiscard]] virtual double time(int runs,
                                     const std::function<void(Stream)>& queue_work) const = 0;
   /// Between these two, a profiler shows this thread's launches under the name.

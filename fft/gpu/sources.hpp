@@ -1,3 +1,4 @@
+// The text of the kernel headers, which the build embeds in the library for NVRTC.
 #pragma once
 
 #include <span>
@@ -6,7 +7,7 @@
 
 namespace stagefft::gpu {
 
-/// The headers in fft/kernels.
+/// Every header in fft/kernels.
 std::span<const EmbeddedFile> kernel_sources();
 
 }  // namespace stagefft::gpu

@@ -1,13 +1,15 @@
-// Effort::measure. It times the cost model's best few splits of the stages into passes. For the
-// fastest of those it times other tilings, one pass or joined pair at a time. The winners then race
-// each other and the default plan.
+// The search has three rounds:
+// - It times the cost model's best few splits of the stages into passes.
+// - For the fastest of those, the *finalists*, it times other tilings. It varies one *choice* at a
+//   time, which is the tiling of one pass or of a joined pair.
+// - It times the improved finalists against each other and the default recipe.
 
-#include "fft/gpu/tuner.hpp"
+#include "fft/gpu/tuning/tuner.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "fft/gpu/testbed.hpp"
+#include "fft/gpu/tuning/testbed.hpp"
 #include "plans/search/candidates.hpp"
 #include "plans/search/planner.hpp"
 #include "plans/search/small_batch.hpp"
@@ -20,10 +22,10 @@ using plans::Recipe;
 
 constexpr std::size_t splits_timed = 12;
 constexpr std::size_t splits_refined = 3;
-/// The variations that are timed for a recipe with one choice, and for each of several choices.
+/// How many tilings are timed for a choice: if it is the recipe's only one, and if it is not.
 constexpr std::size_t variations_timed_alone = 56;
 constexpr std::size_t variations_timed = 14;
-/// What is estimated, or measured, this many times slower than the best is not pursued.
+/// A candidate is dropped if its estimated, or measured, time is this many times the best.
 constexpr double hopeless_estimate = 1.3;
 constexpr double hopeless_time = 1.15;
 
@@ -43,25 +45,25 @@ std::vector<Recipe> promising(const std::vector<Candidate>& candidates, std::siz
   return recipes;
 }
 
-/// Each finalist with the fastest tiling for each of its choices.
+/// Gives each finalist the fastest tiling for each of its choices.
 std::vector<Recipe> refine(std::vector<Recipe> finalists, const Testbed& testbed,
                            const plans::DeviceLimits& device) {
-  std::vector<std::vector<Recipe>> contests;
+  std::vector<std::vector<Recipe>> shortlists;
   for (const Recipe& finalist : finalists) {
     const int choices = plans::choice_count(finalist);
     for (int choice = 0; choice < choices; ++choice) {
-      contests.push_back(
+      shortlists.push_back(
           promising(plans::list_variations(testbed.sample(), device, finalist, choice),
                     choices == 1 ? variations_timed_alone : variations_timed, testbed));
-      contests.back().push_back(finalist);
+      shortlists.back().push_back(finalist);
     }
   }
-  testbed.compile(contests);
+  testbed.compile(shortlists);
 
-  auto contest = contests.begin();
+  auto shortlist = shortlists.begin();
   for (Recipe& finalist : finalists) {
     for (int choice = 0; choice < plans::choice_count(finalist); ++choice) {
-      plans::adopt(finalist, testbed.winner(*contest++), testbed.sample(), choice);
+      plans::adopt(finalist, testbed.fastest(*shortlist++), testbed.sample(), choice);
     }
   }
   return finalists;
@@ -77,7 +79,7 @@ Recipe tune(const Runtime& runtime, const plans::GpuProblem& problem, const Plan
       promising(plans::list_candidates(problem, device, options), splits_timed, testbed);
   for (Recipe& recipe : splits)
     recipe = plans::shrink_for_small_batch(recipe, problem, device, options);
-  const std::vector<Candidate> timed = testbed.race(splits);
+  const std::vector<Candidate> timed = testbed.time_each(splits);
   std::vector<Recipe> finalists;
   for (const Candidate& candidate : timed) {
     if (finalists.size() == splits_refined || candidate.cost > hopeless_time * timed.front().cost)
@@ -87,7 +89,7 @@ Recipe tune(const Runtime& runtime, const plans::GpuProblem& problem, const Plan
 
   finalists = refine(finalists, testbed, device);
   finalists.push_back(plans::choose_recipe(problem, device, options));
-  return testbed.winner(finalists);
+  return testbed.fastest(finalists);
 }
 
 }  // namespace stagefft::gpu

@@ -1,4 +1,4 @@
-#include "fft/gpu/testbed.hpp"
+#include "fft/gpu/tuning/testbed.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -16,26 +16,26 @@ using plans::Axis;
 using plans::Recipe;
 using plans::Side;
 
-std::size_t bytes_of(const plans::Transform& transform, plans::Side side) {
+std::size_t bytes_of(const plans::Transform& transform, Side side) {
   const plans::Extent extent = transform.extent(side);
   return static_cast<std::size_t>(extent.end - extent.begin);
 }
 
 /// Where the element with all indices zero lies in an array of `bytes_of` bytes.
-std::int64_t origin_of(const plans::Transform& transform, plans::Side side) {
+std::int64_t origin_of(const plans::Transform& transform, Side side) {
   return -transform.extent(side).begin;
 }
 
 /// Halves the slowest batch axis, or a long sum, until neither array is much over 1 GiB.
 plans::Transform sample_of(plans::Transform transform) {
-  // Users' functions may have effects, and need parameters.
+  // Users' functions are left out, since they may have side effects and may need parameters.
   for (plans::Port* port : {&transform.in, &transform.out}) {
     std::erase_if(port->work, [](const plans::Pointwise& each) {
       return each.action == plans::Action::function;
     });
   }
   constexpr std::size_t enough_bytes = 5 << 28;  // holds the spectra of 1 GiB of real data
-  for (const plans::Side side : {Side::in, Side::out}) {
+  for (const Side side : {Side::in, Side::out}) {
     const auto distance = [&](const Axis& axis) { return axis.distance(side); };
     while (bytes_of(transform, side) > enough_bytes) {
       Axis* slowest = transform.summed && transform.summed->size > 2 ? &*transform.summed : nullptr;
@@ -52,8 +52,7 @@ plans::Transform sample_of(plans::Transform transform) {
   return transform;
 }
 
-Buffer<std::byte> array_for(const Runtime& runtime, const plans::Transform& transform,
-                            plans::Side side) {
+Buffer<std::byte> array_for(const Runtime& runtime, const plans::Transform& transform, Side side) {
   try {
     return {Device(runtime.shared_from_this()), bytes_of(transform, side)};
   } catch (const Error& error) {
@@ -61,7 +60,7 @@ Buffer<std::byte> array_for(const Runtime& runtime, const plans::Transform& tran
   }
 }
 
-/// Held for all of a tuner's work on the device, which would disturb another's timings.
+/// A tuner locks this for all of its work on the device, so as not to disturb another's timings.
 std::mutex device_in_use;
 
 /// A GPU draws more power on noise than on zeros, and may then run slower. These words are
@@ -71,7 +70,7 @@ void fill_with_noise(const Runtime& runtime, Buffer<std::byte>& buffer) {
   std::vector<std::uint32_t> noise(1 << 16);
   for (std::uint32_t& word : noise) {
     word = std::bit_cast<std::uint32_t>(std::uniform_real_distribution<float>(-1, 1)(random));
-    word &= ~0x4000U;  // the top bit of the lower half's exponent
+    word &= ~0x4000U;  // keeps the lower half finite as fp16 or bf16
   }
   std::size_t filled = std::min(buffer.size(), std::span(noise).size_bytes());
   runtime.copy(buffer.data(), noise.data(), filled, nullptr, Destination::unused);
@@ -114,7 +113,7 @@ void Testbed::compile(const std::vector<std::vector<Recipe>>& lists) const {
   std::ignore = runtime_.load_kernels(kernels);
 }
 
-std::vector<plans::Candidate> Testbed::race(const std::vector<Recipe>& recipes) const {
+std::vector<plans::Candidate> Testbed::time_each(const std::vector<Recipe>& recipes) const {
   compile({recipes});
   std::vector<std::unique_ptr<const Executor>> executors;
   std::vector<plans::Candidate> results;
@@ -123,7 +122,8 @@ std::vector<plans::Candidate> Testbed::race(const std::vector<Recipe>& recipes) 
     results.push_back({recipe, std::numeric_limits<double>::infinity()});
   }
 
-  // Short runs are queued many at a time. The rounds outlast a clock's ramp or a passing hiccup.
+  // Short runs are queued many at a time. Each recipe keeps its best time of several rounds, so a
+  // GPU clock that is still rising, or a brief disturbance, does not decide the result.
   constexpr int rounds = 5;
   const int runs = static_cast<int>(
       std::clamp<std::size_t>((256 << 20) / std::max(in_.size(), out_.size()), 1, 64));
@@ -142,8 +142,8 @@ std::vector<plans::Candidate> Testbed::race(const std::vector<Recipe>& recipes) 
   return results;
 }
 
-Recipe Testbed::winner(const std::vector<Recipe>& recipes) const {
-  const std::vector<plans::Candidate> results = race(recipes);
+Recipe Testbed::fastest(const std::vector<Recipe>& recipes) const {
+  const std::vector<plans::Candidate> results = time_each(recipes);
   const auto clean = std::ranges::find_if(
       results, [&](const plans::Candidate& each) { return !spills(each.recipe); });
   return (clean == results.end() ? results.front() : *clean).recipe;
@@ -160,10 +160,10 @@ bool Testbed::spills(const Recipe& recipe) const {
   const auto any_spills = [&](const std::vector<Kernel>& kernels) {
     return std::ranges::any_of(runtime_.load_kernels(kernels), &LoadedKernel::spills);
   };
-  if (any_spills(kernels_for(timed_schedule(recipe)))) return true;  // known without compiling
+  if (any_spills(kernels_for(timed_schedule(recipe)))) return true;  // these are already compiled
   std::vector<Kernel> kernels;
   plans::GpuProblem problem = problem_;
-  for (const bool inverse : {false, true}) {  // the entry of a complex Plan serves both directions
+  for (const bool inverse : {false, true}) {  // a complex Plan's recipe serves both directions
     if (problem.transform->kind == Kind::complex && !problem.transform->fused)
       problem.inverse = inverse;
     std::ranges::copy(kernels_for(plans::make_schedule(problem, recipe, limits_)),

@@ -1,3 +1,4 @@
+// Times recipes on the device, for the tuner.
 #pragma once
 
 #include <string>
@@ -10,24 +11,27 @@
 
 namespace stagefft::gpu {
 
-/// Times recipes for one transform, out of place, on noise.
+/// Runs one transform out of place, in arrays of its own that it fills with noise.
 class Testbed {
  public:
   Testbed(const Runtime& runtime, const plans::GpuProblem& problem);
 
   /// The problem, with its outermost batch axes cut down to about 1 GiB of data.
   [[nodiscard]] const plans::GpuProblem& sample() const { return sample_; }
-  /// Equal for recipes that would do the same.
+  /// Equal for recipes that run the same kernels in the same way, of which only one needs timing.
   [[nodiscard]] std::string fingerprint(const plans::Recipe& recipe) const;
 
-  /// Gets all of their kernels ready at once, which keeps every core busy.
+  /// Compiles the kernels of all the recipes together, which keeps every core busy.
   void compile(const std::vector<std::vector<plans::Recipe>>& lists) const;
   /// Each recipe with its time in seconds as the cost, fastest first.
-  [[nodiscard]] std::vector<plans::Candidate> race(const std::vector<plans::Recipe>& recipes) const;
-  /// The fastest that spills in no variant and in neither direction; or else the fastest.
-  [[nodiscard]] plans::Recipe winner(const std::vector<plans::Recipe>& recipes) const;
+  [[nodiscard]] std::vector<plans::Candidate> time_each(
+      const std::vector<plans::Recipe>& recipes) const;
+  /// The fastest recipe whose kernels spill no registers, in any variant or direction. If all of
+  /// them spill, it is simply the fastest.
+  [[nodiscard]] plans::Recipe fastest(const std::vector<plans::Recipe>& recipes) const;
 
  private:
+  /// For the sample, and with only the variant that is timed.
   [[nodiscard]] plans::Schedule timed_schedule(const plans::Recipe& recipe) const;
   [[nodiscard]] bool spills(const plans::Recipe& recipe) const;
 
@@ -37,7 +41,7 @@ class Testbed {
   plans::GpuProblem sample_;
   mutable Buffer<std::byte> in_;
   mutable Buffer<std::byte> out_;
-  /// Noise, which serves for every recipe.
+  /// A convolution's filter. It is noise, so its order does not matter and every recipe can use it.
   SharedFilter filter_;
 };
 

@@ -1,3 +1,4 @@
+// Finds a recipe by timing candidates on the device, for Effort::measure.
 #pragma once
 
 #include "fft/gpu/runtime.hpp"
