@@ -1,3 +1,4 @@
+// The interface between the public classes and a back end: the CPU, CUDA or the tests' emulator.
 #pragma once
 
 #include <cstddef>
@@ -14,13 +15,13 @@
 
 namespace stagefft {
 
-/// The arguments of one execution, all checked. An empty workspace leaves the executor to find its
-/// own.
+/// The arguments of one execution, already checked. If `options` has no workspace, the executor
+/// must find its own.
 struct Execution {
   const void* in = nullptr;
   void* out = nullptr;
   ExecuteOptions options{};
-  /// On the host, with the transform's `parameter_bytes`.
+  /// The parameters of users' functions: Transform::parameter_bytes bytes, on the host.
   const void* parameters = nullptr;
 };
 
@@ -38,7 +39,7 @@ class Executor {
 /// Whether queued work might still use the memory that a copy writes to.
 enum class Destination : std::uint8_t { in_use, unused };
 
-/// What stands behind a Device.
+/// The implementation of a Device.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -51,16 +52,16 @@ class Backend {
 
   /// `bytes` is not zero. Throws Error when memory runs out.
   [[nodiscard]] virtual std::shared_ptr<const detail::Memory> allocate(std::size_t bytes) const = 0;
-  /// Between the host and the device, either way, after earlier work on the stream. Complete on
-  /// return.
+  /// Copies between the host and the device, in either direction, after earlier work on the stream.
+  /// The copy is complete on return.
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream,
                     Destination destination) const = 0;
   /// Throws Error, naming the argument, unless this device's plans can use the memory on that
-  /// stream or, if there is none yet, might be able to on some stream.
+  /// stream. While planning there is no stream, and it is enough that some stream might be able to.
   virtual void check_memory(const char* argument, const void* pointer,
                             std::optional<Stream> stream) const = 0;
 
-  /// The transform is not empty.
+  /// The transform must have at least one element.
   [[nodiscard]] virtual std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                              const PlanOptions& options) const = 0;
 };

@@ -4,8 +4,8 @@
 
 namespace stagefft::detail {
 
-/// One allocation, which a back end's subclass frees. A Buffer shares it with any pipelines that
-/// multiply by that Buffer.
+/// One allocation, which a back end's subclass frees. A Buffer shares ownership of it with any
+/// pipelines that multiply by that Buffer.
 class Memory {
  public:
   Memory(void* address, bool on_gpu) : address_(address), on_gpu_(on_gpu) {}

@@ -35,7 +35,8 @@ void check_address(const char* argument, const void* pointer, int alignment) {
   }
 }
 
-/// A Buffer knows more about its memory than its address tells.
+/// The checks that only a Buffer allows, since it records its device and context. `memory` is null
+/// for a plain pointer.
 void check_buffer(const char* argument, const Memory* memory, const Device& device) {
   if (memory == nullptr) return;
   if (memory->on_gpu() && device.is_cpu()) {
@@ -61,7 +62,8 @@ void check_size(const char* argument, std::size_t size, plans::Extent extent, El
 struct UntypedPlan::State {
   Device device;
   plans::Transform transform;
-  /// Those of the Buffers that it multiplies by. They go after the executor.
+  /// Keeps alive the Buffers that the plan multiplies by. It is declared before the executor, so
+  /// that it is destroyed after it.
   std::vector<std::shared_ptr<const Memory>> operands{};
   /// Null when the batch is empty.
   std::unique_ptr<const Executor> executor{};

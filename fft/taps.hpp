@@ -14,13 +14,14 @@ namespace stagefft {
 /// only one rounding to the error of a plan.
 class Taps {
  public:
-  /// The transform has a filter.
+  /// The transform must have a filter.
   Taps(const Backend& backend, const plans::Transform& transform);
 
   [[nodiscard]] std::int64_t channels() const { return plans::volume(filter_.channels); }
 
-  /// Writes what a channel makes of an impulse, times `factor`, dense and row-major over the
-  /// transform's axes. To correlate with the taps is to convolve with this.
+  /// Writes a channel's impulse response times `factor`, dense and row-major over the transform's
+  /// axes. For a correlation that is the taps reversed and conjugated, so the caller always
+  /// convolves.
   void respond(std::int64_t channel, double factor, std::complex<double>* response) const;
 
  private:

@@ -20,7 +20,8 @@ std::size_t hash_of_headers() {
   return hash;
 }
 
-/// A user's function may name a header by its full path, and no key would show a change to that.
+/// A user's function may include a header by its full path. The cache key would not show a change
+/// to that file, so such a kernel must not be cached.
 bool may_include_files(std::string_view source) {
   for (std::size_t at = source.find('#'); at != std::string_view::npos; at = source.find('#')) {
     source.remove_prefix(std::min(source.find_first_not_of(" \t", at + 1), source.size()));
@@ -98,7 +99,7 @@ std::string Compiler::cache_key(const gpu::Kernel& kernel) const {
               "\nheaders ", hash_of_headers(), "\n", kernel.name, "\n", kernel.program());
 }
 
-// An entry is the symbol, a line end and the code.
+// An entry in the cache is the symbol, a line end and the code.
 Binary Compiler::compile(const gpu::Kernel& kernel, const gpu::DiskCache& cache) const {
   if (may_include_files(kernel.source)) return compile(kernel);
   const std::string key = cache_key(kernel);

@@ -1,3 +1,4 @@
+// Compiles a kernel's name to GPU code with NVRTC.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ namespace stagefft::cuda {
 struct Target {
   /// Compute capability: 90 for sm_90.
   int architecture = 0;
-  /// The GPU has a later one, so the driver must finish the compilation.
+  /// The GPU's own architecture is later than that, so NVRTC gives PTX and the driver compiles it.
   bool through_ptx = false;
 };
 

@@ -17,7 +17,8 @@ ContextScope::ContextScope(const Gpu& gpu, Green green) {
                       cu.ctx_get_device(&device) == CUDA_SUCCESS && device == gpu.device;
   if (usable && (green == Green::stay || context_ == gpu.primary_context || !is_green())) return;
 
-  // On a thread with no context, the runtime API would also leave GPU 0's current.
+  // On a thread with no context, GPU 0's primary context stays current afterwards, as it would
+  // after a call to CUDA's runtime API. Any other is pushed, and popped at the end of the scope.
   const bool pushes = context_ != nullptr || gpu.ordinal != 0;
   context_ = gpu.primary_context;
   if (cu.ctx_get_id(context_, &id_) != CUDA_SUCCESS) {  // it has been reset
@@ -33,8 +34,9 @@ ContextScope::~ContextScope() {
   if (pushed_) driver().ctx_pop_current(&context_);
 }
 
-// CUDA answers this only for a stream. Asking about the default one would invalidate a capture, and
-// making one is slow, so each thread remembers its last answer.
+// CUDA tells whether a context is green only through one of its streams. Asking about the default
+// stream would invalidate a capture, and making a stream is slow, so each thread remembers its last
+// answer.
 bool ContextScope::is_green() const {
   thread_local ContextId asked = 0;
   thread_local bool answer = false;

@@ -11,7 +11,7 @@ namespace stagefft::cuda {
 struct Gpu {
   int ordinal = 0;
   CUdevice device = 0;
-  /// The handle outlives a reset.
+  /// This handle stays the same when the context is reset.
   CUcontext primary_context = nullptr;
 
   [[nodiscard]] int attribute(CUdevice_attribute which) const;

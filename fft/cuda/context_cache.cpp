@@ -71,7 +71,7 @@ std::vector<gpu::LoadedKernel> ContextCache::kernels(std::span<const gpu::Kernel
   }
 
   lock.unlock();
-  compile_all(missing, compiler);  // while other threads plan
+  compile_all(missing, compiler);  // unlocked, so other threads can plan meanwhile
   lock.lock();
 
   std::vector<gpu::LoadedKernel> loaded;

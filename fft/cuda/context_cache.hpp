@@ -1,3 +1,4 @@
+// Keeps what the library has loaded into each CUDA context, so that plans share it.
 #pragma once
 
 #include <map>
@@ -19,7 +20,7 @@ class ContextCache {
   static ContextCache& of(const Gpu& gpu, ContextId context);
   ContextCache(const Gpu& gpu, ContextId context) : gpu_(gpu), context_(context) {}
 
-  /// Those that are missing come from the disk cache, or are compiled in parallel.
+  /// Kernels that are not loaded yet come from the disk cache, or are compiled in parallel.
   std::vector<gpu::LoadedKernel> kernels(std::span<const gpu::Kernel> wanted,
                                          const Compiler& compiler);
   const void* table(const gpu::RootTable& table);

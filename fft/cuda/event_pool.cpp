@@ -16,7 +16,7 @@ namespace {
 struct Queue {
   /// Of the stream or the capture.
   unsigned long long id = 0;
-  /// CUDA gives no id for a stream that is being captured, so there these two name it.
+  /// CUDA gives no id for a stream that is being captured, so these two identify such a stream.
   Stream captured = nullptr;
   std::thread::id thread{};
   CUgraph graph = nullptr;
@@ -40,7 +40,7 @@ struct Queue {
 struct Workspace {
   Workspace(const Gpu& gpu, std::size_t size) : memory(gpu, size), bytes(size) {}
   ~Workspace() {
-    if (memory.is_lost()) std::ignore = last_use.release();  // it went with the context too
+    if (memory.is_lost()) std::ignore = last_use.release();  // it died with the context
   }
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
@@ -50,7 +50,7 @@ struct Workspace {
     return queue == wanted || (!in_graph && driver().event_query(last_use.get()) == CUDA_SUCCESS);
   }
 
-  /// Keeps it from other work until the graph, its copies and its instances are all destroyed.
+  /// Reserves the workspace for a graph, until that and all its copies and instances are destroyed.
   void give_to(CUgraph graph) {
     const auto on_destruction = [](void* self) { static_cast<Workspace*>(self)->in_graph = false; };
     CUuserObject object = nullptr;
@@ -98,7 +98,7 @@ class EventPool final : public Pool {
     const std::scoped_lock lock(mutex_);
     Workspace& workspace = *std::ranges::find_if(
         workspaces_, [&](const Workspace& each) { return each.memory.address() == memory; });
-    // If its end cannot be marked, it is never used again.
+    // If the event cannot be recorded, the workspace stays acquired and is never used again.
     workspace.acquired = workspace.queue.graph == nullptr &&
                          driver().event_record(workspace.last_use.get(), stream) != CUDA_SUCCESS;
   }

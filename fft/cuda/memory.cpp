@@ -33,7 +33,7 @@ void* allocate(const Gpu& gpu, std::size_t bytes) {
   return std::bit_cast<void*>(address);
 }
 
-/// Asks the kernel to read a byte, which fails cleanly where the program itself would crash.
+/// Asks the operating system to read a byte, which fails cleanly where the program would crash.
 bool host_can_read(const void* pointer) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return true;
@@ -50,7 +50,7 @@ bool is_capturing(Stream stream) {
 
 /// Whether the stream is the legacy default one and a stream that it waits for is being captured.
 /// Any use of it would then invalidate that capture.
-bool is_barred(Stream stream) {
+bool would_break_capture(Stream stream) {
   CUstreamCaptureStatus status{};
   return driver().stream_is_capturing(stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
 }
@@ -85,13 +85,14 @@ void copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream 
          "return; pass another stream");
   }
 
-  // Another thread's capture may bar the default stream at any moment. A new blocking stream serves
-  // in its place, since that follows the default stream's earlier work. The default stream would
-  // also follow other blocking streams, which matters unless the copy is from pageable memory to
-  // memory that no work uses.
+  // Another thread may start a capture at any moment, and using the default stream would then
+  // invalidate it. A new blocking stream is a safe substitute, and also waits for the default
+  // stream's earlier work. Unlike the default stream, it does not wait for other blocking streams.
+  // That is harmless for a copy from pageable memory to memory that no work uses, so such a copy
+  // always takes the substitute. Any other takes it only if it must, and first waits for the GPU.
   const bool unshared = destination == Destination::unused && id_of(from) == 0U;
   OwnedStream substitute(nullptr, nullptr);
-  if ((stream == nullptr && unshared) || is_barred(stream)) {
+  if ((stream == nullptr && unshared) || would_break_capture(stream)) {
     if (!unshared) wait_for_gpu(gpu);
     substitute = make_stream(CU_STREAM_DEFAULT);
     stream = substitute.get();

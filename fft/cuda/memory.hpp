@@ -9,8 +9,8 @@
 
 namespace stagefft::cuda {
 
-/// An allocation in the current context. It may outlive that, and then frees nothing, since its
-/// address may be someone else's.
+/// An allocation in the current context. If it outlives that context it frees nothing, since its
+/// address may by then belong to another allocation.
 class GpuMemory final : public detail::Memory {
  public:
   /// Throws Error when memory runs out.

@@ -55,7 +55,7 @@ Nvrtc::Nvrtc(const std::string& file) : library_(load(file)) {
   load(std::filesystem::path(own.dli_fname)
            .replace_filename(text("libnvrtc-builtins.so.", major, ".", minor)));
 
-  // It does not report its patch level, so its file stands for that.
+  // NVRTC does not report its patch level, so its file identifies the build instead.
   struct stat status{};
   stat(own.dli_fname, &status);
   identity = text("NVRTC ", major, ".", minor, " of ", status.st_size, " bytes, modified at ",

@@ -42,8 +42,8 @@ class DriverPool final : public Pool {
     check(set(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, UINT64_MAX), "cannot set up a memory pool");
   }
 
-  /// A pool belongs to the GPU, and needs no context. What queued work still uses goes back at the
-  /// next synchronisation after it.
+  /// A pool belongs to the GPU, so this needs no context. Memory that queued work still uses is
+  /// given back at the first synchronisation after that work.
   void give_memory_back() noexcept override {
     const RelaxedCapture relaxed;
     set(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, std::uint64_t{0});

@@ -1,3 +1,4 @@
+// The pools that lend workspaces to executions.
 #pragma once
 
 #include <memory>

@@ -108,7 +108,8 @@ class Runtime final : public gpu::Runtime {
       limits.multiprocessors = static_cast<int>(part.sm.smCount);
     }
     if (limits.blocks_per_cluster > 1) {
-      // CUDA tells the limit only for a kernel. Each block of this one fills a multiprocessor.
+      // CUDA tells the largest cluster only for a given kernel, so this asks about one whose every
+      // block fills a multiprocessor.
       const gpu::Kernel probe{
           .name = "probe",
           .shape = {.threads = 1, .shared_bytes = limits.shared_bytes_per_block},
@@ -121,7 +122,7 @@ class Runtime final : public gpu::Runtime {
   }
 
   void synchronize() const override {
-    const ContextScope scope(gpu_, ContextScope::Green::leave);  // which waits for green ones too
+    const ContextScope scope(gpu_, ContextScope::Green::leave);  // the primary waits for green ones
     check(driver().ctx_synchronize(), "work on GPU ", gpu_.ordinal, " failed");
   }
 

@@ -12,7 +12,7 @@ constexpr ElementType complex32 = complex_of(Scalar::fp32);
 constexpr ElementType real32 = real_of(Scalar::fp32);
 
 /// Expects a recipe to be right when it is scheduled for a GPU with little L2, so that small data
-/// joins passes and laps a ring. Returns the launches.
+/// joins passes and reuses the buffers of a ring. Returns the launches.
 std::vector<plans::Launch> check_recipe(const Device& device, const PipelineCase& pipeline,
                                         const char* recipe, int multiprocessors = 2) {
   plans::DeviceLimits limits = runtime_of(device).limits();
