@@ -3,11 +3,20 @@ find_package(Threads REQUIRED)
 # Only for its settings, which the library's own threads follow.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+# A folder includes only from itself and from those that are listed before it:
+#   base/   threads, prefetching, workspace and loops
+#   simd/   the vector kernels, which take one panel through one pass
+#   plain/  plain transforms, as one sweep for each axis
+#   fused/  pipelines, which gather, run a plain transform and scatter
+# backend.cpp is the entry, and may include from all of them.
 target_sources(stagefft PRIVATE
-  backend.cpp division.cpp groups.cpp kernel.cpp pass.cpp pipeline.cpp program.cpp
-  roots.cpp sweep.cpp team.cpp values.cpp walk.cpp worker.cpp)
+  base/team.cpp base/worker.cpp
+  simd/kernel.cpp simd/pass.cpp simd/twiddles.cpp
+  plain/chunks.cpp plain/sweep.cpp plain/sweep_sequence.cpp
+  fused/partition.cpp fused/pipeline.cpp fused/run_buffer.cpp fused/run_walker.cpp
+  backend.cpp)
 target_link_libraries(stagefft PRIVATE hwy::hwy OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 
 # The conversions of fp16 choose between results, and vectorise only if both may be computed.
-set_source_files_properties(values.cpp TARGET_DIRECTORY stagefft PROPERTIES
+set_source_files_properties(fused/run_buffer.cpp TARGET_DIRECTORY stagefft PROPERTIES
                             COMPILE_OPTIONS -fno-trapping-math)

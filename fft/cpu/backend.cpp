@@ -2,11 +2,11 @@
 
 #include <cstring>
 
-#include "fft/cpu/executor.hpp"
-#include "fft/cpu/kernel.hpp"
-#include "fft/cpu/pipeline.hpp"
-#include "fft/cpu/team.hpp"
-#include "fft/cpu/workspace.hpp"
+#include "fft/cpu/base/team.hpp"
+#include "fft/cpu/base/workspace.hpp"
+#include "fft/cpu/fused/pipeline.hpp"
+#include "fft/cpu/plain/plain_executor.hpp"
+#include "fft/cpu/simd/kernel.hpp"
 #include "plans/base/text.hpp"
 
 namespace stagefft {

@@ -1,4 +1,4 @@
-#include "fft/cpu/team.hpp"
+#include "fft/cpu/base/team.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "fft/cpu/threads.hpp"
+#include "fft/cpu/base/parallel_for.hpp"
 
 namespace stagefft::test {
 namespace {

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <vector>
+
+#include "fft/backend.hpp"
+#include "fft/cpu/base/parallel_for.hpp"
+#include "fft/cpu/fused/dense_transform.hpp"
+#include "fft/cpu/plain/plain_executor.hpp"
+#include "fft/taps.hpp"
+#include "plans/base/powers.hpp"
+
+namespace stagefft::cpu {
+
+/// The spectrum of each channel of a filter, laid out as `dense` has it. It includes the division
+/// by the number of points.
+template <class Real>
+class Spectra {
+ public:
+  Spectra(const Backend& backend, const plans::Transform& transform, int most_threads)
+      : size_(dense(transform, transform.kind, Direction::forward).batch[0].out_stride) {
+    const Taps taps(backend, transform);
+    const GroupExecutor<double> forward(
+        dense({.precision = Precision::fp64, .axes = transform.axes}, Kind::complex,
+              Direction::forward),
+        most_threads);
+    const std::int64_t points = plans::volume(transform.axes);
+    const std::int64_t row = transform.axes.back().size;
+    const std::int64_t kept = size_ / (points / row);
+    std::vector<std::complex<double>> response(static_cast<std::size_t>(points));
+    values_.reserve(static_cast<std::size_t>(taps.channels() * size_));
+    for (std::int64_t channel = 0; channel < taps.channels(); ++channel) {
+      taps.respond(channel, 1 / static_cast<double>(points), response.data());
+      forward.execute({response.data(), response.data()});
+      for (auto first = response.begin(); first != response.end(); first += row) {
+        std::transform(first, first + kept, std::back_inserter(values_),
+                       [](std::complex<double> value) { return std::complex<Real>(value); });
+      }
+    }
+  }
+
+  /// Multiplies one transform's spectrum by a channel's.
+  void multiply(Real* spectrum, std::int64_t channel, int threads) const noexcept {
+    const auto* factors = reinterpret_cast<const Real*>(values_.data() + (channel * size_));
+    parallel_for(plans::ceil_divide(size_, elements_per_thread), threads,
+                 [&](std::int64_t piece, int /*thread*/) noexcept {
+                   const std::int64_t first = piece * elements_per_thread;
+                   multiply(spectrum + (2 * first), factors + (2 * first),
+                            std::min(elements_per_thread, size_ - first));
+                 });
+  }
+
+ private:
+  /// std::complex's product looks for infinities, and so does not vectorise.
+  static void multiply(Real* values, const Real* factors, std::int64_t count) {
+    for (const Real* end = values + (2 * count); values != end; values += 2, factors += 2) {
+      const Real real = (values[0] * factors[0]) - (values[1] * factors[1]);
+      const Real imag = (values[0] * factors[1]) + (values[1] * factors[0]);
+      values[0] = real;
+      values[1] = imag;
+    }
+  }
+
+  /// The complex numbers of one channel.
+  std::int64_t size_;
+  std::vector<std::complex<Real>> values_;
+};
+
+}  // namespace stagefft::cpu

@@ -1,0 +1,70 @@
+#include "fft/cpu/fused/partition.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "fft/cpu/base/loops.hpp"
+#include "fft/cpu/base/parallel_for.hpp"
+#include "fft/cpu/fused/run_buffer.hpp"
+#include "fft/cpu/plain/sweep.hpp"
+#include "plans/base/powers.hpp"
+
+namespace stagefft::cpu {
+namespace {
+
+using plans::Axis;
+
+/// Shorter transforms need company to fill vectors, and that matters more than their strides.
+constexpr std::int64_t min_solitary_points = 1024;
+/// In a group that is larger than the cache for the sake of whole cache lines.
+constexpr std::int64_t max_interleaved_elements = 1 << 20;
+// Of a sum that is sliced, each of whose tasks keeps its partial sums until the end.
+constexpr std::int64_t max_sliced_tasks = 64;
+constexpr std::int64_t max_partial_sums = 1 << 21;
+
+}  // namespace
+
+Division::Division(const plans::Transform& transform, int most_threads)
+    : batch(transform.batch), terms(transform.summed.value_or(Axis{})) {
+  const std::int64_t points = plans::volume(transform.axes);
+  const std::int64_t results = plans::volume(batch);
+  if (transform.summed) {
+    const bool fastest = batch.empty() || std::abs(terms.in_stride) < std::abs(batch[0].in_stride);
+    batch.insert(fastest ? batch.begin() : batch.end(), terms);
+  }
+  if (points < min_solitary_points) batch = lanes_first(batch, min_run_length);
+  if (transform.summed) {  // no other axis has an output stride of 0
+    across_terms = batch.front() == terms;
+    std::erase(batch, terms);
+  }
+  if (batch.empty()) batch.emplace_back();
+
+  const std::int64_t elements = packed_elements(transform);
+  interleaved = is_interleaved(across(), transform.axes);
+  const std::int64_t width =
+      std::clamp<std::int64_t>(max_private_elements / elements, min_run_length, max_run_length);
+  const std::int64_t neighbours =
+      std::min({interleaved ? width : 1, across().size, max_interleaved_elements / elements});
+  capacity = std::clamp<std::int64_t>(std::max(elements_per_thread / elements, neighbours), 1,
+                                      across_terms ? terms.size : results);
+  blocks = plans::ceil_divide(results, results_per_block());
+
+  const bool shared = elements > max_private_elements;
+  const std::int64_t groups = plans::ceil_divide(terms.size, terms_per_group());
+  const std::int64_t block_elements = results_per_block() * elements;
+  if (!shared) {
+    const std::int64_t tasks = std::min(max_sliced_tasks, max_partial_sums / block_elements);
+    slices = thread_count(groups, terms.size * block_elements,
+                          static_cast<int>(plans::ceil_divide(tasks, blocks)));
+  }
+  terms_per_slice = plans::ceil_divide(groups, slices) * terms_per_group();
+  slices = plans::ceil_divide(terms.size, terms_per_slice);
+
+  if (shared || blocks * slices == 1) {
+    inner_threads = thread_count(most_threads, capacity * elements, most_threads);
+  } else {
+    threads = thread_count(blocks * slices, results * terms.size * elements, most_threads);
+  }
+}
+
+}  // namespace stagefft::cpu

@@ -1,0 +1,136 @@
+#include "fft/cpu/fused/run_buffer.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <type_traits>
+
+#include "plans/base/elements.hpp"
+
+namespace stagefft::cpu {
+namespace {
+
+/// An inexact result is odd, so that rounding it to fewer bits gives what rounding `value` would.
+float round_to_odd(double value) {
+  const auto nearest = static_cast<float>(value);
+  auto bits = std::bit_cast<std::uint32_t>(nearest);
+  if (std::abs(nearest) > std::abs(value)) --bits;
+  return std::bit_cast<float>(nearest == value ? bits : bits | 1);
+}
+
+template <class To, class From>
+To convert(From value) {
+  if constexpr (std::is_arithmetic_v<To> && std::is_arithmetic_v<From>) {
+    return static_cast<To>(value);
+  } else if constexpr (std::is_same_v<From, double>) {
+    return To(round_to_odd(value));
+  } else {
+    return To(static_cast<float>(value));
+  }
+}
+
+/// Calls `visit(part, value)` for each part of each element of a run, and the same part in `real`
+/// or `imag`. The loops for a stride of 1 are apart, so that the compiler vectorises them.
+template <class Part, class Memory, class Real, class Visit>
+void pair_up(const Run<Memory>& run, std::int64_t count, Real* real, Real* imag, Visit visit) {
+  Part* const first = static_cast<Part*>(run.array) + (run.offset * (run.type.complex ? 2 : 1));
+  const auto loop = [=, complex = run.type.complex](auto stride) {
+    if (complex) {
+      for (std::int64_t index = 0; index < count; ++index) {
+        visit(first[2 * index * stride], real[index]);
+        visit(first[(2 * index * stride) + 1], imag[index]);
+      }
+    } else {
+      for (std::int64_t index = 0; index < count; ++index) {
+        visit(first[index * stride], real[index]);
+      }
+    }
+  };
+  if (run.stride == 1) {
+    loop(std::integral_constant<std::int64_t, 1>{});
+  } else {
+    loop(run.stride);
+  }
+}
+
+}  // namespace
+
+template <class Real>
+Values<Real>::Values(const Run<const void>& source, std::int64_t count)
+    : count_(count), complex_(source.type.complex) {
+  plans::with_type(source.type.scalar, [&]<class Part>(Part) {
+    pair_up<const Part>(source, count, real_.data(), imag_.data(),
+                        [](const Part& part, Real& value) { value = convert<Real>(part); });
+  });
+}
+
+template <class Real>
+void Values<Real>::multiply(const Values& factors) {
+  const auto count = static_cast<std::size_t>(count_);
+  if (complex_ && factors.complex_) {
+    for (std::size_t index = 0; index < count; ++index) {
+      const Real real = real_[index];
+      const Real imag = imag_[index];
+      real_[index] = (real * factors.real_[index]) - (imag * factors.imag_[index]);
+      imag_[index] = (real * factors.imag_[index]) + (imag * factors.real_[index]);
+    }
+    return;
+  }
+  const auto product = [count](auto& result, const auto& left, const auto& right) {
+    for (std::size_t index = 0; index < count; ++index) result[index] = left[index] * right[index];
+  };
+  if (complex_) product(imag_, imag_, factors.real_);
+  if (factors.complex_) product(imag_, real_, factors.imag_);
+  product(real_, real_, factors.real_);
+  complex_ = complex_ || factors.complex_;
+}
+
+template <class Real>
+void Values<Real>::add(const Values& terms) {
+  const auto count = static_cast<std::size_t>(count_);
+  for (std::size_t index = 0; index < count; ++index) real_[index] += terms.real_[index];
+  if (!terms.complex_) return;
+  for (std::size_t index = 0; index < count; ++index) imag_[index] += terms.imag_[index];
+}
+
+template <class Real>
+void Values<Real>::conjugate() {
+  if (!complex_) return;
+  const auto count = static_cast<std::size_t>(count_);
+  for (std::size_t index = 0; index < count; ++index) imag_[index] = -imag_[index];
+}
+
+template <class Real>
+void Values<Real>::take_power() {
+  const auto count = static_cast<std::size_t>(count_);
+  if (complex_) {
+    for (std::size_t index = 0; index < count; ++index) {
+      real_[index] = (real_[index] * real_[index]) + (imag_[index] * imag_[index]);
+    }
+  } else {
+    for (std::size_t index = 0; index < count; ++index) real_[index] *= real_[index];
+  }
+  complex_ = false;
+}
+
+template <class Real>
+void Values<Real>::store(const Run<void>& target) {
+  if (target.type.complex && !complex_) std::fill_n(imag_.begin(), count_, Real{0});
+  plans::with_type(target.type.scalar, [&]<class Part>(Part) {
+    if constexpr (!std::is_integral_v<Part>) {
+      pair_up<Part>(target, count_, real_.data(), imag_.data(),
+                    [](Part& part, Real value) { part = convert<Part>(value); });
+    }
+  });
+}
+
+template <class Real>
+void Values<Real>::add_to(const Run<void>& target) const {
+  pair_up<double>(target, count_, real_.data(), imag_.data(),
+                  [](double& sum, Real value) { sum += value; });
+}
+
+template class Values<float>;
+template class Values<double>;
+
+}  // namespace stagefft::cpu

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <stagefft/operations.hpp>
+
+#include "fft/cpu/base/parallel_for.hpp"
+#include "fft/cpu/fused/run_buffer.hpp"
+#include "plans/base/axes.hpp"
+#include "plans/base/powers.hpp"
+#include "plans/problem/transform.hpp"
+
+namespace stagefft::cpu {
+
+/// Where one element lies in each array, in elements of that array.
+struct Offsets {
+  void advance(const plans::Axis& axis, std::int64_t steps) {
+    in += steps * axis.in_stride;
+    out += steps * axis.out_stride;
+    for (int track = 0; track < axis.index_strides.count(); ++track) {
+      index_strides[track] += steps * axis.index_strides[track];
+    }
+  }
+  [[nodiscard]] std::int64_t track(int number) const { return index_strides[number]; }
+
+  std::int64_t in = 0;
+  std::int64_t out = 0;
+  /// In the group, and in its block's sums.
+  std::int64_t held = 0;
+  std::int64_t sum = 0;
+  /// One for each operation. A Function would need two, but the CPU refuses it.
+  std::array<std::int64_t, max_operations> index_strides{};
+};
+
+/// Visits the elements that the input or the output has of some transforms of a group, in runs.
+class Walk {
+ public:
+  struct Loop {
+    plans::Axis axis;
+    std::int64_t held_stride = 0;
+    std::int64_t sum_stride = 0;
+    /// Index i of the array is index (first + i) mod period of the group.
+    std::int64_t first = 0;
+    std::int64_t period = 1;
+  };
+
+  /// `across` leads from one transform to the next. `held_strides` are the group's: one for each
+  /// transformed axis, and then one for `across`.
+  Walk(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
+       const std::vector<std::int64_t>& held_strides);
+
+  /// The loop along which the runs lie.
+  [[nodiscard]] const Loop& along() const { return loops_[along_]; }
+  /// The elements of one transform.
+  [[nodiscard]] std::int64_t volume() const { return volume_; }
+
+  /// Calls `visit(offsets, length)` for each run of `count` transforms. The first has the place
+  /// `slot` in the group, and starts at `start` in the caller's arrays. One thread visits the same
+  /// element of different transforms in their order.
+  template <class Visit>
+  void operator()(Offsets start, std::int64_t slot, std::int64_t count, int threads,
+                  const Visit& visit) const {
+    start.held = slot * loops_[across_].held_stride;
+    start.sum = slot * loops_[across_].sum_stride;
+    const auto size = [&](std::size_t loop) {
+      return loop == across_ ? count : loops_[loop].axis.size;
+    };
+    const std::int64_t pieces = plans::ceil_divide(size(along_), max_run_length);
+    const std::int64_t tasks = count * volume_ / size(along_) * pieces;
+    parallel_for(tasks, threads, [&](std::int64_t task, int /*thread*/) noexcept {
+      Offsets line = start;
+      std::int64_t begin = 0;
+      for (std::size_t loop = 0; loop < loops_.size(); ++loop) {
+        const std::int64_t steps = loop == along_ ? pieces : size(loop);
+        if (loop == along_) {
+          begin = task % steps * max_run_length;
+        } else {
+          advance(line, loops_[loop], task % steps);
+        }
+        task /= steps;
+      }
+      const std::int64_t end = std::min(begin + max_run_length, size(along_));
+      const std::int64_t wrap = std::clamp(along().period - along().first, begin, end);
+      for (const auto& [from, to] : {std::array{begin, wrap}, std::array{wrap, end}}) {
+        if (from == to) continue;
+        Offsets run = line;
+        advance(run, along(), from);
+        visit(run, to - from);
+      }
+    });
+  }
+
+ private:
+  static void advance(Offsets& offsets, const Loop& loop, std::int64_t steps) {
+    const std::int64_t index = loop.first + steps;
+    offsets.advance(loop.axis, steps);
+    offsets.held += (index < loop.period ? index : index - loop.period) * loop.held_stride;
+    offsets.sum += steps * loop.sum_stride;
+  }
+
+  /// Fastest in the caller's array first.
+  std::vector<Loop> loops_;
+  std::size_t along_;
+  std::size_t across_;
+  std::int64_t volume_ = 1;
+};
+
+}  // namespace stagefft::cpu

@@ -1,0 +1,74 @@
+#include "fft/cpu/plain/chunks.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "fft/cpu/base/loops.hpp"
+#include "fft/cpu/base/parallel_for.hpp"
+#include "fft/cpu/plain/sweep.hpp"
+#include "plans/base/powers.hpp"
+
+namespace stagefft::cpu {
+namespace {
+
+using plans::Axis;
+
+// About what a core's own caches hold, and what the last one does.
+constexpr std::int64_t private_cache_bytes = 1 << 20;
+constexpr std::int64_t shared_cache_bytes = 32 << 20;
+
+/// The bytes that a group reaches on both sides, if that is at most a little more than its data.
+std::int64_t dense_bytes(const plans::Transform& group, std::int64_t data_bytes) {
+  const plans::Extent in = group.extent(plans::Side::in);
+  const plans::Extent out = group.extent(plans::Side::out);
+  const bool dense = in.begin == 0 && out.begin == 0 && std::max(in.end, out.end) <= 2 * data_bytes;
+  return dense ? std::max(in.end, out.end) : 0;
+}
+
+}  // namespace
+
+Groups::Groups(const plans::Transform& transform, int lanes, int most_threads)
+    : full(transform), inner_threads(most_threads) {
+  std::int64_t elements = packed_elements(transform);
+  const std::int64_t element_bytes = plans::complex_bytes(transform.precision);
+  const std::int64_t all_elements = elements * plans::volume(transform.batch);
+  streams = transform.axes.size() == 1 && transform.kind == Kind::complex &&
+            all_elements > shared_cache_bytes / element_bytes;
+
+  // Interleaved transforms share cache lines, so a group takes all of them, or if they are many at
+  // least a vector. Along one axis, their sweep then finds better cuts.
+  std::vector<Axis> whole;
+  std::vector<Axis> batch = transform.batch;
+  const auto interleaved = [&](const Axis& axis) { return is_interleaved(axis, transform.axes); };
+  auto next = std::ranges::find_if(batch, interleaved);
+  while (next != batch.end() && whole.size() < 2 &&
+         (next->size < lanes || next->size * elements <= elements_per_thread)) {
+    whole.push_back(*next);
+    elements *= next->size;
+    batch.erase(next);
+    next = std::ranges::find_if(batch, interleaved);
+  }
+  const bool many = next != batch.end();
+  if (many && transform.axes.size() == 1) return;
+  if (many) std::rotate(batch.begin(), next, next + 1);
+  loops = many ? batch : lanes_first(batch, lanes);
+
+  const Axis cut = loops.front();
+  const std::int64_t size =
+      std::min(cut.size, std::max<std::int64_t>(elements_per_thread / elements, many ? lanes : 1));
+  full.batch = whole;
+  full.batch.push_back(cut.coarsened(size, 1));
+  if (cut.size % size != 0) ragged.emplace(full).batch.back().size = cut.size % size;
+  loops.front() = cut.coarsened(plans::ceil_divide(cut.size, size), size);
+  for (Axis& loop : loops) loop = in_reals(loop, transform);
+
+  const std::int64_t count = plans::volume(loops);
+  if (count == 1 || size * elements > max_private_elements) return;
+  threads = thread_count(count, all_elements, most_threads);
+  inner_threads = 1;
+  if (all_elements > private_cache_bytes / element_bytes) {
+    prefetched_bytes = dense_bytes(full, size * elements * element_bytes);
+  }
+}
+
+}  // namespace stagefft::cpu

@@ -1,0 +1,96 @@
+// Highway compiles this file once for each instruction set, and picks among them at run time.
+
+#include "fft/cpu/simd/kernel.hpp"
+
+// Tiles keep vectors in structs and arrays, which SVE's sizeless types forbid; NEON serves there.
+// Few processors have SSSE3 without SSE4.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "fft/cpu/simd/kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+#include "fft/cpu/simd/fix_up-inl.hpp"
+#include "fft/cpu/simd/load_store-inl.hpp"
+#include "fft/cpu/simd/short_pass-inl.hpp"
+#include "fft/cpu/simd/steps-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace stagefft::cpu::HWY_NAMESPACE {
+namespace {
+
+/// Multiplies point k of every line by w^(k exponent).
+template <class Tag, class Real = RealOf<Tag>>
+STAGEFFT_LOOP void twiddle_columns(const RootTable& roots, std::int64_t points,
+                                   const Panel<Real>& panel, Tile<Tag> tile) {
+  for (std::int64_t point = 1; point < points; ++point) {
+    const auto root = Row<Tag>::broadcast(std::complex<Real>(roots.power(point * panel.position)));
+    for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
+      (tile.load(point, strip) * root).store(tile.at(point, strip));
+    }
+  }
+}
+
+template <class Tag, class Real = RealOf<Tag>>
+STAGEFFT_LOOP void run(const Pass<Real>& pass, const Panel<Real>& panel, Real* memory) noexcept {
+  const Tile<Tag> tile(memory, panel.strips);
+  const Access in = access<Tag>(panel.source, panel.width, pass.points);
+  const Access out = access<Tag>(panel.target, panel.width, pass.results());
+
+  if (run_in_registers<Tag>(pass, panel, in, out)) return;
+  const bool folds_first = pass.real && pass.direction == Direction::inverse;
+  const bool folds_last = pass.real && pass.direction == Direction::forward;
+  const bool steps_load =
+      in == Access::across && !folds_first && !pass.steps.empty() && pass.steps.front().radix < 32;
+  const bool steps_store = out == Access::across && !folds_last && !pass.twiddles &&
+                           !pass.column_roots && (steps_load || pass.steps.size() > 1);
+
+  if (!steps_load) load(pass, panel, tile, in);
+  if (folds_first) fold(pass, panel, tile);
+  if (!pass.steps.empty()) run_steps(pass, panel, tile, steps_load, steps_store);
+  if (folds_last) fold(pass, panel, tile);
+  if (pass.column_roots) twiddle_columns(*pass.column_roots, pass.points, panel, tile);
+  if (!steps_store) store(pass, panel, tile, out);
+}
+
+template <class Tag>
+void add_kernels(std::vector<Kernel<RealOf<Tag>>>& kernels) {
+  static_assert(sizeof(hn::Vec<Tag>) <= tile_alignment);
+  kernels.push_back({hwy::TargetName(HWY_TARGET), lanes<Tag>, run<Tag>, fold_line<Tag>});
+  if constexpr (sizeof(hn::Vec<Tag>) > 16) add_kernels<hn::Half<Tag>>(kernels);
+}
+
+template <class Real>
+std::vector<Kernel<Real>> kernels() {
+  std::vector<Kernel<Real>> all;
+  add_kernels<hn::ScalableTag<Real>>(all);
+  return all;
+}
+
+// HWY_EXPORT cannot take a template.
+std::vector<Kernel<float>> fp32_kernels() { return kernels<float>(); }
+std::vector<Kernel<double>> fp64_kernels() { return kernels<double>(); }
+
+}  // namespace
+}  // namespace stagefft::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stagefft::cpu {
+
+HWY_EXPORT(fp32_kernels);
+HWY_EXPORT(fp64_kernels);
+
+template <>
+std::vector<Kernel<float>> best_kernels() {
+  return HWY_DYNAMIC_DISPATCH(fp32_kernels)();
+}
+
+template <>
+std::vector<Kernel<double>> best_kernels() {
+  return HWY_DYNAMIC_DISPATCH(fp64_kernels)();
+}
+
+}  // namespace stagefft::cpu
+#endif
