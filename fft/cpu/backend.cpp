@@ -4,7 +4,7 @@
 
 #include "fft/cpu/base/team.hpp"
 #include "fft/cpu/base/workspace.hpp"
-#include "fft/cpu/fused/pipeline.hpp"
+#include "fft/cpu/fused/pipeline_executor.hpp"
 #include "fft/cpu/plain/plain_executor.hpp"
 #include "fft/cpu/simd/kernel.hpp"
 #include "plans/base/text.hpp"
@@ -12,11 +12,6 @@
 namespace stagefft {
 namespace cpu {
 namespace {
-
-template <class Real>
-std::unique_ptr<const Executor> make_executor(const plans::Transform& transform, int threads) {
-  return std::make_unique<GroupExecutor<Real>>(transform, threads);
-}
 
 class HostMemory final : public detail::Memory {
  public:
@@ -48,12 +43,18 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const override {
     const int threads = options.threads > 0 ? options.threads : default_threads();
-    if (transform.fused) return plan_pipeline(*this, transform, threads);
-    return transform.precision == Precision::fp32 ? make_executor<float>(transform, threads)
-                                                  : make_executor<double>(transform, threads);
+    return transform.precision == Precision::fp32 ? plan<float>(transform, threads)
+                                                  : plan<double>(transform, threads);
   }
 
  private:
+  template <class Real>
+  [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
+                                                     int threads) const {
+    if (transform.fused) return std::make_unique<PipelineExecutor<Real>>(*this, transform, threads);
+    return std::make_unique<GroupExecutor<Real>>(transform, threads);
+  }
+
   std::string why_cpu_;
 };
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <vector>
 
 #include "plans/base/axes.hpp"
@@ -15,7 +14,7 @@ namespace stagefft::cpu {
 inline bool is_interleaved(const plans::Axis& loop, const std::vector<plans::Axis>& axes) {
   const auto on = [&](plans::Side side) {
     return loop.stride(side) != 0 && std::ranges::all_of(axes, [&](const plans::Axis& axis) {
-             return axis.size == 1 || std::abs(loop.stride(side)) < std::abs(axis.stride(side));
+             return axis.size == 1 || loop.distance(side) < axis.distance(side);
            });
   };
   return on(plans::Side::in) || on(plans::Side::out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -21,11 +22,19 @@ inline int thread_count(std::int64_t tasks, std::int64_t elements, int most_thre
       std::clamp<std::int64_t>(std::min(tasks, elements / elements_per_thread), 1, most_threads));
 }
 
-/// Calls `body(thread, tasks)` on each thread that takes part in the job.
-template <class Body>
-void run_on_team(std::int64_t tasks, int threads, const Body& body) {
-  const auto run = [](const void* erased, int thread, Tasks& own) noexcept {
-    (*static_cast<const Body*>(erased))(thread, own);
+/// Calls `body(task, end, thread, state)` for each task. The thread will probably go on to the
+/// tasks before `end`. Each thread has a `State` of its own, which lasts for all of its tasks.
+template <class State, class Body>
+void run_tasks(std::int64_t tasks, int threads, const Body& body) {
+  if (threads == 1) {  // even a team of one costs as much as a short transform
+    State state{};
+    for (std::int64_t task = 0; task < tasks; ++task) body(task, tasks, 0, state);
+    return;
+  }
+  const auto run = [](const void* erased, int thread, Tasks& queue) noexcept {
+    const Body& typed = *static_cast<const Body*>(erased);
+    State state{};
+    while (const auto task = queue.take()) typed(*task, queue.end(), thread, state);
   };
   run_on_team({.tasks = tasks, .threads = threads, .run = run, .body = &body});
 }
@@ -35,18 +44,11 @@ void run_on_team(std::int64_t tasks, int threads, const Body& body) {
 template <class Body>
   requires std::is_nothrow_invocable_v<Body, std::int64_t, int>
 void parallel_for(std::int64_t tasks, int threads, const Body& body) {
-  if (threads == 1) {  // even a team of one costs as much as a short transform
-    for (std::int64_t task = 0; task < tasks; ++task) body(task, 0);
-    return;
-  }
-  run_on_team(tasks, threads, [&](int thread, Tasks& own) {
-    while (const auto task = own.take()) body(*task, thread);
-  });
+  run_tasks<std::nullptr_t>(tasks, threads,
+                            [&](auto task, auto, int thread, auto) { body(task, thread); });
 }
 
-/// The same, but the body gets `(task, thread, ahead)`. If the data is `distant`, each thread has
-/// an Ahead of its own, which `aim(ahead, task)` points at its next task. Otherwise it gets
-/// `given`.
+/// The same, but the body gets `(task, thread, ahead)`.
 template <class Aim, class Body>
 void parallel_for(std::int64_t tasks, int threads, bool distant, Ahead* given, const Aim& aim,
                   const Body& body) {
@@ -55,18 +57,9 @@ void parallel_for(std::int64_t tasks, int threads, bool distant, Ahead* given, c
                  [&](std::int64_t task, int thread) noexcept { body(task, thread, given); });
     return;
   }
-  const auto run = [&](std::int64_t task, std::int64_t end, int thread, Ahead& ahead) {
-    if (task + 1 < end) aim(ahead, task + 1);
-    body(task, thread, &ahead);
-  };
-  if (threads == 1) {
-    Ahead ahead;
-    for (std::int64_t task = 0; task < tasks; ++task) run(task, tasks, 0, ahead);
-    return;
-  }
-  run_on_team(tasks, threads, [&](int thread, Tasks& own) {
-    Ahead ahead;
-    while (const auto task = own.take()) run(*task, own.end(), thread, ahead);
+  run_tasks<Ahead>(tasks, threads, [&](auto task, auto end, int thread, Ahead& own) {
+    if (task + 1 < end) aim(own, task + 1);
+    body(task, thread, &own);
   });
 }
 

@@ -17,7 +17,7 @@ namespace stagefft::cpu {
 namespace {
 
 void take_part(const Job& job, int thread, std::span<Share> shares) {
-  Tasks tasks(shares, static_cast<std::size_t>(thread));
+  Tasks tasks(shares, thread);
   job.run(job.body, thread, tasks);
   job.fence();
 }

@@ -39,9 +39,9 @@ cpu_set_t cores_of_process() {
   sched_getaffinity(0, sizeof(own), &own);
   CPU_OR(&cores, &cores, &own);
   for (int place = 0; place < omp_get_num_places(); ++place) {
-    std::vector<int> numbers(static_cast<std::size_t>(omp_get_place_num_procs(place)));
+    std::vector<int> numbers(omp_get_place_num_procs(place));
     omp_get_place_proc_ids(place, numbers.data());
-    for (const int number : numbers) CPU_SET(static_cast<std::size_t>(number), &cores);
+    for (const int number : numbers) CPU_SET(number, &cores);
   }
   return cores;
 }

@@ -28,8 +28,7 @@ inline void release(void* memory) noexcept {
 template <class Real>
 class Workspace {
  public:
-  explicit Workspace(std::int64_t elements)
-      : exact_bytes_(static_cast<std::size_t>(elements) * 2 * sizeof(Real)) {}
+  explicit Workspace(std::int64_t elements) : exact_bytes_(elements * 2 * sizeof(Real)) {}
   ~Workspace() { release(spare_); }
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;

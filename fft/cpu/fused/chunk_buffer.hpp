@@ -4,13 +4,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "fft/cpu/base/parallel_for.hpp"
 #include "fft/cpu/fused/dense_transform.hpp"
 #include "fft/cpu/fused/partition.hpp"
 #include "fft/cpu/plain/sweep_sequence.hpp"
-#include "fft/cpu/simd/kernel.hpp"
 #include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
@@ -32,15 +30,8 @@ class HeldGroup {
     inverse_.emplace(plain_of(transform, division, back, Direction::inverse), threads_);
   }
 
-  /// As Walk takes them, for the input of the first transform or the output of the last.
-  [[nodiscard]] std::vector<std::int64_t> strides(plans::Side side) const {
-    if (inverse_) side = plans::Side::in;
-    std::vector<std::int64_t> all;
-    for (const auto* axes : {&plain_.axes, &plain_.batch}) {
-      for (const plans::Axis& axis : *axes) all.push_back(axis.stride(side));
-    }
-    return all;
-  }
+  /// The first transform that runs on the slots. Its strides give their layout.
+  [[nodiscard]] const plans::Transform& layout() const { return plain_; }
   [[nodiscard]] Real* slot(Real* memory, std::int64_t number) const {
     return memory + (number * pitch_);
   }

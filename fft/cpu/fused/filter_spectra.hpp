@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <complex>
-#include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <vector>
 
 #include "fft/backend.hpp"
@@ -31,14 +29,13 @@ class Spectra {
     const std::int64_t points = plans::volume(transform.axes);
     const std::int64_t row = transform.axes.back().size;
     const std::int64_t kept = size_ / (points / row);
-    std::vector<std::complex<double>> response(static_cast<std::size_t>(points));
-    values_.reserve(static_cast<std::size_t>(taps.channels() * size_));
+    std::vector<std::complex<double>> response(points);
+    values_.reserve(taps.channels() * size_);
     for (std::int64_t channel = 0; channel < taps.channels(); ++channel) {
       taps.respond(channel, 1 / static_cast<double>(points), response.data());
       forward.execute({response.data(), response.data()});
       for (auto first = response.begin(); first != response.end(); first += row) {
-        std::transform(first, first + kept, std::back_inserter(values_),
-                       [](std::complex<double> value) { return std::complex<Real>(value); });
+        values_.insert(values_.end(), first, first + kept);
       }
     }
   }

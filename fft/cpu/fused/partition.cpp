@@ -1,7 +1,6 @@
 #include "fft/cpu/fused/partition.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "fft/cpu/base/loops.hpp"
 #include "fft/cpu/base/parallel_for.hpp"
@@ -12,7 +11,7 @@
 namespace stagefft::cpu {
 namespace {
 
-using plans::Axis;
+using plans::Side;
 
 /// Shorter transforms need company to fill vectors, and that matters more than their strides.
 constexpr std::int64_t min_solitary_points = 1024;
@@ -25,11 +24,11 @@ constexpr std::int64_t max_partial_sums = 1 << 21;
 }  // namespace
 
 Division::Division(const plans::Transform& transform, int most_threads)
-    : batch(transform.batch), terms(transform.summed.value_or(Axis{})) {
+    : batch(transform.batch), terms(transform.summed.value_or(plans::Axis{})) {
   const std::int64_t points = plans::volume(transform.axes);
   const std::int64_t results = plans::volume(batch);
   if (transform.summed) {
-    const bool fastest = batch.empty() || std::abs(terms.in_stride) < std::abs(batch[0].in_stride);
+    const bool fastest = batch.empty() || terms.distance(Side::in) < batch[0].distance(Side::in);
     batch.insert(fastest ? batch.begin() : batch.end(), terms);
   }
   if (points < min_solitary_points) batch = lanes_first(batch, min_run_length);
@@ -53,17 +52,17 @@ Division::Division(const plans::Transform& transform, int most_threads)
   const std::int64_t groups = plans::ceil_divide(terms.size, terms_per_group());
   const std::int64_t block_elements = results_per_block() * elements;
   if (!shared) {
-    const std::int64_t tasks = std::min(max_sliced_tasks, max_partial_sums / block_elements);
+    const std::int64_t most_tasks = std::min(max_sliced_tasks, max_partial_sums / block_elements);
     slices = thread_count(groups, terms.size * block_elements,
-                          static_cast<int>(plans::ceil_divide(tasks, blocks)));
+                          static_cast<int>(plans::ceil_divide(most_tasks, blocks)));
   }
   terms_per_slice = plans::ceil_divide(groups, slices) * terms_per_group();
   slices = plans::ceil_divide(terms.size, terms_per_slice);
 
-  if (shared || blocks * slices == 1) {
+  if (shared || tasks() == 1) {
     inner_threads = thread_count(most_threads, capacity * elements, most_threads);
   } else {
-    threads = thread_count(blocks * slices, results * terms.size * elements, most_threads);
+    threads = thread_count(tasks(), results * terms.size * elements, most_threads);
   }
 }
 

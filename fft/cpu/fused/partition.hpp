@@ -21,6 +21,7 @@ struct Division {
   [[nodiscard]] const plans::Axis& across() const { return across_terms ? terms : batch.front(); }
   [[nodiscard]] std::int64_t results_per_block() const { return across_terms ? 1 : capacity; }
   [[nodiscard]] std::int64_t terms_per_group() const { return across_terms ? capacity : 1; }
+  [[nodiscard]] std::int64_t tasks() const { return blocks * slices; }
 
   /// Fastest first, and not empty.
   std::vector<plans::Axis> batch;

@@ -66,9 +66,8 @@ Values<Real>::Values(const Run<const void>& source, std::int64_t count)
 
 template <class Real>
 void Values<Real>::multiply(const Values& factors) {
-  const auto count = static_cast<std::size_t>(count_);
   if (complex_ && factors.complex_) {
-    for (std::size_t index = 0; index < count; ++index) {
+    for (std::int64_t index = 0; index < count_; ++index) {
       const Real real = real_[index];
       const Real imag = imag_[index];
       real_[index] = (real * factors.real_[index]) - (imag * factors.imag_[index]);
@@ -76,8 +75,9 @@ void Values<Real>::multiply(const Values& factors) {
     }
     return;
   }
-  const auto product = [count](auto& result, const auto& left, const auto& right) {
-    for (std::size_t index = 0; index < count; ++index) result[index] = left[index] * right[index];
+  const auto product = [this](auto& result, const auto& left, const auto& right) {
+    for (std::int64_t index = 0; index < count_; ++index)
+      result[index] = left[index] * right[index];
   };
   if (complex_) product(imag_, imag_, factors.real_);
   if (factors.complex_) product(imag_, real_, factors.imag_);
@@ -86,29 +86,19 @@ void Values<Real>::multiply(const Values& factors) {
 }
 
 template <class Real>
-void Values<Real>::add(const Values& terms) {
-  const auto count = static_cast<std::size_t>(count_);
-  for (std::size_t index = 0; index < count; ++index) real_[index] += terms.real_[index];
-  if (!terms.complex_) return;
-  for (std::size_t index = 0; index < count; ++index) imag_[index] += terms.imag_[index];
-}
-
-template <class Real>
 void Values<Real>::conjugate() {
   if (!complex_) return;
-  const auto count = static_cast<std::size_t>(count_);
-  for (std::size_t index = 0; index < count; ++index) imag_[index] = -imag_[index];
+  for (std::int64_t index = 0; index < count_; ++index) imag_[index] = -imag_[index];
 }
 
 template <class Real>
 void Values<Real>::take_power() {
-  const auto count = static_cast<std::size_t>(count_);
   if (complex_) {
-    for (std::size_t index = 0; index < count; ++index) {
+    for (std::int64_t index = 0; index < count_; ++index) {
       real_[index] = (real_[index] * real_[index]) + (imag_[index] * imag_[index]);
     }
   } else {
-    for (std::size_t index = 0; index < count; ++index) real_[index] *= real_[index];
+    for (std::int64_t index = 0; index < count_; ++index) real_[index] *= real_[index];
   }
   complex_ = false;
 }

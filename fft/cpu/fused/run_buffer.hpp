@@ -30,8 +30,6 @@ class Values {
 
   /// The factors are as many.
   void multiply(const Values& factors);
-  /// The terms are as many, and complex only if these are.
-  void add(const Values& terms);
   void conjugate();
   /// Takes squared magnitudes, which are real.
   void take_power();

@@ -1,12 +1,13 @@
 #include "fft/cpu/fused/run_walker.hpp"
 
-#include <cstdlib>
 #include <limits>
 
 namespace stagefft::cpu {
 
 Walk::Walk(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
-           const std::vector<std::int64_t>& held_strides) {
+           const plans::Transform& layout) {
+  // A filter transforms there and back, so its results have the layout of its input.
+  const plans::Side buffer_side = transform.filter ? plans::Side::in : side;
   const bool shifts = transform.shifts && side == plans::Side::out;
   for (std::size_t axis = transform.axes.size(); axis-- > 0;) {
     const auto [first, count] = transform.port(side).spans[axis];
@@ -14,26 +15,28 @@ Walk::Walk(const plans::Transform& transform, plans::Side side, const plans::Axi
     const bool halved =
         transform.kind == Kind::real_to_complex && axis + 1 == transform.axes.size();
     const std::int64_t shift = shifts && !halved ? period / 2 : 0;
-    loops_.push_back({transform.axes[axis].coarsened(count, 1), held_strides[axis], volume_,
-                      (first + shift) % period, period});
+    loops_.push_back({transform.axes[axis].coarsened(count, 1),
+                      layout.axes[axis].stride(buffer_side), volume_, (first + shift) % period,
+                      period});
     volume_ *= count;
   }
-  const auto speed = [side](const Loop& loop) { return std::abs(loop.axis.stride(side)); };
+  const auto speed = [side](const Loop& loop) { return loop.axis.distance(side); };
   std::ranges::sort(loops_, {}, speed);
 
   // The terms of a sum have one place in the output, and there they come last.
-  const Loop transforms{across, held_strides.back(), across.out_stride == 0 ? 0 : volume_, 0,
+  const Loop transforms{across, layout.batch[0].stride(buffer_side),
+                        across.out_stride == 0 ? 0 : volume_, 0,
                         std::numeric_limits<std::int64_t>::max()};
   const auto place = speed(transforms) == 0
                          ? loops_.end()
                          : std::ranges::upper_bound(loops_, speed(transforms), {}, speed);
-  across_ = static_cast<std::size_t>(place - loops_.begin());
+  across_ = place - loops_.begin();
   loops_.insert(place, transforms);
 
   const auto best = std::ranges::max_element(loops_, {}, [](const Loop& loop) {
     return std::min<std::int64_t>(loop.axis.size, min_run_length);
   });
-  along_ = static_cast<std::size_t>(best - loops_.begin());
+  along_ = best - loops_.begin();
 }
 
 }  // namespace stagefft::cpu

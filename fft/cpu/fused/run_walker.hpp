@@ -21,11 +21,10 @@ struct Offsets {
   void advance(const plans::Axis& axis, std::int64_t steps) {
     in += steps * axis.in_stride;
     out += steps * axis.out_stride;
-    for (int track = 0; track < axis.index_strides.count(); ++track) {
-      index_strides[track] += steps * axis.index_strides[track];
+    for (int number = 0; number < axis.index_strides.count(); ++number) {
+      affine_indices[number] += steps * axis.index_strides[number];
     }
   }
-  [[nodiscard]] std::int64_t track(int number) const { return index_strides[number]; }
 
   std::int64_t in = 0;
   std::int64_t out = 0;
@@ -33,7 +32,7 @@ struct Offsets {
   std::int64_t held = 0;
   std::int64_t sum = 0;
   /// One for each operation. A Function would need two, but the CPU refuses it.
-  std::array<std::int64_t, max_operations> index_strides{};
+  std::array<std::int64_t, max_operations> affine_indices{};
 };
 
 /// Visits the elements that the input or the output has of some transforms of a group, in runs.
@@ -51,7 +50,7 @@ class Walk {
   /// `across` leads from one transform to the next. `held_strides` are the group's: one for each
   /// transformed axis, and then one for `across`.
   Walk(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
-       const std::vector<std::int64_t>& held_strides);
+       const plans::Transform& layout);
 
   /// The loop along which the runs lie.
   [[nodiscard]] const Loop& along() const { return loops_[along_]; }

@@ -1,7 +1,6 @@
 #include "fft/cpu/plain/chunks.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "fft/cpu/base/loops.hpp"
 #include "fft/cpu/base/parallel_for.hpp"

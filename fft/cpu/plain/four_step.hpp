@@ -170,9 +170,9 @@ class FourStep final : public Sweeper<Real> {
 
   /// The second pass works in place, so a long transform's middle can lie in a contiguous target.
   [[nodiscard]] bool middle_in_target(bool in_place) const {
-    return shared_ && !in_place && kind_ != Kind::complex_to_real &&
-           companies_.first().target.point_stride == 2 &&
-           companies_.first().target.part_stride == 1;
+    const Lines<Real>& target = companies_.first().target;
+    const bool contiguous = target.point_stride == 2 && target.part_stride == 1;
+    return shared_ && !in_place && kind_ != Kind::complex_to_real && contiguous;
   }
   /// A cache line after each long row spreads a column over the cache's sets.
   [[nodiscard]] std::int64_t middle_pitch() const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -25,7 +24,7 @@ class LongColumns final : public Sweeper<Real> {
         second_{kernel, {sweep.points.size / first_.pass.points, sweep.direction, sweep.scale}},
         panels_(sweep, kernel.lanes, std::min(second_.best_strips(4096), widest(sweep, kernel))),
         target_holds_middle_(sweep.target.part_stride != real_parts_only &&
-                             std::abs(sweep.loops.front().out_stride) <= 2) {
+                             sweep.loops.front().distance(plans::Side::out) <= 2) {
     first_.pass.column_roots.emplace(sweep.points.size, sweep.direction);
     first_.strips = second_.strips = panels_.strips();
     first_.threads = second_.threads =

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
-#include <utility>
 
 #include "fft/cpu/base/parallel_for.hpp"
 #include "fft/cpu/simd/kernel.hpp"

@@ -151,12 +151,10 @@ Sweep Sweep::part(std::int64_t first, std::int64_t count) const {
   return made;
 }
 
-Sweeps::Sweeps(const plans::Transform& transform) : list(Lister(transform).list()) {
-  list.back().scale = transform.scale;
-  for (const Sweep& sweep : list) {
-    if (sweep.target.array != Array::plane) continue;
-    plane_elements = sweep.points.size * plans::volume(sweep.loops);
-  }
+std::vector<Sweep> list_sweeps(const plans::Transform& transform) {
+  std::vector<Sweep> sweeps = Lister(transform).list();
+  sweeps.back().scale = transform.scale;
+  return sweeps;
 }
 
 std::int64_t packed_elements(const plans::Transform& transform) {

@@ -54,14 +54,9 @@ struct Sweep {
   [[nodiscard]] Sweep part(std::int64_t first, std::int64_t count) const;
 };
 
-/// A transform as sweeps that run in turn. The same ones serve in place and out of place.
-struct Sweeps {
-  explicit Sweeps(const plans::Transform& transform);
-
-  std::vector<Sweep> list{};
-  /// The complex numbers in `Array::plane`.
-  std::int64_t plane_elements = 0;
-};
+/// The sweeps of a transform, in the order in which they run. The same ones serve in place and out
+/// of place. Only the last has a scale.
+std::vector<Sweep> list_sweeps(const plans::Transform& transform);
 
 /// The complex numbers in one transform, with real points taken in pairs.
 std::int64_t packed_elements(const plans::Transform& transform);

@@ -21,10 +21,11 @@ constexpr std::int64_t shortest_four_step = 64;
 
 template <class Real>
 Program<Real>::Program(const plans::Transform& transform, int most_threads) {
-  const Sweeps sweeps(transform);
   const std::vector<Kernel<Real>> kernels = best_kernels<Real>();
-  plane_elements_ = aligned<Real>(sweeps.plane_elements);
-  for (const Sweep& sweep : sweeps.list) add(sweep, kernels, most_threads);
+  for (const Sweep& sweep : list_sweeps(transform)) {
+    if (sweep.target.array == Array::plane) plane_elements_ = aligned<Real>(sweep.elements());
+    add(sweep, kernels, most_threads);
+  }
 }
 
 template <class Real>

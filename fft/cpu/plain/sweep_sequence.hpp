@@ -34,7 +34,7 @@ class Program {
   void add(Sweep sweep, const std::vector<Kernel<Real>>& kernels, int most_threads);
 
   std::vector<Part> parts_;
-  std::int64_t plane_elements_;
+  std::int64_t plane_elements_ = 0;
 };
 
 }  // namespace stagefft::cpu

@@ -58,7 +58,7 @@ STAGEFFT_LOOP void fold(const Pass<Real>& pass, const Panel<Real>& panel, Tile<T
 
   const std::int32_t* places = pass.places.data();
   for (std::int64_t point = 1; 2 * point <= points; ++point) {
-    const Row<Tag> root = Row<Tag>::broadcast(pass.fold_roots.data()[point]);
+    const Row<Tag> root = Row<Tag>::broadcast(pass.fold_roots[point]);
     Real* lows = tile.at(forward ? point : places[point], 0);
     Real* highs = tile.at(forward ? points - point : places[points - point], 0);
     for (std::int64_t at = 0; at < panel.strips * tile.strip_stride; at += tile.strip_stride) {

@@ -61,16 +61,12 @@ void add_kernels(std::vector<Kernel<RealOf<Tag>>>& kernels) {
   if constexpr (sizeof(hn::Vec<Tag>) > 16) add_kernels<hn::Half<Tag>>(kernels);
 }
 
-template <class Real>
-std::vector<Kernel<Real>> kernels() {
-  std::vector<Kernel<Real>> all;
-  add_kernels<hn::ScalableTag<Real>>(all);
-  return all;
+KernelLists kernel_lists() {
+  KernelLists lists;
+  add_kernels<hn::ScalableTag<float>>(std::get<0>(lists));
+  add_kernels<hn::ScalableTag<double>>(std::get<1>(lists));
+  return lists;
 }
-
-// HWY_EXPORT cannot take a template.
-std::vector<Kernel<float>> fp32_kernels() { return kernels<float>(); }
-std::vector<Kernel<double>> fp64_kernels() { return kernels<double>(); }
 
 }  // namespace
 }  // namespace stagefft::cpu::HWY_NAMESPACE
@@ -79,18 +75,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace stagefft::cpu {
 
-HWY_EXPORT(fp32_kernels);
-HWY_EXPORT(fp64_kernels);
+HWY_EXPORT(kernel_lists);
 
-template <>
-std::vector<Kernel<float>> best_kernels() {
-  return HWY_DYNAMIC_DISPATCH(fp32_kernels)();
-}
-
-template <>
-std::vector<Kernel<double>> best_kernels() {
-  return HWY_DYNAMIC_DISPATCH(fp64_kernels)();
-}
+KernelLists best_kernel_lists() { return HWY_DYNAMIC_DISPATCH(kernel_lists)(); }
 
 }  // namespace stagefft::cpu
 #endif

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <tuple>
 #include <vector>
 
 #include "fft/cpu/base/prefetcher.hpp"
@@ -78,13 +78,15 @@ struct Kernel {
   void (*fold)(const LineFold<Real>& fold, const Panel<Real>& panel) noexcept;
 };
 
-/// For the best instruction set that this processor has, widest first, down to 128 bits.
-template <class Real>
-std::vector<Kernel<Real>> best_kernels();
+using KernelLists = std::tuple<std::vector<Kernel<float>>, std::vector<Kernel<double>>>;
 
-template <>
-std::vector<Kernel<float>> best_kernels();
-template <>
-std::vector<Kernel<double>> best_kernels();
+/// The kernels of the best instruction set that this processor has. Each list starts with the
+/// widest vectors, and halves them down to 128 bits.
+KernelLists best_kernel_lists();
+
+template <class Real>
+std::vector<Kernel<Real>> best_kernels() {
+  return std::get<std::vector<Kernel<Real>>>(best_kernel_lists());
+}
 
 }  // namespace stagefft::cpu

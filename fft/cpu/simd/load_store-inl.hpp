@@ -56,7 +56,7 @@ STAGEFFT_PIECE void gather(const Real* from, const Lines<const Real>& lines, std
   Row<Tag>::broadcast({from[0], part == real_parts_only ? 0 : from[part]}).store(row);
   for (std::int64_t line = 1; line < std::min<std::int64_t>(width, lanes<Tag>); ++line) {
     from += lines.line_stride;
-    Real* real = row + lane.data()[line];
+    Real* real = row + lane[line];
     real[0] = from[0];
     if (part != real_parts_only) real[lanes<Tag>] = from[part];
   }
@@ -145,7 +145,7 @@ struct TileStrip {
     return Row<Tag>::load(rows[point]);
   }
   STAGEFFT_PIECE void store(std::size_t point, Row<Tag> row) const {
-    row.store(rows[static_cast<std::size_t>(places[point])]);
+    row.store(rows[places[point]]);
   }
 
   Spaced<RealOf<Tag>> rows;
@@ -183,7 +183,7 @@ STAGEFFT_PIECE void load(const Pass<Real>& pass, const Panel<Real>& panel, Tile<
   for (std::int64_t point = 0; point < pass.points; ++point) {
     for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
       const Real* from = lines.at(point, strip);
-      Real* to = tile.at(pass.places.data()[point], strip);
+      Real* to = tile.at(pass.places[point], strip);
       if (access == Access::across) {
         load_interleaved<Tag>(from).store(to);
       } else if (access == Access::across_parts) {
@@ -203,7 +203,7 @@ STAGEFFT_LOOP std::int64_t store_squares(const Pass<Real>& pass, const Panel<Rea
                                          Tile<Tag> tile) {
   const auto points = static_cast<std::size_t>(pass.results()) / (Count / 2) * (Count / 2);
   const std::int64_t stride = spacing<Tag, Count>(panel.target);
-  const bool stream = panel.traffic.streams && can_stream<Tag>(panel.target, false);
+  const bool stream = can_stream<Tag>(panel, false);
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
     const Factors factors(pass, panel, strip);
     Real* lines = panel.target.at(0, strip);
@@ -224,8 +224,7 @@ STAGEFFT_PIECE void store_rows(const Pass<Real>& pass, const Panel<Real>& panel,
   const std::int64_t points = pass.results();
   for (std::int64_t point = first; point < points; ++point) {
     for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
-      const Row<Tag> row = tile.load(point, strip) *
-                           Factors(pass, panel, strip).load(static_cast<std::size_t>(point));
+      const Row<Tag> row = tile.load(point, strip) * Factors(pass, panel, strip).load(point);
       Real* to = lines.at(point, strip);
       if (access == Access::across) {
         store_interleaved(row, to);

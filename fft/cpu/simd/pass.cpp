@@ -1,7 +1,7 @@
 #include "fft/cpu/simd/pass.hpp"
 
 #include <algorithm>
-#include <cstddef>
+#include <utility>
 
 namespace stagefft::cpu {
 namespace {
@@ -16,14 +16,11 @@ std::complex<double> fold_root(const RootTable& roots, std::int64_t point, Direc
 template <class Real>
 Twiddles<Real> line_fold_roots(std::int64_t points, Direction direction, int lanes) {
   const RootTable roots(2 * points, direction);
-  return {1,
-          points / 2,
-          std::min<std::int64_t>(points / 2, 1024),
-          lanes,
-          [&](std::int64_t /*point*/, std::int64_t line) {
-            return fold_root(roots, 1 + line, direction);
-          },
-          [&](std::int64_t /*point*/, std::int64_t line) { return roots.power(line); }};
+  const auto factor = [&](std::int64_t, std::int64_t line) {
+    return fold_root(roots, 1 + line, direction);
+  };
+  const auto ratio = [&](std::int64_t, std::int64_t line) { return roots.power(line); };
+  return {1, points / 2, std::min<std::int64_t>(points / 2, 1024), lanes, factor, ratio};
 }
 
 }  // namespace
@@ -56,14 +53,11 @@ Pass<Real>::Pass(std::int64_t complex_points, Direction sign, double factor, For
       }
     }
     // This step's digit is the lowest of the index so far, and the highest of the place.
-    std::vector<std::int32_t> longer;
-    longer.reserve(places.size() * static_cast<std::size_t>(radix));
-    for (const std::int32_t place : places) {
+    for (const std::int32_t place : std::exchange(places, {})) {
       for (int digit = 0; digit < radix; ++digit) {
-        longer.push_back(place + static_cast<std::int32_t>(digit * span));
+        places.push_back(place + static_cast<std::int32_t>(digit * span));
       }
     }
-    places = longer;
     span *= radix;
   }
   if (!real) return;

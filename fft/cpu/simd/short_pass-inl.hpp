@@ -39,7 +39,7 @@ STAGEFFT_PIECE void transform_and_store(const Source& source, const Factors& fac
 
 template <class Tag, std::size_t Points, bool Inverse, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void run_short_rows(const Pass<Real>& pass, const Panel<Real>& panel) {
-  const bool stream = panel.traffic.streams && can_stream<Tag>(panel.target, false);
+  const bool stream = can_stream<Tag>(panel, false);
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
     const Spaced<const Real> lines{panel.source.at(0, strip), opaque(panel.source.line_stride)};
     Line<Tag, Points, Inverse> line;
@@ -55,7 +55,7 @@ STAGEFFT_LOOP void run_short_rows(const Pass<Real>& pass, const Panel<Real>& pan
 
 template <class Tag, std::size_t Points, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void run_first_pass(const Pass<Real>& pass, const Panel<Real>& panel) {
-  const Order order(panel.source.point_stride, Points, pass.direction);
+  const auto order = Order::of(panel.source.point_stride, Points, pass.direction);
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
     report(panel.traffic.ahead, 2 * Points);
     transform_and_store<Tag, Points>(

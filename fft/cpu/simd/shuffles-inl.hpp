@@ -80,7 +80,7 @@ STAGEFFT_PIECE void rounds([[maybe_unused]] Vectors<Tag, Count>& vectors) {
 
 template <class Tag>
 constexpr std::size_t line_of(std::size_t lane) {
-  return static_cast<std::size_t>(line_in_lane<RealOf<Tag>>(static_cast<int>(lane), lanes<Tag>));
+  return line_in_lane<RealOf<Tag>>(static_cast<int>(lane), lanes<Tag>);
 }
 template <class Tag>
 constexpr std::size_t lane_of(std::size_t line) {
@@ -146,7 +146,9 @@ struct Spaced {
 
 /// Whether stores `across` these lines, or along them, write whole cache lines one at a time.
 template <class Tag>
-STAGEFFT_PIECE bool can_stream(const Lines<RealOf<Tag>>& target, bool across) {
+STAGEFFT_PIECE bool can_stream(const Panel<RealOf<Tag>>& panel, bool across) {
+  if (!panel.traffic.streams) return false;
+  const Lines<RealOf<Tag>>& target = panel.target;
   constexpr std::int64_t line = tile_alignment / sizeof(RealOf<Tag>);
   const std::int64_t strides =
       target.strip_stride | (across ? target.point_stride : target.line_stride);

@@ -23,15 +23,10 @@ namespace stagefft::cpu::HWY_NAMESPACE {
 /// Of a butterfly's inputs after the first. An inverse DFT is a forward one that takes them
 /// backwards.
 struct Order {
-  Order(std::int64_t stride, int radix, Direction direction)
-      : start(direction == Direction::forward ? 0 : radix * stride),
-        step(direction == Direction::forward ? stride : -stride) {}
-
-  [[nodiscard]] STAGEFFT_PIECE Order anew() const {
-    Order copy = *this;
-    copy.step = opaque(step);
-    return copy;
+  static Order of(std::int64_t stride, int radix, Direction direction) {
+    return direction == Direction::forward ? Order{0, stride} : Order{radix * stride, -stride};
   }
+  [[nodiscard]] STAGEFFT_PIECE Order anew() const { return {start, opaque(step)}; }
 
   std::int64_t start;
   std::int64_t step;
@@ -55,16 +50,14 @@ struct Inputs {
 template <class Tag, bool InMemory>
 struct Outputs {
   STAGEFFT_PIECE void store(std::size_t index, Row<Tag> row) const {
-    RealOf<Tag>* address = first + (static_cast<std::int64_t>(index) * stride);
     if constexpr (InMemory) {
-      store_interleaved(row * hn::Set(Tag{}, scale), address, streams);
+      store_interleaved(row * hn::Set(Tag{}, scale), address[index], streams);
     } else {
-      row.store(address);
+      row.store(address[index]);
     }
   }
 
-  RealOf<Tag>* first;
-  std::int64_t stride;
+  Spaced<RealOf<Tag>> address;
   RealOf<Tag> scale;
   bool streams;
 };
@@ -79,21 +72,21 @@ STAGEFFT_LOOP void run_step(const Pass<Real>& pass, const Step<Real>& step,
   const std::int64_t strips = panel.strips;
   const std::int64_t in_step = Loads ? panel.source.strip_stride : tile.strip_stride;
   const std::int64_t out_step = Stores ? panel.target.strip_stride : tile.strip_stride;
-  const Order order(Loads ? blocks * panel.source.point_stride : span * tile.point_stride, Radix,
-                    pass.direction);
+  const auto order = Order::of(
+      Loads ? blocks * panel.source.point_stride : span * tile.point_stride, Radix, pass.direction);
   const std::int64_t out_stride = span * (Stores ? panel.target.point_stride : tile.point_stride);
   const Real scale = pass.scale;
   Ahead* const ahead = panel.traffic.ahead;
-  const bool streams = Stores && panel.traffic.streams && can_stream<Tag>(panel.target, true);
+  const bool streams = Stores && can_stream<Tag>(panel, true);
 
   for (std::int64_t block = 0; block < blocks; ++block) {
-    const std::int64_t start = Loads ? pass.places.data()[block] : block * span * Radix;
+    const std::int64_t start = Loads ? pass.places[block] : block * span * Radix;
     const std::complex<Real>* roots = step.roots.data();
     for (std::int64_t point = start; point < start + span; ++point, roots += Radix - 1) {
       const Real* in = Loads ? panel.source.at(block, 0) : tile.at(point, 0);
       Real* out = Stores ? panel.target.at(point, 0) : tile.at(point, 0);
       for (std::int64_t strip = 0; strip < strips; ++strip, in += in_step, out += out_step) {
-        Outputs<Tag, Stores> outputs{out, opaque(out_stride), scale, streams};
+        Outputs<Tag, Stores> outputs{{out, opaque(out_stride)}, scale, streams};
         report(ahead, Radix);
         butterfly<Tag, Radix>(Inputs<Tag, Loads, !First>{in, order.anew(), roots}, outputs);
       }

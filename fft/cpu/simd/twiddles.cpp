@@ -1,5 +1,7 @@
 #include "fft/cpu/simd/twiddles.hpp"
 
+#include <algorithm>
+
 #include "plans/base/roots.hpp"
 
 namespace stagefft::cpu {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <complex>
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -21,9 +19,8 @@ class RootTable {
 
   /// w^exponent, for an exponent in [0, order).
   [[nodiscard]] std::complex<double> power(std::int64_t exponent) const {
-    const auto index = static_cast<std::size_t>(exponent);
-    const std::complex<double> base = coarse_[index >> fine_bits_];
-    const std::complex<double> step = fine_minus_one_[index & (fine_minus_one_.size() - 1)];
+    const std::complex<double> base = coarse_[exponent >> fine_bits_];
+    const std::complex<double> step = fine_minus_one_[exponent & (fine_minus_one_.size() - 1)];
     return {base.real() + ((base.real() * step.real()) - (base.imag() * step.imag())),
             base.imag() + ((base.real() * step.imag()) + (base.imag() * step.real()))};
   }
@@ -55,8 +52,7 @@ class Twiddles {
       : points_(points),
         strip_reals_(2 * points * lanes),
         near_bits_(plans::ceil_log2(near_lines / lanes)),
-        near_(static_cast<std::size_t>(aligned<Real>(points * near_lines)) * 2 * sizeof(Real) /
-              tile_alignment) {
+        near_(aligned<Real>(points * near_lines) * 2 * sizeof(Real) / tile_alignment) {
     Real* row = near_.front().data();
     for (std::int64_t first = 0; first < near_lines; first += lanes) {
       for (std::int64_t point = 0; point < points; ++point, row += 2 * lanes) {
@@ -67,7 +63,7 @@ class Twiddles {
         }
       }
     }
-    far_.reserve(static_cast<std::size_t>(points * (lines / near_lines)));
+    far_.reserve(points * (lines / near_lines));
     for (std::int64_t first = 0; first < lines; first += near_lines) {
       for (std::int64_t point = 0; point < points; ++point) far_.emplace_back(far(point, first));
     }

@@ -1,4 +1,4 @@
-#include "fft/cpu/fused/pipeline.hpp"
+#pragma once
 
 #include <algorithm>
 #include <complex>
@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "fft/backend.hpp"
 #include "fft/cpu/base/parallel_for.hpp"
 #include "fft/cpu/base/workspace.hpp"
 #include "fft/cpu/fused/chunk_buffer.hpp"
@@ -18,31 +19,26 @@
 #include "plans/base/text.hpp"
 
 namespace stagefft::cpu {
-namespace {
-
-using plans::Axis;
-
-constexpr plans::Side input = plans::Side::in;
-constexpr plans::Side output = plans::Side::out;
 
 /// Does an end's work on a run that starts at `at` and follows `along`.
 template <class Real>
-void apply(const plans::Port& end, const Offsets& at, const Axis& along, std::int64_t length,
+void apply(const plans::Port& end, const Offsets& at, const plans::Axis& along, std::int64_t length,
            Values<Real>& values) {
   for (const plans::Pointwise& work : end.work) {
     if (work.action == plans::Action::power) {
       values.take_power();
       continue;
     }
-    Values<Real> factors({work.operand.data, work.operand.type, at.track(work.affine_index),
-                          along.index_strides[work.affine_index]},
-                         length);
+    Values<Real> factors(
+        {work.operand.data, work.operand.type, at.affine_indices[work.affine_index],
+         along.index_strides[work.affine_index]},
+        length);
     if (work.conjugated) factors.conjugate();
     values.multiply(factors);
   }
 }
 
-std::string describe_work(const plans::Port& end) {
+inline std::string describe_work(const plans::Port& end) {
   std::string list;
   for (const plans::Pointwise& work : end.work) {
     list += work.action == plans::Action::power ? "power, " : "multiply, ";
@@ -59,26 +55,22 @@ class PipelineExecutor final : public Executor {
       : transform_(transform),
         division_(transform, most_threads),
         held_(transform, division_),
-        gather_(walk(input)),
-        scatter_(walk(output)),
-        share_(held_.elements()) {
-    if (transform.filter) {
-      spectra_.emplace(backend, transform, most_threads);
-      channel_track_ = transform.filter->affine_index;
-    }
-    if (transform.summed) {
-      block_sums_ =
-          division_.results_per_block() * scatter_.volume() * (sum_type().complex ? 2 : 1);
-      sums_share_ = aligned<Real>(plans::ceil_divide(block_sums_, doubles_per_element));
-    }
-    workspace_ = std::make_unique<Workspace<Real>>(workspace_elements());
+        gather_(walk(Side::in)),
+        scatter_(walk(Side::out)),
+        block_sums_(transform.summed ? division_.results_per_block() * scatter_.volume() *
+                                           (sum_type().complex ? 2 : 1)
+                                     : 0),
+        share_(held_.elements()),
+        sums_share_(aligned<Real>(plans::ceil_divide(block_sums_, doubles_per_element))),
+        workspace_(sums_begin(division_.slices > 1 ? division_.tasks() : division_.threads)) {
+    if (transform.filter) spectra_.emplace(backend, transform, most_threads);
   }
 
   void execute(const Execution& execution) const override {
-    workspace_->lend(execution.options.workspace, [&](Real* memory) { run(execution, memory); });
+    workspace_.lend(execution.options.workspace, [&](Real* memory) { run(execution, memory); });
   }
 
-  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_->bytes(); }
+  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_.bytes(); }
 
   [[nodiscard]] std::string describe() const override {
     const int threads = division_.threads * division_.inner_threads;
@@ -86,15 +78,17 @@ class PipelineExecutor final : public Executor {
         text("sum ", division_.terms.size, " terms in fp64, in ", division_.slices,
              division_.slices == 1 ? " slice, " : " slices, ");
     return text("  gather: ", plans::name(transform_.in.type), ", ", describe_work(transform_.in),
-                transform_.is_whole(input) ? "" : "pad, ", division_.capacity, " at a time, on ",
+                transform_.is_whole(Side::in) ? "" : "pad, ", division_.capacity, " at a time, on ",
                 threads, threads == 1 ? " thread\n" : " threads\n",
                 held_.describe(division_.threads),
                 "  scatter: ", transform_.shifts ? "shift, " : "",
-                transform_.is_whole(output) ? "" : "crop, ", describe_work(transform_.out),
+                transform_.is_whole(Side::out) ? "" : "crop, ", describe_work(transform_.out),
                 transform_.summed ? sum : "", plans::name(transform_.out.type), "\n");
   }
 
  private:
+  using Side = plans::Side;
+
   /// In a complex number of the workspace.
   static constexpr std::int64_t doubles_per_element = sizeof(std::complex<Real>) / sizeof(double);
 
@@ -105,19 +99,18 @@ class PipelineExecutor final : public Executor {
     std::int64_t count;
   };
 
-  [[nodiscard]] Walk walk(plans::Side side) const {
-    Axis across = division_.across();
+  [[nodiscard]] Walk walk(Side side) const {
+    plans::Axis across = division_.across();
     across.size = std::min(across.size, division_.capacity);
-    return {transform_, side, across, held_.strides(side)};
+    return {transform_, side, across, held_.layout()};
   }
-  [[nodiscard]] ElementType held_type(plans::Side side) const {
+  [[nodiscard]] ElementType held_type(Side side) const {
     return {plans::scalar_of(transform_.precision), !transform_.is_real(side)};
   }
   [[nodiscard]] ElementType sum_type() const { return {Scalar::fp64, transform_.out.type.complex}; }
-  [[nodiscard]] std::int64_t tasks() const { return division_.blocks * division_.slices; }
-  [[nodiscard]] std::int64_t workspace_elements() const {
-    return (division_.threads * share_) +
-           ((division_.slices > 1 ? tasks() : division_.threads) * sums_share_);
+  /// Where the sums of a thread or a task start in the workspace, in complex numbers.
+  [[nodiscard]] std::int64_t sums_begin(std::int64_t owner) const {
+    return (division_.threads * share_) + (owner * sums_share_);
   }
 
   [[nodiscard]] Group group(std::int64_t block, std::int64_t term) const {
@@ -137,7 +130,7 @@ class PipelineExecutor final : public Executor {
                        size - (division_.across_terms ? group.term : result % size));
       Offsets start;
       start.advance(division_.terms, group.term);
-      for (const Axis& axis : division_.batch) {
+      for (const plans::Axis& axis : division_.batch) {
         start.advance(axis, result % axis.size);
         result /= axis.size;
       }
@@ -147,11 +140,10 @@ class PipelineExecutor final : public Executor {
 
   void run(const Execution& execution, Real* memory) const {
     const auto sums_of = [&](std::int64_t owner) {
-      return reinterpret_cast<double*>(
-          memory + (2 * ((division_.threads * share_) + (owner * sums_share_))));
+      return reinterpret_cast<double*>(memory + (2 * sums_begin(owner)));
     };
     const std::int64_t slices = division_.slices;
-    parallel_for(tasks(), division_.threads, [&](std::int64_t task, int thread) noexcept {
+    parallel_for(division_.tasks(), division_.threads, [&](std::int64_t task, int thread) noexcept {
       double* const sums = sums_of(slices > 1 ? task : thread);
       std::fill_n(sums, block_sums_, 0.0);
       const std::int64_t first = task % slices * division_.terms_per_slice;
@@ -168,7 +160,7 @@ class PipelineExecutor final : public Executor {
 
   /// All of the group is read before any is written, which is what in place needs.
   void run(const Group& group, const Execution& execution, Real* memory, double* sums) const {
-    held_.clear(memory, transform_.is_whole(input) ? group.count : 0, group.count);
+    held_.clear(memory, transform_.is_whole(Side::in) ? group.count : 0, group.count);
     gather(group, execution.in, memory);
     held_.transform(memory, group.count);
     filter(group, memory);
@@ -178,7 +170,7 @@ class PipelineExecutor final : public Executor {
 
   void gather(const Group& group, const void* in, Real* memory) const {
     const Walk::Loop& along = gather_.along();
-    const ElementType type = held_type(input);
+    const ElementType type = held_type(Side::in);
     const auto move = [&](const Offsets& at, std::int64_t length) {
       Values<Real> values({in, transform_.in.type, at.in, along.axis.in_stride}, length);
       apply(transform_.in, at, along.axis, length, values);
@@ -190,20 +182,21 @@ class PipelineExecutor final : public Executor {
   }
 
   void filter(const Group& group, Real* memory) const {
-    if (!spectra_) return;
+    if (!spectra_ || !transform_.filter) return;
     const Spectra<Real>& spectra = *spectra_;
-    const std::int64_t step = division_.across().index_strides[channel_track_];
+    const int channel = transform_.filter->affine_index;
+    const std::int64_t step = division_.across().index_strides[channel];
     for_each_stretch(group, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
       for (std::int64_t each = 0; each < count; ++each) {
         spectra.multiply(held_.slot(memory, slot + each),
-                         start.track(channel_track_) + (each * step), division_.inner_threads);
+                         start.affine_indices[channel] + (each * step), division_.inner_threads);
       }
     });
   }
 
   void scatter(const Group& group, const Real* memory, void* out, double* sums) const {
     const Walk::Loop& along = scatter_.along();
-    const ElementType type = held_type(output);
+    const ElementType type = held_type(Side::out);
     const auto move = [&](const Offsets& at, std::int64_t length) {
       Values<Real> values({memory, type, at.held, along.held_stride}, length);
       apply(transform_.out, at, along.axis, length, values);
@@ -225,18 +218,17 @@ class PipelineExecutor final : public Executor {
   }
 
   /// Adds up a block's slices in order, and rounds the totals into the output.
-  void store_sums(std::int64_t block, const double* sums, void* out) const {
+  void store_sums(std::int64_t block, double* sums, void* out) const {
     const Walk::Loop& along = scatter_.along();
     const std::int64_t slices = division_.slices;
     const std::int64_t pitch = sums_share_ * doubles_per_element;
     const auto move = [&](const Offsets& at, std::int64_t length) {
-      const auto partial = [&](std::int64_t slice) {
-        return Values<double>({sums + (slice * pitch), sum_type(), at.sum, along.sum_stride},
-                              length);
+      const Run<void> totals{sums, sum_type(), at.sum, along.sum_stride};
+      const auto load = [&](std::int64_t slice) {
+        return Values<double>({sums + (slice * pitch), totals.type, at.sum, totals.stride}, length);
       };
-      Values<double> totals = partial(0);
-      for (std::int64_t slice = 1; slice < slices; ++slice) totals.add(partial(slice));
-      totals.store({out, transform_.out.type, at.out, along.axis.out_stride});
+      for (std::int64_t slice = 1; slice < slices; ++slice) load(slice).add_to(totals);
+      load(0).store({out, transform_.out.type, at.out, along.axis.out_stride});
     };
     const int threads = slices > 1 ? thread_count(slices, slices * block_sums_, division_.threads)
                                    : division_.inner_threads;
@@ -253,23 +245,12 @@ class PipelineExecutor final : public Executor {
   Walk gather_;
   Walk scatter_;
   std::optional<Spectra<Real>> spectra_;
-  int channel_track_ = 0;
   /// The doubles in a block's sums.
-  std::int64_t block_sums_ = 0;
+  std::int64_t block_sums_;
   /// What a group and a block's sums take of the workspace, in complex numbers.
   std::int64_t share_;
-  std::int64_t sums_share_ = 0;
-  std::unique_ptr<const Workspace<Real>> workspace_;
+  std::int64_t sums_share_;
+  Workspace<Real> workspace_;
 };
-
-}  // namespace
-
-std::unique_ptr<const Executor> plan_pipeline(const Backend& backend,
-                                              const plans::Transform& transform, int most_threads) {
-  if (transform.precision == Precision::fp32) {
-    return std::make_unique<PipelineExecutor<float>>(backend, transform, most_threads);
-  }
-  return std::make_unique<PipelineExecutor<double>>(backend, transform, most_threads);
-}
 
 }  // namespace stagefft::cpu
