@@ -1,6 +1,6 @@
 find_package(hwy 1.0 REQUIRED)
 find_package(Threads REQUIRED)
-# Only for its settings, which the library's own threads follow.
+# OpenMP runs nothing here. The library's own threads only follow its settings.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # A folder includes only from itself and from those that are listed before it:
@@ -17,6 +17,7 @@ target_sources(stagefft PRIVATE
   backend.cpp)
 target_link_libraries(stagefft PRIVATE hwy::hwy OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 
-# The conversions of fp16 choose between results, and vectorise only if both may be computed.
+# The fp16 conversions pick one of several results. They vectorise only if the compiler may compute
+# them all, which it will not do while arithmetic may trap.
 set_source_files_properties(fused/run_buffer.cpp TARGET_DIRECTORY stagefft PROPERTIES
                             COMPILE_OPTIONS -fno-trapping-math)

@@ -52,7 +52,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      int threads) const {
     if (transform.fused) return std::make_unique<PipelineExecutor<Real>>(*this, transform, threads);
-    return std::make_unique<GroupExecutor<Real>>(transform, threads);
+    return std::make_unique<PlainExecutor<Real>>(transform, threads);
   }
 
   std::string why_cpu_;

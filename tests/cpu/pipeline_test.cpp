@@ -33,7 +33,8 @@ class CpuPipelines : public testing::Test {
     return {Device::cpu(), problem, operations, {.threads = threads}};
   }
 
-  /// Three threads take part, and in a workspace full of NaN they give the bits that one does.
+  /// Three threads take part, and in a workspace full of NaN their results are bit-identical to one
+  /// thread's.
   template <class In, class Out = In>
   static void expect_same_bits(const Problem& problem, const std::vector<Operation>& operations) {
     SCOPED_TRACE(describe(problem));
@@ -58,7 +59,7 @@ class CpuPipelines : public testing::Test {
 TEST_F(CpuPipelines, HaveTheSameBitsOnAnyThreads) {
   const Values<float> taps = noise<float>(50, 2);
   const std::vector<float> real_taps{1, -2, 3};
-  // Groups for each thread, and groups that the threads share.
+  // Chunks for each thread, and chunks that the threads share.
   expect_same_bits<Single>({.shape = {1001, 64}}, {Pad{{50}}, Convolve{taps}});
   expect_same_bits<Single>({.shape = {256, 601}, .axes = {0}}, {Fft{}, Shift{}});
   expect_same_bits<float>({.shape = {2, 1 << 18}}, {Correlate{real_taps}, Crop{{99999}}});
@@ -72,7 +73,7 @@ TEST_F(CpuPipelines, SumInTheSameOrderOnAnyThreads) {
            std::pair{Problem{.shape = {3001, 64}}, 0},                  // slices of one result
            std::pair{Problem{.shape = {99, 1024, 2}, .axes = {1}}, 0},  // and of two
            std::pair{Problem{.shape = {70, 3, 1024}}, 1},               // whole sums
-           std::pair{Problem{.shape = {1 << 17, 3}, .axes = {0}}, 1},   // shared groups
+           std::pair{Problem{.shape = {1 << 17, 3}, .axes = {0}}, 1},   // shared chunks
        }) {
     expect_same_bits<Double, double>(problem, {Fft{}, Power{}, Sum{axis}});
   }

@@ -21,7 +21,7 @@
 namespace stagefft::test {
 namespace {
 
-/// A strip of each vector width, and a ragged one.
+/// A strip of each vector width, and one that is not full.
 constexpr std::int64_t lines = 31;
 
 class CpuTarget : public testing::TestWithParam<std::int64_t> {
@@ -92,7 +92,7 @@ TEST_P(CpuTarget, IgnoresTheImaginaryPartsOfDcAndNyquist) {
 
 TEST_P(CpuTarget, TransformsManyAxes) {
   for (const Kind kind : all_kinds) {
-    // Several groups, the last one ragged.
+    // Several chunks, of which the last is smaller.
     expect_right_both_ways({.shape = {35, 4, 8, 32}, .axes = {1, 2, 3}, .scale = 0.3}, kind);
     // Four steps along the halved axis, and then along the other, the Nyquist plane's too.
     expect_right_both_ways({.shape = {4, 512}, .axes = {0, 1}}, kind);
@@ -144,12 +144,12 @@ TEST_P(CpuTarget, GivesARowTheSameBitsAloneAndAnywhereInABatch) {
   }
 }
 
-/// Such a batch is prefetched and, where its output is aligned, stored past the caches.
+/// Such a batch is prefetched and, where its output is aligned, written with non-temporal stores.
 template <class Real>
 void expect_same_bits_beyond_the_caches() {
   constexpr std::int64_t size = (20 << 20) / sizeof(Real);
   const Buffer<std::complex<Real>> in(Device::cpu(), noise<Real>(size, 1));
-  Buffer<std::complex<Real>> streamed(Device::cpu(), size);
+  Buffer<std::complex<Real>> aligned(Device::cpu(), size);
 
   Values<Real> plain(size + 1);
   std::complex<Real>* misaligned = plain.data() + 1;
@@ -158,9 +158,9 @@ void expect_same_bits_beyond_the_caches() {
                                  {.shape = {size / 1024, 1024}},
                                  {.shape = {64, size / 64}, .axes = {0}}}) {
     const Plan<std::complex<Real>> plan(Device::cpu(), problem);
-    plan.execute(in.data(), streamed.data());
+    plan.execute(in.data(), aligned.data());
     plan.execute(in.data(), misaligned);
-    EXPECT_TRUE(std::equal(misaligned, misaligned + size, streamed.data())) << describe(problem);
+    EXPECT_TRUE(std::equal(misaligned, misaligned + size, aligned.data())) << describe(problem);
     EXPECT_NE(misaligned[size - 1], Real{0});
   }
 }

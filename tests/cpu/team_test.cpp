@@ -34,7 +34,7 @@ TEST(CpuTeams, FenceTheStoresOfEveryThread) {
   static std::atomic<int> unfenced;
   static thread_local int own = 0;
   begun = unfenced = 0;
-  const auto run = [](const void* /*body*/, int /*thread*/, cpu::Tasks& tasks) noexcept {
+  const auto run = [](const void* /*body*/, int /*thread*/, cpu::TaskQueue& tasks) noexcept {
     while (tasks.take()) {
       ++own;
       ++unfenced;

@@ -24,7 +24,8 @@ class CpuThreads : public testing::Test {
     return plan_of<float>(Device::cpu(), problem, kind, {.threads = threads});
   }
 
-  /// On 3 threads, out of place and in place, the bits are those of 1 thread, which are right.
+  /// On 3 threads, out of place and in place, the results are bit-identical to 1 thread's, which
+  /// are right.
   static void expect_same_bits(const Problem& dense, Kind kind, bool rows = true) {
     const Problem problem = rows ? padded(directed(dense, kind), kind) : directed(dense, kind);
     SCOPED_TRACE(describe(problem, kind));
@@ -57,7 +58,7 @@ TEST_F(CpuThreads, DoNotChangeTheBits) {
 
 TEST_F(CpuThreads, DoNotChangeTheBitsOfManyAxes) {
   for (const Kind kind : all_kinds) {
-    // Groups for each thread, groups shared by the threads, and a long axis among short ones.
+    // Chunks for each thread, chunks shared by the threads, and a long axis among short ones.
     expect_same_bits({.shape = {101, 4, 16, 16}, .axes = {1, 2, 3}}, kind);
     expect_same_bits({.shape = {2, 64, 64, 64}, .axes = {1, 2, 3}}, kind);
     expect_same_bits({.shape = {2, 1 << 17, 2}, .axes = {0, 1, 2}}, kind);

@@ -9,8 +9,9 @@
 
 namespace stagefft::cpu {
 
-/// Whether a loop's steps are shorter than those along all these axes, on either side. Its
-/// transforms then share cache lines.
+/// Whether the loop's stride is smaller than that of each of the transformed `axes`, in the input
+/// or in the output. Its transforms then share cache lines, as the columns of a row-major matrix
+/// do.
 inline bool is_interleaved(const plans::Axis& loop, const std::vector<plans::Axis>& axes) {
   const auto on = [&](plans::Side side) {
     return loop.stride(side) != 0 && std::ranges::all_of(axes, [&](const plans::Axis& axis) {
@@ -20,8 +21,8 @@ inline bool is_interleaved(const plans::Axis& loop, const std::vector<plans::Axi
   return on(plans::Side::in) || on(plans::Side::out);
 }
 
-/// The loops with the best one for a vector's lanes in front: the first that fills them, or else
-/// the longest. If there are none, one of size 1.
+/// Moves the best loop for a vector's lanes to the front. That is the first with at least `lanes`
+/// indices, or else the longest. If there are no loops, the result has one of size 1.
 inline std::vector<plans::Axis> lanes_first(std::vector<plans::Axis> loops, int lanes) {
   if (loops.empty()) return {plans::Axis{}};
   const auto best = std::ranges::max_element(loops, {}, [lanes](const plans::Axis& axis) {
@@ -31,18 +32,18 @@ inline std::vector<plans::Axis> lanes_first(std::vector<plans::Axis> loops, int 
   return loops;
 }
 
-/// The two sides of a transform, as pointers to real parts.
+/// The input and the output of a transform, as pointers to their first real parts.
 template <class Real>
 struct Arrays {
   const Real* in;
   Real* out;
 
-  /// The pointers at step `index` of the nested loops `axes`, whose first is the fastest and
-  /// whose strides count reals.
+  /// The pointers in iteration `index` of the nested loops `axes`. The first loop is the innermost,
+  /// and the strides count reals.
   [[nodiscard]] Arrays at(const std::vector<plans::Axis>& axes, std::int64_t index) const {
     Arrays moved = *this;
     for (auto axis = axes.begin(); index > 0; ++axis) {
-      const bool last = index < axis->size;  // and needs no division
+      const bool last = index < axis->size;  // which saves a division
       const std::int64_t steps = last ? index : index % axis->size;
       moved.in += steps * axis->in_stride;
       moved.out += steps * axis->out_stride;

@@ -1,4 +1,4 @@
-// Loops whose turns are shared out among threads.
+// Loops whose iterations, called *tasks*, are shared out among threads.
 #pragma once
 
 #include <algorithm>
@@ -11,12 +11,13 @@
 
 namespace stagefft::cpu {
 
-/// Tens of microseconds of work, in complex numbers.
+/// The least work that is worth a thread, in complex numbers. It takes tens of microseconds.
 inline constexpr std::int64_t elements_per_thread = 1 << 14;
 /// This many complex numbers stay in one core's cache, so one thread takes them through every pass.
 inline constexpr std::int64_t max_private_elements = 1 << 16;
 
-/// The threads worth waking for `tasks` independent tasks over `elements` complex numbers in all.
+/// How many threads are worth waking for `tasks` independent tasks, which together cover `elements`
+/// complex numbers.
 inline int thread_count(std::int64_t tasks, std::int64_t elements, int most_threads) {
   return static_cast<int>(
       std::clamp<std::int64_t>(std::min(tasks, elements / elements_per_thread), 1, most_threads));
@@ -31,7 +32,7 @@ void run_tasks(std::int64_t tasks, int threads, const Body& body) {
     for (std::int64_t task = 0; task < tasks; ++task) body(task, tasks, 0, state);
     return;
   }
-  const auto run = [](const void* erased, int thread, Tasks& queue) noexcept {
+  const auto run = [](const void* erased, int thread, TaskQueue& queue) noexcept {
     const Body& typed = *static_cast<const Body*>(erased);
     State state{};
     while (const auto task = queue.take()) typed(*task, queue.end(), thread, state);
@@ -48,17 +49,19 @@ void parallel_for(std::int64_t tasks, int threads, const Body& body) {
                             [&](auto task, auto, int thread, auto) { body(task, thread); });
 }
 
-/// The same, but the body gets `(task, thread, ahead)`.
-template <class Aim, class Body>
-void parallel_for(std::int64_t tasks, int threads, bool distant, Ahead* given, const Aim& aim,
-                  const Body& body) {
-  if (!distant) {
+/// A parallel_for that calls `body(task, thread, prefetcher)`. If it `prefetches`, each thread has
+/// a Prefetcher of its own, and `prefetch(prefetcher, task)` must start that on the given task's
+/// data. Otherwise the body gets `outer`, the prefetcher of an enclosing loop, which may be null.
+template <class Prefetch, class Body>
+void parallel_for(std::int64_t tasks, int threads, bool prefetches, Prefetcher* outer,
+                  const Prefetch& prefetch, const Body& body) {
+  if (!prefetches) {
     parallel_for(tasks, threads,
-                 [&](std::int64_t task, int thread) noexcept { body(task, thread, given); });
+                 [&](std::int64_t task, int thread) noexcept { body(task, thread, outer); });
     return;
   }
-  run_tasks<Ahead>(tasks, threads, [&](auto task, auto end, int thread, Ahead& own) {
-    if (task + 1 < end) aim(own, task + 1);
+  run_tasks<Prefetcher>(tasks, threads, [&](auto task, auto end, int thread, Prefetcher& own) {
+    if (task + 1 < end) prefetch(own, task + 1);
     body(task, thread, &own);
   });
 }

@@ -9,7 +9,7 @@
 
 namespace stagefft::cpu {
 
-/// Evenly spaced runs of bytes.
+/// Some memory: `runs` runs of `run_bytes` bytes each, whose starts are `stride` bytes apart.
 struct Region {
   const void* first = nullptr;
   std::int64_t run_bytes = 0;
@@ -17,67 +17,75 @@ struct Region {
   std::int64_t stride = 0;
 };
 
-/// Prefetches a thread's next task while it works on this one. Kernels report their progress, so
-/// memory stays busy during all their trips through a tile, and not only the first.
-class Ahead {
+/// Prefetches the data of a thread's next task while the thread works on the current one. Kernels
+/// report their progress, and the prefetches are spread evenly over it. So memory stays busy during
+/// every step of a pass, and not only during the first.
+class Prefetcher {
  public:
-  /// Expects as much work as since the last call.
-  void aim(const Region& source, const Region& target) {
+  /// Starts on the regions of the next task. The current task is expected to report as much work as
+  /// the last one did. Before any work has been reported, nothing is prefetched.
+  void start(const Region& source, const Region& target) {
     source_ = Cursor(source);
     target_ = Cursor(target);
-    lines_ = std::max(source_.lines, target_.lines);
-    pace_ = worked_ == 0 ? 0 : ((lines_ << pace_bits) / worked_) + 1;
+    cache_lines_ = std::max(source_.cache_lines, target_.cache_lines);
+    rate_ = worked_ == 0 ? 0 : ((cache_lines_ << fraction_bits) / worked_) + 1;
     worked_ = fetched_ = 0;
   }
 
-  /// In any unit, so long as it is roughly one of time.
+  /// Issues the prefetches that are due after this much more work. Any unit of work will do, so
+  /// long as it is roughly proportional to time.
   [[gnu::always_inline]] void advance(std::int64_t work) {
     worked_ += work;
-    const std::int64_t due = std::min((worked_ * pace_) >> pace_bits, lines_);
+    const std::int64_t due = std::min((worked_ * rate_) >> fraction_bits, cache_lines_);
     source_.fetch(due - fetched_);
     target_.fetch(due - fetched_);
     fetched_ = due;
   }
 
  private:
-  static constexpr int pace_bits = 10;
-  static constexpr std::int64_t line_bytes = tile_alignment;
+  static constexpr int fraction_bits = 10;
+  static constexpr std::int64_t line_bytes = cache_line_bytes;  // as a signed number
 
+  /// Goes through the cache lines of a Region in order.
   struct Cursor {
     explicit Cursor(const Region& region = {})
-        : next(reinterpret_cast<std::intptr_t>(region.first)),
-          run(next % line_bytes + region.run_bytes),
+        : run_start(reinterpret_cast<std::intptr_t>(region.first)),
+          run_bytes(run_start % line_bytes + region.run_bytes),
           stride(region.stride),
-          lines(region.runs * plans::ceil_divide(run, line_bytes)) {
-      next -= next % line_bytes;
+          cache_lines(region.runs * plans::ceil_divide(run_bytes, line_bytes)) {
+      run_start -= run_start % line_bytes;
     }
 
     [[gnu::always_inline]] void fetch(std::int64_t count) {
-      if (lines <= 0) return;
-      lines -= count;
+      if (cache_lines <= 0) return;
+      cache_lines -= count;
       std::int64_t at = offset;
       for (; count > 0; --count) {
-        __builtin_prefetch(std::bit_cast<const void*>(next + at), 0, 2);
+        __builtin_prefetch(std::bit_cast<const void*>(run_start + at), 0, 2);
         at += line_bytes;
-        if (at < run) continue;
+        if (at < run_bytes) continue;
         at = 0;
-        next += stride;
+        run_start += stride;
       }
       offset = at;
     }
 
-    std::intptr_t next;
-    std::int64_t run;
+    /// The start of the current run, rounded down to a cache line.
+    std::intptr_t run_start;
+    std::int64_t run_bytes;
     std::int64_t stride;
-    std::int64_t lines;
+    /// How many are left to prefetch.
+    std::int64_t cache_lines;
+    /// The bytes of the current run that have been prefetched.
     std::int64_t offset = 0;
   };
 
   Cursor source_;
   Cursor target_;
-  std::int64_t lines_ = 0;
-  /// Lines for each unit of work, in fixed point.
-  std::int64_t pace_ = 0;
+  /// The cache lines in the larger of the two regions.
+  std::int64_t cache_lines_ = 0;
+  /// Cache lines for each unit of work, in fixed point with `fraction_bits`.
+  std::int64_t rate_ = 0;
   std::int64_t worked_ = 0;
   std::int64_t fetched_ = 0;
 };

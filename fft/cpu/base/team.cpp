@@ -16,9 +16,9 @@
 namespace stagefft::cpu {
 namespace {
 
-void take_part(const Job& job, int thread, std::span<Share> shares) {
-  Tasks tasks(shares, thread);
-  job.run(job.body, thread, tasks);
+void run_thread(const Job& job, int thread, std::span<TaskRange> ranges) {
+  TaskQueue queue(ranges, thread);
+  job.run(job.body, thread, queue);
   job.fence();
 }
 
@@ -30,12 +30,12 @@ class Team {
     grow_to(wanted);
     job_ = &job;
     threads_ = std::min(wanted, size_);
-    fegetmode(&arithmetic_);
+    fegetmode(&fp_mode_);
     for (int thread = 0; thread < threads_; ++thread) {
-      shares_[thread].next.store(job.tasks * thread / threads_, std::memory_order_relaxed);
-      shares_[thread].end = job.tasks * (thread + 1) / threads_;
+      ranges_[thread].next.store(job.tasks * thread / threads_, std::memory_order_relaxed);
+      ranges_[thread].end = job.tasks * (thread + 1) / threads_;
     }
-    // The others take the shares of any threads that cannot start.
+    // If a thread cannot start, the others steal its tasks.
     int asked = 1;
     while (asked < threads_ && workers_[asked]->offer()) ++asked;
     work(0);
@@ -47,13 +47,15 @@ class Team {
   Team* next = nullptr;
 
  private:
-  void work(int thread) { take_part(*job_, thread, {shares_, static_cast<std::size_t>(threads_)}); }
+  void work(int thread) {
+    run_thread(*job_, thread, {ranges_, static_cast<std::size_t>(threads_)});
+  }
 
-  /// Stops short if there is no memory.
+  /// Adds workers until the team has `size` threads, or memory runs out.
   void grow_to(int size) try {
     for (; size_ < size; ++size_) {
       workers_[size_] = std::make_unique<Worker>([this, thread = size_] {
-        fesetmode(&arithmetic_);
+        fesetmode(&fp_mode_);
         work(thread);
       });
     }
@@ -66,16 +68,17 @@ class Team {
 
   const Job* job_ = nullptr;
   int threads_ = 0;
-  /// The caller's rounding and treatment of subnormal numbers, which decide a result's last bits.
-  femode_t arithmetic_{};
-  Share shares_[max_threads];
+  /// The caller's rounding mode and treatment of subnormal numbers. The workers adopt them, so that
+  /// a result is bit-identical whichever thread computes it.
+  femode_t fp_mode_{};
+  TaskRange ranges_[max_threads];
 };
 
-/// A list with as many teams as there have been callers at once. None is ever destroyed. It needs
-/// no lock, which a fork could leave held.
+/// A linked list with as many teams as there have been callers at once. No team is ever destroyed.
+/// The list is lock-free, because the child of a fork could inherit a lock that is never released.
 constinit std::atomic<Team*> first_team = nullptr;
 
-/// Null if there is no memory for a new one.
+/// Takes a free team, or else makes one. Returns null if there is no memory for that.
 Team* take_team() {
   for (Team* team = first_team; team != nullptr; team = team->next) {
     if (!team->taken.test_and_set()) return team;
@@ -101,8 +104,8 @@ void run_on_team(const Job& job) noexcept {
     team->run(job);
     team->taken.clear();
   } else {
-    Share all{.end = job.tasks};
-    take_part(job, 0, {&all, 1});
+    TaskRange all{.end = job.tasks};
+    run_thread(job, 0, {&all, 1});
   }
 }
 

@@ -1,5 +1,6 @@
-// The library's threads. They are its own because OpenMP waits for every thread of a team, even one
-// that has no core, and because both it and oneTBB end the process when a thread cannot start.
+// The library's own threads. It does not use OpenMP's or oneTBB's, because both end the process
+// when a thread cannot start, and OpenMP waits for every thread of a team, even one that has no
+// core.
 #pragma once
 
 #include <atomic>
@@ -12,32 +13,33 @@
 namespace stagefft::cpu {
 
 /// The tasks from `next` up to `end`, which no thread has taken yet.
-struct alignas(64) Share {
+struct alignas(64) TaskRange {
   std::atomic<std::int64_t> next = 0;
   std::int64_t end = 0;
 };
 
-/// Gives one thread its tasks. It starts on the share with the thread's own number, so a repeated
-/// job finds its data in the same core's cache. Then it takes what is left of the other shares.
-class Tasks {
+/// Gives one thread its tasks. A job's tasks are cut into one range for each thread. A thread
+/// starts on its own range, so that a repeated job finds its data in the same core's cache. Then it
+/// steals what is left of the other ranges.
+class TaskQueue {
  public:
-  Tasks(std::span<Share> shares, std::size_t thread) : shares_(shares), first_(thread) {}
+  TaskQueue(std::span<TaskRange> ranges, std::size_t thread) : ranges_(ranges), first_(thread) {}
 
-  /// Empty once every task has been taken.
+  /// Returns the next task, or nothing once every task has been taken.
   std::optional<std::int64_t> take() {
-    for (; emptied_ < shares_.size(); ++emptied_) {
-      if (share().next >= share().end) continue;
-      if (const std::int64_t task = share().next++; task < share().end) return task;
+    for (; emptied_ < ranges_.size(); ++emptied_) {
+      if (range().next >= range().end) continue;
+      if (const std::int64_t task = range().next++; task < range().end) return task;
     }
     return std::nullopt;
   }
-  /// The end of the share that the last task came from.
-  [[nodiscard]] std::int64_t end() const { return share().end; }
+  /// The end of the range that the last task came from.
+  [[nodiscard]] std::int64_t end() const { return range().end; }
 
  private:
-  [[nodiscard]] Share& share() const { return shares_[(first_ + emptied_) % shares_.size()]; }
+  [[nodiscard]] TaskRange& range() const { return ranges_[(first_ + emptied_) % ranges_.size()]; }
 
-  std::span<Share> shares_;
+  std::span<TaskRange> ranges_;
   std::size_t first_;
   std::size_t emptied_ = 0;
 };
@@ -45,13 +47,14 @@ class Tasks {
 /// Tasks 0 to `tasks` - 1, which may run in any order and at once.
 struct Job {
   std::int64_t tasks;
-  /// The most that work on it, the caller included.
+  /// The most threads that may work on it, including the caller.
   int threads;
-  /// Runs tasks until there are none. Each thread that calls it has a number below `threads`.
-  void (*run)(const void* body, int thread, Tasks& tasks) noexcept;
+  /// Runs tasks until the queue is empty. It is called once on each thread that takes part, with
+  /// `body` and a thread number below `threads`.
+  void (*run)(const void* body, int thread, TaskQueue& queue) noexcept;
   const void* body;
-  /// Each thread calls this after its last task, since stores that bypass the caches are not
-  /// ordered with others.
+  /// Each thread calls this after its last task. Non-temporal stores are not ordered with other
+  /// stores, so without a fence the caller might not see them.
   void (*fence)() = [] { hwy::FlushStream(); };
 };
 

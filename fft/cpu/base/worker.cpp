@@ -21,8 +21,8 @@ using Clock = std::chrono::steady_clock;
 /// Waking a thread takes about as long as a small job, so a worker stays awake this long for the
 /// next one.
 constexpr std::chrono::microseconds idle_time{1000};
-/// A worker that takes longer than this over its last task may have lost its core, and the caller
-/// then sleeps to leave it one.
+/// The caller spins this long for a worker's last task. A worker that takes longer may have lost
+/// its core, so the caller then sleeps to free one.
 constexpr std::chrono::microseconds spin_time{50};
 /// A thread that has slept this many seconds ends, or it would keep the process alive after the
 /// program's own threads have all called pthread_exit.
@@ -30,8 +30,9 @@ constexpr std::time_t sleep_seconds = 10;
 /// The default of 8 MiB would use up a limited address space.
 constexpr std::size_t stack_bytes = 2 << 20;
 
-/// The cores of the main thread, of the calling one and of OpenMP's places. A new thread would
-/// inherit only its creator's, and any of these may be pinned to a single core.
+/// The cores that a worker may use: those of the main thread, of the calling thread and of OpenMP's
+/// places together. A new thread would inherit only its creator's, and any of the three may be
+/// pinned to a single core.
 cpu_set_t cores_of_process() {
   cpu_set_t cores{};
   cpu_set_t own{};
@@ -54,9 +55,9 @@ void stay_loaded() {
     dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-/// Yields an idle worker's core to any thread that wants it. If others keep taking it, the worker
-/// sleeps instead: the kernel would count it as load, and share the cores unevenly among the
-/// threads that have work.
+/// Yields an idle worker's core to any thread that wants it. If others keep taking the core, the
+/// worker sleeps instead. Otherwise the operating system would count it as load, and would share
+/// the cores unevenly among the threads that have work.
 class Yielder {
  public:
   void yield() {
@@ -73,7 +74,8 @@ class Yielder {
   static constexpr std::chrono::microseconds time_slice{500};
   static constexpr std::chrono::milliseconds sleep_time{25};
 
-  /// The yields in a row that cost more time than the worker had had since the one before.
+  /// Counts the consecutive yields that lost the core for longer than the worker had had it since
+  /// the loss before.
   std::int64_t losses_ = 0;
   Clock::time_point last_loss_;
 };

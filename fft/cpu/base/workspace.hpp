@@ -12,19 +12,19 @@
 
 namespace stagefft::cpu {
 
-/// Memory aligned for tiles. Throws Error when there is not enough.
+/// Allocates memory that is aligned to a cache line. Throws Error when there is not enough.
 inline void* allocate(std::size_t bytes) {
-  void* memory = ::operator new(bytes, std::align_val_t{tile_alignment}, std::nothrow);
+  void* memory = ::operator new(bytes, std::align_val_t{cache_line_bytes}, std::nothrow);
   if (memory == nullptr) fail("out of memory: the CPU cannot allocate ", bytes, " bytes");
   return memory;
 }
 
 inline void release(void* memory) noexcept {
-  ::operator delete(memory, std::align_val_t{tile_alignment});
+  ::operator delete(memory, std::align_val_t{cache_line_bytes});
 }
 
-/// Scratch memory of one size, for any number of executions at once. It keeps one block between
-/// them, since fresh pages cost more than a transform of their contents.
+/// Scratch memory of a fixed size, for any number of executions at once. It keeps one allocation
+/// between executions, since faulting in fresh pages costs more than transforming their contents.
 template <class Real>
 class Workspace {
  public:
@@ -33,16 +33,16 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
-  /// What a caller must give, with room to align it.
-  [[nodiscard]] std::size_t bytes() const { return exact_bytes_ + tile_alignment; }
+  /// The size of a workspace that the user provides. It includes room for alignment.
+  [[nodiscard]] std::size_t bytes() const { return exact_bytes_ + cache_line_bytes; }
 
-  /// Calls `work(memory)`, which does not throw, with the caller's memory if there is any.
+  /// Calls `work(memory)`, which must not throw. The memory is the user's, unless `given` is empty.
   template <class Work>
-  void lend(std::span<std::byte> given, const Work& work) const {
+  void with_memory(std::span<std::byte> given, const Work& work) const {
     void* memory = given.empty() ? spare_.exchange(nullptr) : given.data();
     if (memory == nullptr) memory = allocate(exact_bytes_);
     std::size_t space = bytes();
-    work(static_cast<Real*>(std::align(tile_alignment, exact_bytes_, memory, space)));
+    work(static_cast<Real*>(std::align(cache_line_bytes, exact_bytes_, memory, space)));
     if (given.empty()) release(spare_.exchange(memory));
   }
 

@@ -13,21 +13,23 @@
 
 namespace stagefft::cpu {
 
-/// A pipeline's group in scratch memory: its layout, and the plain transforms that run on it. The
-/// memory holds a *slot* for each transform, and then the programs' own scratch.
+/// A pipeline's chunk in scratch memory: its layout, and the plain transforms that run on it. The
+/// memory is the caller's. It holds a *slot* for each transform, and then the scratch memory of the
+/// sweeps.
 template <class Real>
-class HeldGroup {
+class ChunkBuffer {
  public:
-  HeldGroup(const plans::Transform& transform, const Division& division)
-      : threads_(division.inner_threads),
-        plain_(plain_of(transform, division, transform.kind, transform.direction)),
-        unit_(plain_.batch[0].size),
+  ChunkBuffer(const plans::Transform& transform, const Partition& partition)
+      : threads_(partition.inner_threads),
+        plain_(plain_of(transform, partition, transform.kind, transform.direction)),
+        slots_per_call_(plain_.batch[0].size),
         pitch_(in_reals(plain_.batch[0], plain_).in_stride),
-        slots_elements_(aligned<Real>(whole_units(division.capacity) * pitch_ / 2)),
+        slots_elements_(
+            round_to_cache_lines<Real>(round_to_calls(partition.capacity) * pitch_ / 2)),
         first_(plain_, threads_) {
     if (!transform.filter) return;
     const Kind back = transform.kind == Kind::complex ? Kind::complex : Kind::complex_to_real;
-    inverse_.emplace(plain_of(transform, division, back, Direction::inverse), threads_);
+    inverse_.emplace(plain_of(transform, partition, back, Direction::inverse), threads_);
   }
 
   /// The first transform that runs on the slots. Its strides give their layout.
@@ -35,31 +37,32 @@ class HeldGroup {
   [[nodiscard]] Real* slot(Real* memory, std::int64_t number) const {
     return memory + (number * pitch_);
   }
-  /// In complex numbers, and a multiple of `tile_alignment` bytes.
+  /// The size of the memory in complex numbers, which fill whole cache lines.
   [[nodiscard]] std::int64_t elements() const {
     return slots_elements_ +
            std::max(first_.scratch_elements(true), inverse_ ? inverse_->scratch_elements(true) : 0);
   }
 
-  /// Zeroes the slots from `first` on that a transform of `count` slots would read.
+  /// Zeroes the slots from `first` up to the last that `transform(memory, count)` reads. That is
+  /// `count` rounded up to whole calls.
   void clear(Real* memory, std::int64_t first, std::int64_t count) const noexcept {
-    const std::int64_t reals = (whole_units(count) - first) * pitch_;
+    const std::int64_t reals = (round_to_calls(count) - first) * pitch_;
     if (reals == 0) return;
-    const std::int64_t share = plans::ceil_divide(reals, std::int64_t{threads_});
-    parallel_for(threads_, threads_, [&](std::int64_t part, int /*thread*/) noexcept {
-      std::fill(slot(memory, first) + std::min(part * share, reals),
-                slot(memory, first) + std::min((part + 1) * share, reals), Real{0});
+    const std::int64_t per_thread = plans::ceil_divide(reals, std::int64_t{threads_});
+    parallel_for(threads_, threads_, [&](std::int64_t piece, int /*thread*/) noexcept {
+      std::fill(slot(memory, first) + std::min(piece * per_thread, reals),
+                slot(memory, first) + std::min((piece + 1) * per_thread, reals), Real{0});
     });
   }
 
-  /// The transform, or a filter's forward one, of the first `count` slots.
+  /// Transforms the first `count` slots. With a filter, this is the forward transform.
   void transform(Real* memory, std::int64_t count) const noexcept { run(first_, memory, count); }
-  /// A filter's inverse transform. Without a filter, nothing.
+  /// Runs a filter's inverse transform. Without a filter, it does nothing.
   void transform_back(Real* memory, std::int64_t count) const noexcept {
     if (inverse_) run(*inverse_, memory, count);
   }
 
-  /// As Program::describe.
+  /// As SweepSequence::describe.
   [[nodiscard]] std::string describe(int copies) const {
     if (!inverse_) return first_.describe(copies);
     return first_.describe(copies) + "  product with the filter's spectrum, and back:\n" +
@@ -67,40 +70,41 @@ class HeldGroup {
   }
 
  private:
-  /// A program takes a *unit* of slots: enough to fill its lanes, and few enough that a group which
-  /// is not full wastes little.
-  static plans::Transform plain_of(const plans::Transform& transform, const Division& division,
+  /// The plain transform for one call of a SweepSequence. It has enough slots to fill the lanes,
+  /// but few enough that a chunk which is not full wastes little work.
+  static plans::Transform plain_of(const plans::Transform& transform, const Partition& partition,
                                    Kind kind, Direction direction) {
-    constexpr std::int64_t unit_points = 4096;
-    // Slots that are filled side by side must not all fall into one set of the cache.
-    constexpr std::int64_t line = tile_alignment / (2 * sizeof(Real));
+    constexpr std::int64_t points_per_call = 4096;
+    // Interleaved transforms fill their slots side by side. A cache line between the slots keeps
+    // them from all falling into one set of the cache.
+    constexpr std::int64_t cache_line = cache_line_bytes / (2 * sizeof(Real));
     const std::int64_t points = plans::volume(transform.axes);
     plans::Transform plain =
-        dense(transform, kind, direction,
-              std::clamp<std::int64_t>(unit_points / points, 1, division.capacity),
-              division.interleaved && points > line ? line : 0);
+        dense_transform(transform, kind, direction,
+                        std::clamp<std::int64_t>(points_per_call / points, 1, partition.capacity),
+                        partition.interleaved && points > cache_line ? cache_line : 0);
     if (!transform.filter || direction == Direction::inverse) plain.scale = transform.scale;
     return plain;
   }
 
-  [[nodiscard]] std::int64_t whole_units(std::int64_t count) const {
-    return plans::ceil_divide(count, unit_) * unit_;
+  [[nodiscard]] std::int64_t round_to_calls(std::int64_t count) const {
+    return plans::ceil_divide(count, slots_per_call_) * slots_per_call_;
   }
 
-  void run(const Program<Real>& program, Real* memory, std::int64_t count) const noexcept {
-    for (std::int64_t first = 0; first < count; first += unit_) {
-      program.run({slot(memory, first), slot(memory, first)}, memory + (2 * slots_elements_));
+  void run(const SweepSequence<Real>& sequence, Real* memory, std::int64_t count) const noexcept {
+    for (std::int64_t first = 0; first < count; first += slots_per_call_) {
+      sequence.run({slot(memory, first), slot(memory, first)}, memory + (2 * slots_elements_));
     }
   }
 
   int threads_;
   plans::Transform plain_;
-  std::int64_t unit_;
+  std::int64_t slots_per_call_;
   /// The reals from one slot to the next.
   std::int64_t pitch_;
   std::int64_t slots_elements_;
-  Program<Real> first_;
-  std::optional<Program<Real>> inverse_;
+  SweepSequence<Real> first_;
+  std::optional<SweepSequence<Real>> inverse_;
 };
 
 }  // namespace stagefft::cpu

@@ -6,10 +6,12 @@
 
 namespace stagefft::cpu {
 
-/// The plain transform, in place, of `count` row-major arrays with the axes of `model`, between
-/// which `gap` complex numbers are unused. Real rows are padded. The batch has one axis.
-inline plans::Transform dense(const plans::Transform& model, Kind kind, Direction direction,
-                              std::int64_t count = 1, std::int64_t gap = 0) {
+/// A plain, in-place transform of `count` row-major arrays that have the axes of `model`. After
+/// each array, `gap` complex numbers are unused. A row of n reals is padded to n/2 + 1 complex
+/// numbers. The batch has exactly one axis.
+inline plans::Transform dense_transform(const plans::Transform& model, Kind kind,
+                                        Direction direction, std::int64_t count = 1,
+                                        std::int64_t gap = 0) {
   plans::Transform plain{.precision = model.precision, .kind = kind, .direction = direction};
   const auto axis_of = [kind](std::int64_t size, std::int64_t stride) {
     return plans::Axis{size, (kind == Kind::real_to_complex ? 2 : 1) * stride,

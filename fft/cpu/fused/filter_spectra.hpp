@@ -14,20 +14,21 @@
 
 namespace stagefft::cpu {
 
-/// The spectrum of each channel of a filter, laid out as `dense` has it. It includes the division
-/// by the number of points.
+/// The spectrum of each channel of a filter, in the layout of `dense_transform`. It is computed in
+/// fp64, and already divided by the number of points, as the inverse transform needs.
 template <class Real>
-class Spectra {
+class FilterSpectra {
  public:
-  Spectra(const Backend& backend, const plans::Transform& transform, int most_threads)
-      : size_(dense(transform, transform.kind, Direction::forward).batch[0].out_stride) {
+  FilterSpectra(const Backend& backend, const plans::Transform& transform, int most_threads)
+      : size_(dense_transform(transform, transform.kind, Direction::forward).batch[0].out_stride) {
     const Taps taps(backend, transform);
-    const GroupExecutor<double> forward(
-        dense({.precision = Precision::fp64, .axes = transform.axes}, Kind::complex,
-              Direction::forward),
+    const PlainExecutor<double> forward(
+        dense_transform({.precision = Precision::fp64, .axes = transform.axes}, Kind::complex,
+                        Direction::forward),
         most_threads);
     const std::int64_t points = plans::volume(transform.axes);
     const std::int64_t row = transform.axes.back().size;
+    // A real transform keeps only the first n/2 + 1 frequencies of each row.
     const std::int64_t kept = size_ / (points / row);
     std::vector<std::complex<double>> response(points);
     values_.reserve(taps.channels() * size_);
@@ -52,7 +53,8 @@ class Spectra {
   }
 
  private:
-  /// std::complex's product looks for infinities, and so does not vectorise.
+  /// This is written out because std::complex's product checks for infinities, and so does not
+  /// vectorise.
   static void multiply(Real* values, const Real* factors, std::int64_t count) {
     for (const Real* end = values + (2 * count); values != end; values += 2, factors += 2) {
       const Real real = (values[0] * factors[0]) - (values[1] * factors[1]);

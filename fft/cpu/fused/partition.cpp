@@ -13,17 +13,19 @@ namespace {
 
 using plans::Side;
 
-/// Shorter transforms need company to fill vectors, and that matters more than their strides.
-constexpr std::int64_t min_solitary_points = 1024;
-/// In a group that is larger than the cache for the sake of whole cache lines.
+/// Shorter transforms fill vectors only several at a time, so for them a long batch axis matters
+/// more than a fast one.
+constexpr std::int64_t min_points_to_fill_vectors = 1024;
+/// A chunk of interleaved transforms may outgrow the cache in order to use whole cache lines, but
+/// only up to this many complex numbers.
 constexpr std::int64_t max_interleaved_elements = 1 << 20;
-// Of a sum that is sliced, each of whose tasks keeps its partial sums until the end.
+// Limits on cutting a sum into slices, since each task then keeps its partial sums until the end.
 constexpr std::int64_t max_sliced_tasks = 64;
 constexpr std::int64_t max_partial_sums = 1 << 21;
 
 }  // namespace
 
-Division::Division(const plans::Transform& transform, int most_threads)
+Partition::Partition(const plans::Transform& transform, int most_threads)
     : batch(transform.batch), terms(transform.summed.value_or(plans::Axis{})) {
   const std::int64_t points = plans::volume(transform.axes);
   const std::int64_t results = plans::volume(batch);
@@ -31,8 +33,8 @@ Division::Division(const plans::Transform& transform, int most_threads)
     const bool fastest = batch.empty() || terms.distance(Side::in) < batch[0].distance(Side::in);
     batch.insert(fastest ? batch.begin() : batch.end(), terms);
   }
-  if (points < min_solitary_points) batch = lanes_first(batch, min_run_length);
-  if (transform.summed) {  // no other axis has an output stride of 0
+  if (points < min_points_to_fill_vectors) batch = lanes_first(batch, min_run_length);
+  if (transform.summed) {  // only the summed axis has an output stride of 0, so no other equals it
     across_terms = batch.front() == terms;
     std::erase(batch, terms);
   }
@@ -49,14 +51,14 @@ Division::Division(const plans::Transform& transform, int most_threads)
   blocks = plans::ceil_divide(results, results_per_block());
 
   const bool shared = elements > max_private_elements;
-  const std::int64_t groups = plans::ceil_divide(terms.size, terms_per_group());
+  const std::int64_t chunks = plans::ceil_divide(terms.size, terms_per_chunk());
   const std::int64_t block_elements = results_per_block() * elements;
   if (!shared) {
     const std::int64_t most_tasks = std::min(max_sliced_tasks, max_partial_sums / block_elements);
-    slices = thread_count(groups, terms.size * block_elements,
+    slices = thread_count(chunks, terms.size * block_elements,
                           static_cast<int>(plans::ceil_divide(most_tasks, blocks)));
   }
-  terms_per_slice = plans::ceil_divide(groups, slices) * terms_per_group();
+  terms_per_slice = plans::ceil_divide(chunks, slices) * terms_per_chunk();
   slices = plans::ceil_divide(terms.size, terms_per_slice);
 
   if (shared || tasks() == 1) {

@@ -8,35 +8,41 @@
 
 namespace stagefft::cpu {
 
-/// How a pipeline's batch is cut up. Each step of `batch` gives one *result*, which is the sum of a
-/// transform for each of `terms`. A *group* is the transforms that lie in scratch memory together:
-/// consecutive results of one term, or consecutive terms of one result. A *task* takes a *block* of
-/// results through a *slice* of the terms.
+/// How a pipeline's batch is cut up among chunks and threads.
 ///
-/// Only the thread counts depend on `most_threads`, so the order of a sum does not.
-struct Division {
-  Division(const plans::Transform& transform, int most_threads);
+/// - Each index of `batch` gives one *result*. With a Sum, it adds up one transform for each index
+///   of `terms`.
+/// - A *chunk* is the transforms that lie in scratch memory together. They are the same term of
+///   consecutive results, or consecutive terms of one result.
+/// - A *block* is the results that a chunk contributes to, and a *slice* is a range of terms.
+/// - A *task* takes one block through one slice, a chunk at a time.
+///
+/// Only the thread counts depend on `most_threads`, so the order of a sum's additions does not.
+struct Partition {
+  Partition(const plans::Transform& transform, int most_threads);
 
-  /// The axis along which a group runs.
+  /// The axis that leads from one transform of a chunk to the next.
   [[nodiscard]] const plans::Axis& across() const { return across_terms ? terms : batch.front(); }
   [[nodiscard]] std::int64_t results_per_block() const { return across_terms ? 1 : capacity; }
-  [[nodiscard]] std::int64_t terms_per_group() const { return across_terms ? capacity : 1; }
+  [[nodiscard]] std::int64_t terms_per_chunk() const { return across_terms ? capacity : 1; }
   [[nodiscard]] std::int64_t tasks() const { return blocks * slices; }
 
-  /// Fastest first, and not empty.
+  /// The batch axes, fastest first. There is at least one.
   std::vector<plans::Axis> batch;
-  /// Of size 1 without a sum.
+  /// The summed axis. Its size is 1 if there is no Sum.
   plans::Axis terms;
+  /// Whether a chunk holds terms of one result, rather than several results.
   bool across_terms = false;
-  /// Whether the transforms of a group share cache lines in the input or the output.
+  /// Whether the transforms of a chunk share cache lines in the input or the output.
   bool interleaved = false;
-  /// The most transforms in a group.
+  /// The most transforms in a chunk.
   std::int64_t capacity = 1;
   std::int64_t blocks = 1;
-  /// More than 1 only if the blocks are too few to occupy many threads.
+  /// The terms are cut into several slices only if the blocks are too few to occupy many threads.
   std::int64_t slices = 1;
   std::int64_t terms_per_slice = 1;
-  /// The threads that take whole tasks, and those that share each group. One of the two is 1.
+  /// How many threads take whole tasks, and how many work on each chunk together. At least one of
+  /// the two is 1.
   int threads = 1;
   int inner_threads = 1;
 };

@@ -20,16 +20,16 @@
 
 namespace stagefft::cpu {
 
-/// Does an end's work on a run that starts at `at` and follows `along`.
+/// Applies a port's work to a run of `length` values, which starts at `at` and follows `along`.
 template <class Real>
-void apply(const plans::Port& end, const Offsets& at, const plans::Axis& along, std::int64_t length,
-           Values<Real>& values) {
-  for (const plans::Pointwise& work : end.work) {
+void apply_work(const plans::Port& port, const Offsets& at, const plans::Axis& along,
+                std::int64_t length, RunBuffer<Real>& values) {
+  for (const plans::Pointwise& work : port.work) {
     if (work.action == plans::Action::power) {
       values.take_power();
       continue;
     }
-    Values<Real> factors(
+    RunBuffer<Real> factors(
         {work.operand.data, work.operand.type, at.affine_indices[work.affine_index],
          along.index_strides[work.affine_index]},
         length);
@@ -38,49 +38,55 @@ void apply(const plans::Port& end, const Offsets& at, const plans::Axis& along, 
   }
 }
 
-inline std::string describe_work(const plans::Port& end) {
+inline std::string describe_work(const plans::Port& port) {
   std::string list;
-  for (const plans::Pointwise& work : end.work) {
+  for (const plans::Pointwise& work : port.work) {
     list += work.action == plans::Action::power ? "power, " : "multiply, ";
   }
   return list;
 }
 
-/// The workspace holds a HeldGroup for each thread, and then the sums of a block: for each thread
-/// or, if the terms are sliced, for each task.
+/// Runs a fused transform one chunk at a time. It gathers the chunk into scratch memory with the
+/// input's work, transforms it there, and scatters it with the output's work. The transform must
+/// have no Function. partition.hpp defines results, terms, blocks and slices.
+///
+/// The workspace holds a ChunkBuffer for each thread, and then the sums of one block for each
+/// thread. If there are several slices, it has those sums for each task instead.
 template <class Real>
 class PipelineExecutor final : public Executor {
  public:
   PipelineExecutor(const Backend& backend, const plans::Transform& transform, int most_threads)
       : transform_(transform),
-        division_(transform, most_threads),
-        held_(transform, division_),
-        gather_(walk(Side::in)),
-        scatter_(walk(Side::out)),
-        block_sums_(transform.summed ? division_.results_per_block() * scatter_.volume() *
+        partition_(transform, most_threads),
+        buffer_(transform, partition_),
+        gather_(walker_for(Side::in)),
+        scatter_(walker_for(Side::out)),
+        block_sums_(transform.summed ? partition_.results_per_block() * scatter_.volume() *
                                            (sum_type().complex ? 2 : 1)
                                      : 0),
-        share_(held_.elements()),
-        sums_share_(aligned<Real>(plans::ceil_divide(block_sums_, doubles_per_element))),
-        workspace_(sums_begin(division_.slices > 1 ? division_.tasks() : division_.threads)) {
+        buffer_elements_(buffer_.elements()),
+        sums_elements_(
+            round_to_cache_lines<Real>(plans::ceil_divide(block_sums_, doubles_per_element))),
+        workspace_(sums_begin(partition_.slices > 1 ? partition_.tasks() : partition_.threads)) {
     if (transform.filter) spectra_.emplace(backend, transform, most_threads);
   }
 
   void execute(const Execution& execution) const override {
-    workspace_.lend(execution.options.workspace, [&](Real* memory) { run(execution, memory); });
+    workspace_.with_memory(execution.options.workspace,
+                           [&](Real* memory) { run(execution, memory); });
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_.bytes(); }
 
   [[nodiscard]] std::string describe() const override {
-    const int threads = division_.threads * division_.inner_threads;
+    const int threads = partition_.threads * partition_.inner_threads;
     const std::string sum =
-        text("sum ", division_.terms.size, " terms in fp64, in ", division_.slices,
-             division_.slices == 1 ? " slice, " : " slices, ");
+        text("sum ", partition_.terms.size, " terms in fp64, in ", partition_.slices,
+             partition_.slices == 1 ? " slice, " : " slices, ");
     return text("  gather: ", plans::name(transform_.in.type), ", ", describe_work(transform_.in),
-                transform_.is_whole(Side::in) ? "" : "pad, ", division_.capacity, " at a time, on ",
-                threads, threads == 1 ? " thread\n" : " threads\n",
-                held_.describe(division_.threads),
+                transform_.is_whole(Side::in) ? "" : "pad, ", partition_.capacity,
+                " at a time, on ", threads, threads == 1 ? " thread\n" : " threads\n",
+                buffer_.describe(partition_.threads),
                 "  scatter: ", transform_.shifts ? "shift, " : "",
                 transform_.is_whole(Side::out) ? "" : "crop, ", describe_work(transform_.out),
                 transform_.summed ? sum : "", plans::name(transform_.out.type), "\n");
@@ -89,48 +95,50 @@ class PipelineExecutor final : public Executor {
  private:
   using Side = plans::Side;
 
-  /// In a complex number of the workspace.
+  /// Sums are doubles, and this many fit in one complex number of the workspace.
   static constexpr std::int64_t doubles_per_element = sizeof(std::complex<Real>) / sizeof(double);
 
-  /// `count` transforms along `Division::across`, from this term of this result.
-  struct Group {
+  /// `count` transforms along Partition::across, starting with this term of this result.
+  struct Chunk {
     std::int64_t result;
     std::int64_t term;
     std::int64_t count;
   };
 
-  [[nodiscard]] Walk walk(Side side) const {
-    plans::Axis across = division_.across();
-    across.size = std::min(across.size, division_.capacity);
-    return {transform_, side, across, held_.layout()};
+  [[nodiscard]] RunWalker walker_for(Side side) const {
+    plans::Axis across = partition_.across();
+    across.size = std::min(across.size, partition_.capacity);
+    return {transform_, side, across, buffer_.layout()};
   }
-  [[nodiscard]] ElementType held_type(Side side) const {
+  [[nodiscard]] ElementType buffer_type(Side side) const {
     return {plans::scalar_of(transform_.precision), !transform_.is_real(side)};
   }
   [[nodiscard]] ElementType sum_type() const { return {Scalar::fp64, transform_.out.type.complex}; }
   /// Where the sums of a thread or a task start in the workspace, in complex numbers.
   [[nodiscard]] std::int64_t sums_begin(std::int64_t owner) const {
-    return (division_.threads * share_) + (owner * sums_share_);
+    return (partition_.threads * buffer_elements_) + (owner * sums_elements_);
   }
 
-  [[nodiscard]] Group group(std::int64_t block, std::int64_t term) const {
-    const std::int64_t result = block * division_.results_per_block();
-    const std::int64_t rest = division_.across_terms ? division_.terms.size - term
-                                                     : plans::volume(division_.batch) - result;
-    return {result, term, std::min(rest, division_.capacity)};
+  [[nodiscard]] Chunk chunk_at(std::int64_t block, std::int64_t term) const {
+    const std::int64_t result = block * partition_.results_per_block();
+    const std::int64_t rest = partition_.across_terms ? partition_.terms.size - term
+                                                      : plans::volume(partition_.batch) - result;
+    return {result, term, std::min(rest, partition_.capacity)};
   }
 
-  /// Calls `visit(start, slot, count)` for each evenly spaced stretch of a group's transforms.
+  /// A chunk may run past the end of the fastest batch axis, so its transforms need not be evenly
+  /// spaced in the user's arrays. This calls `visit(start, slot, count)` for each *segment* in
+  /// which they are.
   template <class Visit>
-  void for_each_stretch(const Group& group, const Visit& visit) const {
-    const std::int64_t size = division_.across().size;
-    for (std::int64_t slot = 0, count = 0; slot < group.count; slot += count) {
-      std::int64_t result = group.result + slot;
-      count = std::min(group.count - slot,
-                       size - (division_.across_terms ? group.term : result % size));
+  void for_each_segment(const Chunk& chunk, const Visit& visit) const {
+    const std::int64_t size = partition_.across().size;
+    for (std::int64_t slot = 0, count = 0; slot < chunk.count; slot += count) {
+      std::int64_t result = chunk.result + slot;
+      count = std::min(chunk.count - slot,
+                       size - (partition_.across_terms ? chunk.term : result % size));
       Offsets start;
-      start.advance(division_.terms, group.term);
-      for (const plans::Axis& axis : division_.batch) {
+      start.advance(partition_.terms, chunk.term);
+      for (const plans::Axis& axis : partition_.batch) {
         start.advance(axis, result % axis.size);
         result /= axis.size;
       }
@@ -142,64 +150,68 @@ class PipelineExecutor final : public Executor {
     const auto sums_of = [&](std::int64_t owner) {
       return reinterpret_cast<double*>(memory + (2 * sums_begin(owner)));
     };
-    const std::int64_t slices = division_.slices;
-    parallel_for(division_.tasks(), division_.threads, [&](std::int64_t task, int thread) noexcept {
-      double* const sums = sums_of(slices > 1 ? task : thread);
-      std::fill_n(sums, block_sums_, 0.0);
-      const std::int64_t first = task % slices * division_.terms_per_slice;
-      const std::int64_t end = std::min(first + division_.terms_per_slice, division_.terms.size);
-      for (std::int64_t term = first; term < end; term += division_.terms_per_group()) {
-        run(group(task / slices, term), execution, memory + (2 * thread * share_), sums);
-      }
-      if (transform_.summed && slices == 1) store_sums(task, sums, execution.out);
-    });
-    for (std::int64_t block = 0; slices > 1 && block < division_.blocks; ++block) {
+    const std::int64_t slices = partition_.slices;
+    parallel_for(
+        partition_.tasks(), partition_.threads, [&](std::int64_t task, int thread) noexcept {
+          double* const sums = sums_of(slices > 1 ? task : thread);
+          std::fill_n(sums, block_sums_, 0.0);
+          const std::int64_t first = task % slices * partition_.terms_per_slice;
+          const std::int64_t end =
+              std::min(first + partition_.terms_per_slice, partition_.terms.size);
+          for (std::int64_t term = first; term < end; term += partition_.terms_per_chunk()) {
+            run_chunk(chunk_at(task / slices, term), execution,
+                      memory + (2 * thread * buffer_elements_), sums);
+          }
+          if (transform_.summed && slices == 1) store_sums(task, sums, execution.out);
+        });
+    for (std::int64_t block = 0; slices > 1 && block < partition_.blocks; ++block) {
       store_sums(block, sums_of(block * slices), execution.out);
     }
   }
 
-  /// All of the group is read before any is written, which is what in place needs.
-  void run(const Group& group, const Execution& execution, Real* memory, double* sums) const {
-    held_.clear(memory, transform_.is_whole(Side::in) ? group.count : 0, group.count);
-    gather(group, execution.in, memory);
-    held_.transform(memory, group.count);
-    filter(group, memory);
-    held_.transform_back(memory, group.count);
-    scatter(group, memory, execution.out, sums);
+  /// The whole chunk is read before any of it is written, so this works in place.
+  void run_chunk(const Chunk& chunk, const Execution& execution, Real* memory, double* sums) const {
+    // Padding must be zero, and so must unused slots that are transformed with the others.
+    buffer_.clear(memory, transform_.is_whole(Side::in) ? chunk.count : 0, chunk.count);
+    gather(chunk, execution.in, memory);
+    buffer_.transform(memory, chunk.count);
+    filter(chunk, memory);
+    buffer_.transform_back(memory, chunk.count);
+    scatter(chunk, memory, execution.out, sums);
   }
 
-  void gather(const Group& group, const void* in, Real* memory) const {
-    const Walk::Loop& along = gather_.along();
-    const ElementType type = held_type(Side::in);
+  void gather(const Chunk& chunk, const void* in, Real* memory) const {
+    const RunWalker::Loop& along = gather_.along();
+    const ElementType type = buffer_type(Side::in);
     const auto move = [&](const Offsets& at, std::int64_t length) {
-      Values<Real> values({in, transform_.in.type, at.in, along.axis.in_stride}, length);
-      apply(transform_.in, at, along.axis, length, values);
-      values.store({memory, type, at.held, along.held_stride});
+      RunBuffer<Real> values({in, transform_.in.type, at.in, along.axis.in_stride}, length);
+      apply_work(transform_.in, at, along.axis, length, values);
+      values.store({memory, type, at.buffer, along.buffer_stride});
     };
-    for_each_stretch(group, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
-      gather_(start, slot, count, division_.inner_threads, move);
+    for_each_segment(chunk, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
+      gather_.walk(start, slot, count, partition_.inner_threads, move);
     });
   }
 
-  void filter(const Group& group, Real* memory) const {
+  void filter(const Chunk& chunk, Real* memory) const {
     if (!spectra_ || !transform_.filter) return;
-    const Spectra<Real>& spectra = *spectra_;
+    const FilterSpectra<Real>& spectra = *spectra_;
     const int channel = transform_.filter->affine_index;
-    const std::int64_t step = division_.across().index_strides[channel];
-    for_each_stretch(group, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
+    const std::int64_t step = partition_.across().index_strides[channel];
+    for_each_segment(chunk, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
       for (std::int64_t each = 0; each < count; ++each) {
-        spectra.multiply(held_.slot(memory, slot + each),
-                         start.affine_indices[channel] + (each * step), division_.inner_threads);
+        spectra.multiply(buffer_.slot(memory, slot + each),
+                         start.affine_indices[channel] + (each * step), partition_.inner_threads);
       }
     });
   }
 
-  void scatter(const Group& group, const Real* memory, void* out, double* sums) const {
-    const Walk::Loop& along = scatter_.along();
-    const ElementType type = held_type(Side::out);
+  void scatter(const Chunk& chunk, const Real* memory, void* out, double* sums) const {
+    const RunWalker::Loop& along = scatter_.along();
+    const ElementType type = buffer_type(Side::out);
     const auto move = [&](const Offsets& at, std::int64_t length) {
-      Values<Real> values({memory, type, at.held, along.held_stride}, length);
-      apply(transform_.out, at, along.axis, length, values);
+      RunBuffer<Real> values({memory, type, at.buffer, along.buffer_stride}, length);
+      apply_work(transform_.out, at, along.axis, length, values);
       if (transform_.summed) {
         values.add_to({sums, sum_type(), at.sum, along.sum_stride});
       } else {
@@ -207,49 +219,50 @@ class PipelineExecutor final : public Executor {
       }
     };
     // Threads must not add different terms to one sum at once.
-    const bool one_by_one = division_.across_terms && division_.inner_threads > 1;
-    for_each_stretch(group, [&](Offsets start, std::int64_t slot, std::int64_t count) {
+    const bool one_by_one = partition_.across_terms && partition_.inner_threads > 1;
+    for_each_segment(chunk, [&](Offsets start, std::int64_t slot, std::int64_t count) {
       const std::int64_t step = one_by_one ? 1 : count;
       for (std::int64_t each = 0; each < count; each += step) {
-        scatter_(start, slot + each, step, division_.inner_threads, move);
-        start.advance(division_.across(), step);
+        scatter_.walk(start, slot + each, step, partition_.inner_threads, move);
+        start.advance(partition_.across(), step);
       }
     });
   }
 
-  /// Adds up a block's slices in order, and rounds the totals into the output.
+  /// Adds a block's later slices to its first, in order, and rounds the totals into the output.
   void store_sums(std::int64_t block, double* sums, void* out) const {
-    const Walk::Loop& along = scatter_.along();
-    const std::int64_t slices = division_.slices;
-    const std::int64_t pitch = sums_share_ * doubles_per_element;
+    const RunWalker::Loop& along = scatter_.along();
+    const std::int64_t slices = partition_.slices;
+    const std::int64_t pitch = sums_elements_ * doubles_per_element;
     const auto move = [&](const Offsets& at, std::int64_t length) {
       const Run<void> totals{sums, sum_type(), at.sum, along.sum_stride};
       const auto load = [&](std::int64_t slice) {
-        return Values<double>({sums + (slice * pitch), totals.type, at.sum, totals.stride}, length);
+        return RunBuffer<double>({sums + (slice * pitch), totals.type, at.sum, totals.stride},
+                                 length);
       };
       for (std::int64_t slice = 1; slice < slices; ++slice) load(slice).add_to(totals);
       load(0).store({out, transform_.out.type, at.out, along.axis.out_stride});
     };
-    const int threads = slices > 1 ? thread_count(slices, slices * block_sums_, division_.threads)
-                                   : division_.inner_threads;
-    Group results = group(block, 0);
-    results.count = std::min(results.count, division_.results_per_block());
-    for_each_stretch(results, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
-      scatter_(start, slot, count, threads, move);
+    const int threads = slices > 1 ? thread_count(slices, slices * block_sums_, partition_.threads)
+                                   : partition_.inner_threads;
+    Chunk results = chunk_at(block, 0);
+    results.count = std::min(results.count, partition_.results_per_block());
+    for_each_segment(results, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
+      scatter_.walk(start, slot, count, threads, move);
     });
   }
 
   plans::Transform transform_;
-  Division division_;
-  HeldGroup<Real> held_;
-  Walk gather_;
-  Walk scatter_;
-  std::optional<Spectra<Real>> spectra_;
+  Partition partition_;
+  ChunkBuffer<Real> buffer_;
+  RunWalker gather_;
+  RunWalker scatter_;
+  std::optional<FilterSpectra<Real>> spectra_;
   /// The doubles in a block's sums.
   std::int64_t block_sums_;
-  /// What a group and a block's sums take of the workspace, in complex numbers.
-  std::int64_t share_;
-  std::int64_t sums_share_;
+  /// The workspace that one buffer takes, and that one block's sums take, in complex numbers.
+  std::int64_t buffer_elements_;
+  std::int64_t sums_elements_;
   Workspace<Real> workspace_;
 };
 

@@ -10,7 +10,9 @@
 namespace stagefft::cpu {
 namespace {
 
-/// An inexact result is odd, so that rounding it to fewer bits gives what rounding `value` would.
+/// Rounds towards zero, and sets the lowest bit if the result is inexact. Rounding that result to
+/// fp16 or bf16 gives the same as rounding `value` directly, which two roundings to nearest would
+/// not.
 float round_to_odd(double value) {
   const auto nearest = static_cast<float>(value);
   auto bits = std::bit_cast<std::uint32_t>(nearest);
@@ -29,10 +31,12 @@ To convert(From value) {
   }
 }
 
-/// Calls `visit(part, value)` for each part of each element of a run, and the same part in `real`
-/// or `imag`. The loops for a stride of 1 are apart, so that the compiler vectorises them.
+/// Calls `visit(part, value)` for each real or imaginary part in a run. `part` is in the array, and
+/// `value` is its counterpart in `real` or `imag`. A stride of 1 gets loops of its own, so that the
+/// compiler vectorises them.
 template <class Part, class Memory, class Real, class Visit>
-void pair_up(const Run<Memory>& run, std::int64_t count, Real* real, Real* imag, Visit visit) {
+void for_each_part(const Run<Memory>& run, std::int64_t count, Real* real, Real* imag,
+                   Visit visit) {
   Part* const first = static_cast<Part*>(run.array) + (run.offset * (run.type.complex ? 2 : 1));
   const auto loop = [=, complex = run.type.complex](auto stride) {
     if (complex) {
@@ -56,16 +60,16 @@ void pair_up(const Run<Memory>& run, std::int64_t count, Real* real, Real* imag,
 }  // namespace
 
 template <class Real>
-Values<Real>::Values(const Run<const void>& source, std::int64_t count)
+RunBuffer<Real>::RunBuffer(const Run<const void>& source, std::int64_t count)
     : count_(count), complex_(source.type.complex) {
   plans::with_type(source.type.scalar, [&]<class Part>(Part) {
-    pair_up<const Part>(source, count, real_.data(), imag_.data(),
-                        [](const Part& part, Real& value) { value = convert<Real>(part); });
+    for_each_part<const Part>(source, count, real_.data(), imag_.data(),
+                              [](const Part& part, Real& value) { value = convert<Real>(part); });
   });
 }
 
 template <class Real>
-void Values<Real>::multiply(const Values& factors) {
+void RunBuffer<Real>::multiply(const RunBuffer& factors) {
   if (complex_ && factors.complex_) {
     for (std::int64_t index = 0; index < count_; ++index) {
       const Real real = real_[index];
@@ -86,13 +90,13 @@ void Values<Real>::multiply(const Values& factors) {
 }
 
 template <class Real>
-void Values<Real>::conjugate() {
+void RunBuffer<Real>::conjugate() {
   if (!complex_) return;
   for (std::int64_t index = 0; index < count_; ++index) imag_[index] = -imag_[index];
 }
 
 template <class Real>
-void Values<Real>::take_power() {
+void RunBuffer<Real>::take_power() {
   if (complex_) {
     for (std::int64_t index = 0; index < count_; ++index) {
       real_[index] = (real_[index] * real_[index]) + (imag_[index] * imag_[index]);
@@ -104,23 +108,23 @@ void Values<Real>::take_power() {
 }
 
 template <class Real>
-void Values<Real>::store(const Run<void>& target) {
+void RunBuffer<Real>::store(const Run<void>& target) {
   if (target.type.complex && !complex_) std::fill_n(imag_.begin(), count_, Real{0});
   plans::with_type(target.type.scalar, [&]<class Part>(Part) {
     if constexpr (!std::is_integral_v<Part>) {
-      pair_up<Part>(target, count_, real_.data(), imag_.data(),
-                    [](Part& part, Real value) { part = convert<Part>(value); });
+      for_each_part<Part>(target, count_, real_.data(), imag_.data(),
+                          [](Part& part, Real value) { part = convert<Part>(value); });
     }
   });
 }
 
 template <class Real>
-void Values<Real>::add_to(const Run<void>& target) const {
-  pair_up<double>(target, count_, real_.data(), imag_.data(),
-                  [](double& sum, Real value) { sum += value; });
+void RunBuffer<Real>::add_to(const Run<void>& target) const {
+  for_each_part<double>(target, count_, real_.data(), imag_.data(),
+                        [](double& sum, Real value) { sum += value; });
 }
 
-template class Values<float>;
-template class Values<double>;
+template class RunBuffer<float>;
+template class RunBuffer<double>;
 
 }  // namespace stagefft::cpu

@@ -7,11 +7,11 @@
 
 namespace stagefft::cpu {
 
-/// The length from which a loop is worth making the innermost: a cache line of floats.
+/// A loop of at least this length, which is a cache line of floats, is worth making the innermost.
 inline constexpr int min_run_length = 16;
 inline constexpr std::int64_t max_run_length = 256;
 
-/// Evenly spaced elements of an array. Offsets and strides count elements.
+/// A *run* is some evenly spaced elements of an array. Offsets and strides count elements.
 template <class Memory>
 struct Run {
   Memory* array;
@@ -20,28 +20,29 @@ struct Run {
   std::int64_t stride;
 };
 
-/// A run on its way from one array to another. It stays in the first-level cache, so each operation
-/// can be a loop of its own, with no decisions inside.
+/// Holds a run on its way from one array to another, with the real and imaginary parts apart. It
+/// stays in the L1 cache, so each operation can be a loop of its own, with no branches inside.
 template <class Real>
-class Values {
+class RunBuffer {
  public:
-  /// `count` is at most `max_run_length`. Reads those elements and no others.
-  Values(const Run<const void>& source, std::int64_t count);
+  /// Loads `count` elements, which is at most `max_run_length`, and reads no others.
+  RunBuffer(const Run<const void>& source, std::int64_t count);
 
-  /// The factors are as many.
-  void multiply(const Values& factors);
+  /// Multiplies element by element. There must be as many factors as values.
+  void multiply(const RunBuffer& factors);
   void conjugate();
   /// Takes squared magnitudes, which are real.
   void take_power();
 
-  /// Rounds once, to a floating-point type, which is complex if the values are.
+  /// Stores the values with a single rounding. The target's type must be floating-point, and
+  /// complex if the values are.
   void store(const Run<void>& target);
-  /// The target holds doubles. With a stride of 0, the additions are in order.
+  /// Adds the values to a target of doubles. If its stride is 0, they are added in order.
   void add_to(const Run<void>& target) const;
 
  private:
   alignas(64) std::array<Real, max_run_length> real_;
-  /// Only if `complex_`.
+  /// Unused unless `complex_` is set.
   alignas(64) std::array<Real, max_run_length> imag_;
   std::int64_t count_;
   bool complex_;

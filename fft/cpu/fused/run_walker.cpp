@@ -4,8 +4,8 @@
 
 namespace stagefft::cpu {
 
-Walk::Walk(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
-           const plans::Transform& layout) {
+RunWalker::RunWalker(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
+                     const plans::Transform& layout) {
   // A filter transforms there and back, so its results have the layout of its input.
   const plans::Side buffer_side = transform.filter ? plans::Side::in : side;
   const bool shifts = transform.shifts && side == plans::Side::out;
@@ -20,18 +20,19 @@ Walk::Walk(const plans::Transform& transform, plans::Side side, const plans::Axi
                       period});
     volume_ *= count;
   }
-  const auto speed = [side](const Loop& loop) { return loop.axis.distance(side); };
-  std::ranges::sort(loops_, {}, speed);
+  const auto distance = [side](const Loop& loop) { return loop.axis.distance(side); };
+  std::ranges::sort(loops_, {}, distance);
 
-  // The terms of a sum have one place in the output, and there they come last.
+  // The loop over the transforms is sorted in among the others. If its stride is 0, as for the
+  // terms of a sum in the output, it is the outermost.
   const Loop transforms{across, layout.batch[0].stride(buffer_side),
                         across.out_stride == 0 ? 0 : volume_, 0,
                         std::numeric_limits<std::int64_t>::max()};
-  const auto place = speed(transforms) == 0
-                         ? loops_.end()
-                         : std::ranges::upper_bound(loops_, speed(transforms), {}, speed);
-  across_ = place - loops_.begin();
-  loops_.insert(place, transforms);
+  const auto position = distance(transforms) == 0
+                            ? loops_.end()
+                            : std::ranges::upper_bound(loops_, distance(transforms), {}, distance);
+  across_ = position - loops_.begin();
+  loops_.insert(position, transforms);
 
   const auto best = std::ranges::max_element(loops_, {}, [](const Loop& loop) {
     return std::min<std::int64_t>(loop.axis.size, min_run_length);

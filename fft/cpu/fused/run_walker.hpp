@@ -28,42 +28,46 @@ struct Offsets {
 
   std::int64_t in = 0;
   std::int64_t out = 0;
-  /// In the group, and in its block's sums.
-  std::int64_t held = 0;
+  /// In the chunk's buffer, and in the sums of the chunk's block.
+  std::int64_t buffer = 0;
   std::int64_t sum = 0;
-  /// One for each operation. A Function would need two, but the CPU refuses it.
+  /// The value of each affine index. An operation has at most one, except for a Function, which the
+  /// CPU refuses.
   std::array<std::int64_t, max_operations> affine_indices{};
 };
 
-/// Visits the elements that the input or the output has of some transforms of a group, in runs.
-class Walk {
+/// Goes through the elements of a chunk's transforms in the input or in the output, one run at a
+/// time. It skips those that the array lacks because of a Pad or a Crop.
+class RunWalker {
  public:
   struct Loop {
     plans::Axis axis;
-    std::int64_t held_stride = 0;
+    std::int64_t buffer_stride = 0;
     std::int64_t sum_stride = 0;
-    /// Index i of the array is index (first + i) mod period of the group.
+    /// Index i in the user's array is index (first + i) mod period in the buffer. This expresses
+    /// both a Crop and a Shift.
     std::int64_t first = 0;
     std::int64_t period = 1;
   };
 
-  /// `across` leads from one transform to the next. `held_strides` are the group's: one for each
-  /// transformed axis, and then one for `across`.
-  Walk(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
-       const plans::Transform& layout);
+  /// `across` leads from one transform to the next in the user's arrays. `layout` is
+  /// ChunkBuffer::layout.
+  RunWalker(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
+            const plans::Transform& layout);
 
   /// The loop along which the runs lie.
   [[nodiscard]] const Loop& along() const { return loops_[along_]; }
-  /// The elements of one transform.
+  /// How many elements of one transform it visits.
   [[nodiscard]] std::int64_t volume() const { return volume_; }
 
-  /// Calls `visit(offsets, length)` for each run of `count` transforms. The first has the place
-  /// `slot` in the group, and starts at `start` in the caller's arrays. One thread visits the same
-  /// element of different transforms in their order.
+  /// Calls `visit(offsets, length)` for each run of `count` transforms. The first transform is in
+  /// slot number `slot` of the buffer, and starts at `start` in the user's arrays. On a single
+  /// thread, the same element of different transforms is visited in the order of the transforms,
+  /// which fixes the order of a sum.
   template <class Visit>
-  void operator()(Offsets start, std::int64_t slot, std::int64_t count, int threads,
-                  const Visit& visit) const {
-    start.held = slot * loops_[across_].held_stride;
+  void walk(Offsets start, std::int64_t slot, std::int64_t count, int threads,
+            const Visit& visit) const {
+    start.buffer = slot * loops_[across_].buffer_stride;
     start.sum = slot * loops_[across_].sum_stride;
     const auto size = [&](std::size_t loop) {
       return loop == across_ ? count : loops_[loop].axis.size;
@@ -83,6 +87,7 @@ class Walk {
         task /= steps;
       }
       const std::int64_t end = std::min(begin + max_run_length, size(along_));
+      // A run is cut in two where its index in the buffer wraps around.
       const std::int64_t wrap = std::clamp(along().period - along().first, begin, end);
       for (const auto& [from, to] : {std::array{begin, wrap}, std::array{wrap, end}}) {
         if (from == to) continue;
@@ -97,12 +102,13 @@ class Walk {
   static void advance(Offsets& offsets, const Loop& loop, std::int64_t steps) {
     const std::int64_t index = loop.first + steps;
     offsets.advance(loop.axis, steps);
-    offsets.held += (index < loop.period ? index : index - loop.period) * loop.held_stride;
+    offsets.buffer += (index < loop.period ? index : index - loop.period) * loop.buffer_stride;
     offsets.sum += steps * loop.sum_stride;
   }
 
-  /// Fastest in the caller's array first.
+  /// The transformed axes and the loop over the transforms, fastest in the user's array first.
   std::vector<Loop> loops_;
+  /// Which of the loops the runs lie along, and which leads from one transform to the next.
   std::size_t along_;
   std::size_t across_;
   std::int64_t volume_ = 1;

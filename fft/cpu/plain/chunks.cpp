@@ -12,30 +12,31 @@ namespace {
 
 using plans::Axis;
 
-// About what a core's own caches hold, and what the last one does.
+// Roughly the size of a core's own caches, and of the last-level cache.
 constexpr std::int64_t private_cache_bytes = 1 << 20;
 constexpr std::int64_t shared_cache_bytes = 32 << 20;
 
-/// The bytes that a group reaches on both sides, if that is at most a little more than its data.
-std::int64_t dense_bytes(const plans::Transform& group, std::int64_t data_bytes) {
-  const plans::Extent in = group.extent(plans::Side::in);
-  const plans::Extent out = group.extent(plans::Side::out);
+/// The bytes that a chunk spans in the input or the output, whichever is more. It is 0 if that is
+/// over twice the chunk's data, or if a stride is negative.
+std::int64_t dense_bytes(const plans::Transform& chunk, std::int64_t data_bytes) {
+  const plans::Extent in = chunk.extent(plans::Side::in);
+  const plans::Extent out = chunk.extent(plans::Side::out);
   const bool dense = in.begin == 0 && out.begin == 0 && std::max(in.end, out.end) <= 2 * data_bytes;
   return dense ? std::max(in.end, out.end) : 0;
 }
 
 }  // namespace
 
-Groups::Groups(const plans::Transform& transform, int lanes, int most_threads)
+Chunks::Chunks(const plans::Transform& transform, int lanes, int most_threads)
     : full(transform), inner_threads(most_threads) {
   std::int64_t elements = packed_elements(transform);
   const std::int64_t element_bytes = plans::complex_bytes(transform.precision);
   const std::int64_t all_elements = elements * plans::volume(transform.batch);
-  streams = transform.axes.size() == 1 && transform.kind == Kind::complex &&
-            all_elements > shared_cache_bytes / element_bytes;
+  non_temporal = transform.axes.size() == 1 && transform.kind == Kind::complex &&
+                 all_elements > shared_cache_bytes / element_bytes;
 
-  // Interleaved transforms share cache lines, so a group takes all of them, or if they are many at
-  // least a vector. Along one axis, their sweep then finds better cuts.
+  // Interleaved transforms share cache lines, so a chunk takes the whole of such a batch axis if it
+  // is small. These axes go into `whole`.
   std::vector<Axis> whole;
   std::vector<Axis> batch = transform.batch;
   const auto interleaved = [&](const Axis& axis) { return is_interleaved(axis, transform.axes); };
@@ -47,6 +48,8 @@ Groups::Groups(const plans::Transform& transform, int lanes, int most_threads)
     batch.erase(next);
     next = std::ranges::find_if(batch, interleaved);
   }
+  // Of a large interleaved axis, a chunk takes at least a vector's worth. But a transform along one
+  // axis is then not cut at all, since its sweep makes better cuts.
   const bool many = next != batch.end();
   if (many && transform.axes.size() == 1) return;
   if (many) std::rotate(batch.begin(), next, next + 1);
@@ -57,7 +60,7 @@ Groups::Groups(const plans::Transform& transform, int lanes, int most_threads)
       std::min(cut.size, std::max<std::int64_t>(elements_per_thread / elements, many ? lanes : 1));
   full.batch = whole;
   full.batch.push_back(cut.coarsened(size, 1));
-  if (cut.size % size != 0) ragged.emplace(full).batch.back().size = cut.size % size;
+  if (cut.size % size != 0) last.emplace(full).batch.back().size = cut.size % size;
   loops.front() = cut.coarsened(plans::ceil_divide(cut.size, size), size);
   for (Axis& loop : loops) loop = in_reals(loop, transform);
 

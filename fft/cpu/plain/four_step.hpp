@@ -14,36 +14,40 @@
 
 namespace stagefft::cpu {
 
-/// Each line as a matrix, so that it fills the lanes by itself. With N = A B and w its root,
+/// The four-step scheme, which treats a line as a matrix, so that a single line fills the lanes.
+/// With N = A·B points and w the N-th root of unity, its two passes are
 ///
-///   middle[b A + j] = w^(b j) DFT_A(in[a B + b] over a)[j]
-///   out[k A + j]    =         DFT_B(middle[b A + j] over b)[k]
+///   intermediate[b·A + j] = w^(b·j) · DFT_A(in[a·B + b] over a)[j]
+///   out[k·A + j]          =           DFT_B(intermediate[b·A + j] over b)[k]
 ///
-/// The lanes run along b in the first pass and along j in the second. A real line is taken as
-/// complex pairs, and folded in the target: after the two passes, or on its way there before them.
+/// The lanes run along b in the first pass, and along j in the second. A real line is taken as
+/// complex pairs. Its real fix-up comes after the two passes, in the target. For complex-to-real it
+/// comes before them, and goes from the source to the target.
 ///
-/// A long line's panels are neighbouring strips. Short lines go in a *company*, and a panel is the
-/// same strip of each.
+/// Lines go through both passes in *sets*. A long line is a set by itself, and a panel is some of
+/// its neighbouring strips. Lines of up to 4 KiB make sets of 16 KiB, and a panel is the same strip
+/// of each line in the set.
 template <class Real>
 class FourStep final : public Sweeper<Real> {
  public:
-  /// The line has at least lanes² complex points.
+  /// A line must have at least lanes² complex points.
   FourStep(const Sweep& sweep, const Kernel<Real>& kernel, int most_threads)
       : kind_(sweep.kind),
         points_(sweep.packed_points()),
-        shared_(points_ > max_private_elements),
-        distant_(!shared_ && sweep.elements() > max_private_elements),
-        companies_(sweep, 1, bytes() <= 4 << 10 ? (16 << 10) / bytes() : 1),
+        shares_lines_(points_ > max_private_elements),
+        prefetches_(!shares_lines_ && sweep.elements() > max_private_elements),
+        sets_(sweep, 1, bytes() <= 4 << 10 ? (16 << 10) / bytes() : 1),
         first_{kernel, {first_points(), sweep.direction, 1.0}},
         second_{kernel, {points_ / first_points(), sweep.direction, sweep.scale}},
-        threads_(shared_ ? thread_count(first_points() / kernel.lanes, points_, most_threads)
-                         : thread_count(companies_.count(), sweep.elements(), most_threads)) {
-    for (Runner<Real>* runner : {&first_, &second_}) {
+        threads_(shares_lines_ ? thread_count(first_points() / kernel.lanes, points_, most_threads)
+                               : thread_count(sets_.count(), sweep.elements(), most_threads)) {
+    for (PassRunner<Real>* runner : {&first_, &second_}) {
       const std::int64_t best = runner->best_strips(bytes() > short_bytes ? 1024 : 0);
-      runner->strips = in_company() ? companies_.strips()
-                                    : std::min(best, points_ / runner->pass.points / kernel.lanes);
-      runner->threads = shared_ ? threads_ : 1;
-      runner->distant = bytes() > 2 << 20;
+      runner->strips = many_per_set()
+                           ? sets_.strips()
+                           : std::min(best, points_ / runner->pass.points / kernel.lanes);
+      runner->threads = shares_lines_ ? threads_ : 1;
+      runner->prefetches = bytes() > 2 << 20;
     }
     const RootTable roots(points_, sweep.direction);
     const auto root = [&](std::int64_t point, std::int64_t line) {
@@ -53,39 +57,39 @@ class FourStep final : public Sweeper<Real> {
     first_.pass.twiddles = std::make_unique<Twiddles<Real>>(
         first_.pass.points, lines, bytes() > short_bytes ? 16 : lines, kernel.lanes, root, root);
     if (kind_ != Kind::complex)
-      fold_ = std::make_unique<LineFold<Real>>(points_, sweep.direction, kernel.lanes);
+      fix_up_ = std::make_unique<LineFixUp<Real>>(points_, sweep.direction, kernel.lanes);
   }
 
-  void run(Arrays<Real> arrays, Real* scratch, Traffic traffic) const noexcept override {
+  void run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept override {
     const bool in_place = arrays.in == arrays.out;
-    const auto aim = [&](Ahead& ahead, std::int64_t index) {
-      const Panel<Real> next = companies_.at(arrays, index);
+    const auto prefetch = [&](Prefetcher& prefetcher, std::int64_t index) {
+      const Panel<Real> next = sets_.at(arrays, index);
       const auto region = [&](auto lines) {
         lines.line_stride = lines.strip_stride;
         return region_of(lines, next.strips, points_);
       };
-      ahead.aim(region(next.source), in_place ? Region{} : region(next.target));
+      prefetcher.start(region(next.source), in_place ? Region{} : region(next.target));
     };
-    parallel_for(companies_.count(), shared_ ? 1 : threads_, distant_, traffic.ahead, aim,
-                 [&](std::int64_t index, int thread, Ahead* ahead) {
-                   Panel<Real> company = companies_.at(arrays, index);
-                   company.traffic = {ahead, traffic.streams};
-                   Real* middle = scratch + (2 * middles_begin(thread));
-                   run(company, middle_in_target(in_place) ? company.target.data : middle,
-                       scratch + (2 * thread * tile_elements()));
+    parallel_for(sets_.count(), shares_lines_ ? 1 : threads_, prefetches_, hints.prefetcher,
+                 prefetch, [&](std::int64_t index, int thread, Prefetcher* prefetcher) {
+                   Panel<Real> set = sets_.at(arrays, index);
+                   set.hints = {prefetcher, hints.non_temporal};
+                   Real* intermediate = scratch + (2 * intermediate_begin(thread));
+                   run_set(set, uses_target(in_place) ? set.target.data : intermediate,
+                           scratch + (2 * thread * tile_elements()));
                  });
   }
 
-  /// A tile for each thread, and then the middles.
+  /// The scratch memory holds a tile for each thread, and then the intermediates.
   [[nodiscard]] std::int64_t scratch_elements(bool in_place) const override {
-    if (middle_in_target(in_place)) return middles_begin(0);
-    return middles_begin(shared_ ? 1 : threads_);
+    if (uses_target(in_place)) return intermediate_begin(0);
+    return intermediate_begin(shares_lines_ ? 1 : threads_);
   }
   [[nodiscard]] int threads() const override { return threads_; }
   [[nodiscard]] std::vector<std::string> describe() const override {
     std::vector passes{first_.describe("within a transform"),
                        second_.describe("within a transform")};
-    if (fold_) {
+    if (fix_up_) {
       passes.insert(kind_ == Kind::real_to_complex ? passes.end() : passes.begin(), "real fix-up");
     }
     return passes;
@@ -96,107 +100,111 @@ class FourStep final : public Sweeper<Real> {
   static constexpr std::int64_t short_bytes = 128 << 10;
 
   [[nodiscard]] std::int64_t bytes() const { return points_ * 2 * std::int64_t{sizeof(Real)}; }
-  [[nodiscard]] bool in_company() const { return companies_.strips() > 1; }
-  /// A row that OnePass might take has the same steps here, and so the same bits.
+  [[nodiscard]] bool many_per_set() const { return sets_.strips() > 1; }
+  /// The length A of the first pass. Up to 256 points, OnePass may take the same row in another
+  /// batch. The steps are then the same as there, so that the results are bit-identical.
   [[nodiscard]] std::int64_t first_points() const {
     if (points_ <= 256) return radices_for(points_).front();
     return bytes() <= short_bytes ? 16 : plans::two_to(plans::ceil_log2(points_) / 2);
   }
 
-  void run(const Panel<Real>& company, Real* middle, Real* tiles) const noexcept {
-    const Lines<Real>& target = company.target;
-    const bool folds_first = kind_ == Kind::complex_to_real;
-    const bool in_target = middle == target.data;
-    const std::int64_t pitch = 2 * (in_target ? first_.pass.points : middle_pitch());
+  /// Takes one set through both passes, and through any fix-up.
+  void run_set(const Panel<Real>& set, Real* intermediate, Real* tiles) const noexcept {
+    const Lines<Real>& target = set.target;
+    const bool fix_up_first = kind_ == Kind::complex_to_real;
+    const bool in_target = intermediate == target.data;
+    const std::int64_t pitch = 2 * (in_target ? first_.pass.points : row_pitch());
     const std::int64_t next = pitch * second_.pass.points;
-    Ahead* ahead = company.traffic.ahead;
+    Prefetcher* prefetcher = set.hints.prefetcher;
 
-    if (folds_first) fold(company.source, company);
-    run(first_, as_matrix(folds_first ? target.read_only() : company.source, second_.pass.points),
-        {middle, 2, pitch, next, 1}, second_.pass.points, company.strips, tiles, {ahead});
-    run(second_, {middle, pitch, 2, next, 1}, as_matrix(target, first_.pass.points),
-        first_.pass.points, company.strips, tiles, {ahead, company.traffic.streams && !in_target});
-    if (kind_ == Kind::real_to_complex) fold(target.read_only(), company);
+    if (fix_up_first) fix_up(set.source, set);
+    run_pass(first_, as_matrix(fix_up_first ? target.read_only() : set.source, second_.pass.points),
+             {intermediate, 2, pitch, next, 1}, second_.pass.points, set.strips, tiles,
+             {prefetcher});
+    run_pass(second_, {intermediate, pitch, 2, next, 1}, as_matrix(target, first_.pass.points),
+             first_.pass.points, set.strips, tiles,
+             {prefetcher, set.hints.non_temporal && !in_target});
+    if (kind_ == Kind::real_to_complex) fix_up(target.read_only(), set);
   }
 
-  /// Each line as rows of this length, with the lanes along them.
+  /// Views each line as a matrix with `row` points to a row. The columns of that matrix are the new
+  /// lines, so the lanes run along its rows.
   template <class Element>
   [[nodiscard]] static Lines<Element> as_matrix(const Lines<Element>& line, std::int64_t row) {
     return {line.data, row * line.point_stride, line.point_stride, line.strip_stride,
             line.part_stride};
   }
 
-  /// A pass over `lines` lines of each of `matrices`, between which the strip strides lead.
-  void run(const Runner<Real>& runner, Lines<const Real> source, Lines<Real> target,
-           std::int64_t lines, std::int64_t matrices, Real* tiles, Traffic traffic) const noexcept {
+  /// Runs one pass over `matrices` matrices of `lines` lines each. The strip strides of `source`
+  /// and `target` lead from one matrix to the next.
+  void run_pass(const PassRunner<Real>& runner, Lines<const Real> source, Lines<Real> target,
+                std::int64_t lines, std::int64_t matrices, Real* tiles,
+                CacheHints hints) const noexcept {
     const std::int64_t lanes = runner.kernel.lanes;
-    const std::int64_t step = in_company() ? 1 : runner.strips;
+    const std::int64_t step = many_per_set() ? 1 : runner.strips;
     const auto panel_at = [&](std::int64_t index) {
       const auto moved = [&](auto side) {
         side.data += index * step * lanes * side.line_stride;
-        if (!in_company()) side.strip_stride = lanes * side.line_stride;
+        if (!many_per_set()) side.strip_stride = lanes * side.line_stride;
         return side;
       };
       return Panel<Real>{.source = moved(source),
                          .target = moved(target),
-                         .strips = in_company() ? matrices : runner.strips,
+                         .strips = many_per_set() ? matrices : runner.strips,
                          .width = lanes,
-                         .position = index * step,
-                         .one_position = in_company()};
+                         .twiddle_index = index * step,
+                         .same_twiddles = many_per_set()};
     };
-    runner(lines >> plans::floor_log2(step * lanes), panel_at, tiles, traffic);
+    runner.run(lines >> plans::floor_log2(step * lanes), panel_at, tiles, hints);
   }
 
-  /// From `source` to the company's target.
-  void fold(const Lines<const Real>& source, const Panel<Real>& company) const noexcept {
+  /// Does the real fix-up of each line in the set, from `source` to the set's target.
+  void fix_up(const Lines<const Real>& source, const Panel<Real>& set) const noexcept {
     const Kernel<Real>& kernel = first_.kernel;
     const std::int64_t pieces = std::max<std::int64_t>(points_ / elements_per_thread, 1);
     const std::int64_t strips = points_ >> plans::floor_log2(2 * pieces * kernel.lanes);
-    for (std::int64_t line = 0; line < company.strips; ++line) {
+    for (std::int64_t line = 0; line < set.strips; ++line) {
       parallel_for(pieces, first_.threads, [&](std::int64_t piece, int /*thread*/) noexcept {
-        Panel<Real> panel{as_matrix(source, 0),
-                          as_matrix(company.target, 0),
-                          strips,
-                          kernel.lanes,
-                          piece * strips,
-                          company.nyquist,
-                          company.traffic};
+        Panel<Real> panel{as_matrix(source, 0), as_matrix(set.target, 0), strips,   kernel.lanes,
+                          piece * strips,       set.nyquist_offset,       set.hints};
         panel.source.data = source.at(0, line);
-        panel.target.data = company.target.at(0, line);
-        kernel.fold(*fold_, panel);
+        panel.target.data = set.target.at(0, line);
+        kernel.fix_up(*fix_up_, panel);
       });
     }
   }
 
-  /// The second pass works in place, so a long transform's middle can lie in a contiguous target.
-  [[nodiscard]] bool middle_in_target(bool in_place) const {
-    const Lines<Real>& target = companies_.first().target;
+  /// Whether the target can hold a long line's intermediate. That works if it is contiguous,
+  /// because the second pass can run in place.
+  [[nodiscard]] bool uses_target(bool in_place) const {
+    const Lines<Real>& target = sets_.full().target;
     const bool contiguous = target.point_stride == 2 && target.part_stride == 1;
-    return shared_ && !in_place && kind_ != Kind::complex_to_real && contiguous;
+    return shares_lines_ && !in_place && kind_ != Kind::complex_to_real && contiguous;
   }
-  /// A cache line after each long row spreads a column over the cache's sets.
-  [[nodiscard]] std::int64_t middle_pitch() const {
-    return first_.pass.points + (first_.pass.points > 16 ? aligned<Real>(1) : 0);
+  /// The complex numbers from one row of the intermediate to the next. A cache line of padding
+  /// after each long row spreads a column over the cache's sets.
+  [[nodiscard]] std::int64_t row_pitch() const {
+    return first_.pass.points + (first_.pass.points > 16 ? round_to_cache_lines<Real>(1) : 0);
   }
   [[nodiscard]] std::int64_t tile_elements() const {
     return std::max(first_.tile_elements(), second_.tile_elements());
   }
-  [[nodiscard]] std::int64_t middles_begin(int thread) const {
+  [[nodiscard]] std::int64_t intermediate_begin(int thread) const {
     return (threads_ * tile_elements()) +
-           (thread * companies_.strips() * middle_pitch() * second_.pass.points);
+           (thread * sets_.strips() * row_pitch() * second_.pass.points);
   }
 
   Kind kind_;
   std::int64_t points_;
-  /// Whether the threads share each line, rather than the companies.
-  bool shared_;
-  /// Whether each company is worth prefetching.
-  bool distant_;
-  /// Each "strip" is one line.
-  Panels<Real> companies_;
-  Runner<Real> first_;
-  Runner<Real> second_;
-  std::unique_ptr<const LineFold<Real>> fold_;
+  /// Whether the threads work on each line together. Otherwise each takes whole sets.
+  bool shares_lines_;
+  /// Whether each next set is worth prefetching.
+  bool prefetches_;
+  /// Each of these panels is a set, and each of its strips is one line.
+  Panels<Real> sets_;
+  PassRunner<Real> first_;
+  PassRunner<Real> second_;
+  std::unique_ptr<const LineFixUp<Real>> fix_up_;
   int threads_;
 };
 

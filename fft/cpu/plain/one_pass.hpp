@@ -11,23 +11,24 @@
 
 namespace stagefft::cpu {
 
-/// Whole lines side by side in a tile, with the lanes running along the sweep's first loop.
+/// Transforms whole lines in a single pass. The lanes run across the lines, along the first loop of
+/// the sweep.
 template <class Real>
 class OnePass final : public Sweeper<Real> {
  public:
   OnePass(const Sweep& sweep, const Kernel<Real>& kernel, int most_threads)
       : runner_{.kernel = kernel,
                 .pass = {sweep.packed_points(), sweep.direction, sweep.scale, form_of(sweep)},
-                .distant = sweep.elements() > max_private_elements},
+                .prefetches = sweep.elements() > max_private_elements},
         panels_(sweep, kernel.lanes,
-                runner_.best_strips(runner_.distant && sweep.has_columns() ? 2048 : 0)) {
+                runner_.best_strips(runner_.prefetches && sweep.has_columns() ? 2048 : 0)) {
     runner_.strips = panels_.strips();
     runner_.threads = thread_count(panels_.count(), sweep.elements(), most_threads);
   }
 
-  void run(Arrays<Real> arrays, Real* scratch, Traffic traffic) const noexcept override {
+  void run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept override {
     const auto panel_at = [&](std::int64_t index) { return panels_.at(arrays, index); };
-    runner_(panels_.count(), panel_at, scratch, traffic);
+    runner_.run(panels_.count(), panel_at, scratch, hints);
   }
 
   [[nodiscard]] std::int64_t scratch_elements(bool /*in_place*/) const override {
@@ -39,12 +40,12 @@ class OnePass final : public Sweeper<Real> {
   }
 
  private:
-  static Form form_of(const Sweep& sweep) {
-    if (sweep.kind != Kind::complex) return Form::real;
-    return sweep.has_columns() ? Form::complex : Form::row;
+  static LineForm form_of(const Sweep& sweep) {
+    if (sweep.kind != Kind::complex) return LineForm::real;
+    return sweep.has_columns() ? LineForm::complex : LineForm::row;
   }
 
-  Runner<Real> runner_;
+  PassRunner<Real> runner_;
   Panels<Real> panels_;
 };
 

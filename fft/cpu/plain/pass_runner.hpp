@@ -11,10 +11,12 @@
 
 namespace stagefft::cpu {
 
-/// Where so many points of `count` evenly spaced lines lie. Empty if they are scattered.
+/// The memory that the first `points` points of `count` evenly spaced lines take up. It is empty if
+/// they do not lie in contiguous runs.
 template <class Element>
 Region region_of(const Lines<Element>& lines, std::int64_t count, std::int64_t points) {
   constexpr std::int64_t bytes = sizeof(Element);
+  // The three layouts are columns with their real and imaginary parts apart, columns, and rows.
   if (lines.line_stride == 1 && lines.part_stride == lines.point_stride / 2) {
     return {lines.data, count * bytes, 2 * points, lines.part_stride * bytes};
   }
@@ -25,43 +27,44 @@ Region region_of(const Lines<Element>& lines, std::int64_t count, std::int64_t p
   return {lines.data, 2 * points * bytes, count, lines.line_stride * bytes};
 }
 
-/// Takes panels through a pass.
+/// Takes panels through one pass, and shares them out among its threads.
 template <class Real>
-struct Runner {
-  /// How many strips should go into a panel. Short lines need several to pay for the calls.
-  /// Neighbouring strips that are not in the first cache should make runs of `run_bytes`, even if
-  /// only the second cache then holds the tile.
+struct PassRunner {
+  /// How many strips should go into a panel. Short lines need several to pay for the calls, so the
+  /// tile fills the L1 cache. If neighbouring strips come from beyond L1, there should also be
+  /// enough to make contiguous runs of `run_bytes`, even if the tile then fits only in L2.
   [[nodiscard]] std::int64_t best_strips(std::int64_t run_bytes = 0) const {
-    constexpr std::int64_t near_tile_bytes = 32 << 10;
-    constexpr std::int64_t far_tile_bytes = 256 << 10;
-    const std::int64_t row_bytes = 2 * kernel.lanes * std::int64_t{sizeof(Real)};
-    const std::int64_t strip_bytes = pass.points * row_bytes;
-    return std::max({near_tile_bytes / strip_bytes,
-                     std::min(run_bytes / row_bytes, far_tile_bytes / strip_bytes),
+    constexpr std::int64_t l1_tile_bytes = 32 << 10;
+    constexpr std::int64_t l2_tile_bytes = 256 << 10;
+    const std::int64_t point_bytes = 2 * kernel.lanes * std::int64_t{sizeof(Real)};
+    const std::int64_t strip_bytes = pass.points * point_bytes;
+    return std::max({l1_tile_bytes / strip_bytes,
+                     std::min(run_bytes / point_bytes, l2_tile_bytes / strip_bytes),
                      std::int64_t{1}});
   }
 
-  /// For each thread, in complex numbers.
+  /// The size of one thread's tile, in complex numbers.
   [[nodiscard]] std::int64_t tile_elements() const {
-    return aligned<Real>(pass.results() * tile_pitch(strips) * kernel.lanes);
+    return round_to_cache_lines<Real>(pass.results() * tile_pitch(strips) * kernel.lanes);
   }
 
-  /// Runs `panel_at(index)` for each index below `count`.
+  /// Runs the pass on `panel_at(index)` for each index below `count`. `tiles` has a tile for each
+  /// thread.
   template <class PanelAt>
-  void operator()(std::int64_t count, const PanelAt& panel_at, Real* tiles, Traffic traffic) const {
-    const auto aim = [&](Ahead& ahead, std::int64_t index) {
+  void run(std::int64_t count, const PanelAt& panel_at, Real* tiles, CacheHints hints) const {
+    const auto prefetch = [&](Prefetcher& prefetcher, std::int64_t index) {
       const Panel<Real> next = panel_at(index);
       const auto region = [&](const auto& lines) {
         const bool even = next.strips == 1 || lines.strip_stride == next.width * lines.line_stride;
         return even ? region_of(lines, next.strips * next.width, pass.points) : Region{};
       };
-      const bool fetches_target = next.source.data != next.target.data && !traffic.streams;
-      ahead.aim(region(next.source), fetches_target ? region(next.target) : Region{});
+      const bool fetches_target = next.source.data != next.target.data && !hints.non_temporal;
+      prefetcher.start(region(next.source), fetches_target ? region(next.target) : Region{});
     };
-    parallel_for(count, threads, distant, traffic.ahead, aim,
-                 [&](std::int64_t index, int thread, Ahead* ahead) {
+    parallel_for(count, threads, prefetches, hints.prefetcher, prefetch,
+                 [&](std::int64_t index, int thread, Prefetcher* prefetcher) {
                    Panel<Real> panel = panel_at(index);
-                   panel.traffic = {ahead, traffic.streams};
+                   panel.hints = {prefetcher, hints.non_temporal};
                    kernel.run(pass, panel, tiles + (2 * thread * tile_elements()));
                  });
   }
@@ -77,11 +80,11 @@ struct Runner {
 
   Kernel<Real> kernel;
   Pass<Real> pass;
-  /// The most in a panel.
+  /// The most strips in a panel.
   std::int64_t strips = 1;
   int threads = 1;
-  /// Whether each panel's data is worth prefetching.
-  bool distant = false;
+  /// Whether the data is too large for the caches, so that each next panel is worth prefetching.
+  bool prefetches = false;
 };
 
 }  // namespace stagefft::cpu

@@ -17,65 +17,70 @@
 
 namespace stagefft::cpu {
 
-/// Runs a batch a group at a time.
+/// Runs a plain transform, one chunk at a time.
 template <class Real>
-class GroupExecutor final : public Executor {
+class PlainExecutor final : public Executor {
  public:
-  GroupExecutor(const plans::Transform& transform, int most_threads)
-      : groups_(transform, best_kernels<Real>().front().lanes, most_threads),
-        full_(groups_.full, groups_.inner_threads),
-        ragged_(groups_.ragged
-                    ? std::optional(Program<Real>(*groups_.ragged, groups_.inner_threads))
-                    : std::nullopt),
-        in_place_(groups_.threads * scratch_elements(true)),
-        out_of_place_(groups_.threads * scratch_elements(false)),
-        shares_{scratch_elements(false), scratch_elements(true)} {}
+  PlainExecutor(const plans::Transform& transform, int most_threads)
+      : chunks_(transform, best_kernels<Real>().front().lanes, most_threads),
+        full_(chunks_.full, chunks_.inner_threads),
+        last_(chunks_.last
+                  ? std::optional(SweepSequence<Real>(*chunks_.last, chunks_.inner_threads))
+                  : std::nullopt),
+        in_place_(chunks_.threads * scratch_elements(true)),
+        out_of_place_(chunks_.threads * scratch_elements(false)),
+        per_thread_{scratch_elements(false), scratch_elements(true)} {}
 
   void execute(const Execution& execution) const override {
     const Arrays<Real> arrays{static_cast<const Real*>(execution.in),
                               static_cast<Real*>(execution.out)};
     const bool in_place = arrays.in == arrays.out;
-    const std::int64_t share = shares_[in_place ? 1 : 0];
-    // In place, the output is in the cache by the time it is written.
-    const bool streams = groups_.streams && !in_place &&
-                         reinterpret_cast<std::uintptr_t>(arrays.out) % tile_alignment == 0;
-    const std::int64_t bytes = groups_.prefetched_bytes;
-    const auto aim = [&](Ahead& ahead, std::int64_t group) {
-      const Arrays<Real> next = arrays.at(groups_.loops, group);
-      ahead.aim({next.in, bytes}, in_place || streams ? Region{} : Region{next.out, bytes});
+    const std::int64_t per_thread = per_thread_[in_place ? 1 : 0];
+    // In place, the output is already in cache when it is written, so non-temporal stores would not
+    // help.
+    const bool non_temporal = chunks_.non_temporal && !in_place &&
+                              reinterpret_cast<std::uintptr_t>(arrays.out) % cache_line_bytes == 0;
+    const std::int64_t bytes = chunks_.prefetched_bytes;
+    const auto prefetch = [&](Prefetcher& prefetcher, std::int64_t chunk) {
+      const Arrays<Real> next = arrays.at(chunks_.loops, chunk);
+      prefetcher.start({next.in, bytes},
+                       in_place || non_temporal ? Region{} : Region{next.out, bytes});
     };
-    (in_place ? in_place_ : out_of_place_).lend(execution.options.workspace, [&](Real* scratch) {
-      parallel_for(plans::volume(groups_.loops), groups_.threads, bytes > 0, nullptr, aim,
-                   [&](std::int64_t group, int thread, Ahead* ahead) {
-                     program(group).run(arrays.at(groups_.loops, group),
-                                        scratch + (2 * thread * share), {ahead, streams});
-                   });
-    });
-    if (streams) hwy::FlushStream();  // a team's threads have each done so
+    (in_place ? in_place_ : out_of_place_)
+        .with_memory(execution.options.workspace, [&](Real* scratch) {
+          parallel_for(plans::volume(chunks_.loops), chunks_.threads, bytes > 0, nullptr, prefetch,
+                       [&](std::int64_t chunk, int thread, Prefetcher* prefetcher) {
+                         sequence(chunk).run(arrays.at(chunks_.loops, chunk),
+                                             scratch + (2 * thread * per_thread),
+                                             {prefetcher, non_temporal});
+                       });
+        });
+    if (non_temporal) hwy::FlushStream();  // for the calling thread; workers fence their own stores
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return in_place_.bytes(); }
 
-  [[nodiscard]] std::string describe() const override { return full_.describe(groups_.threads); }
+  [[nodiscard]] std::string describe() const override { return full_.describe(chunks_.threads); }
 
  private:
-  [[nodiscard]] const Program<Real>& program(std::int64_t group) const {
-    return ragged_ && (group + 1) % groups_.loops.front().size == 0 ? *ragged_ : full_;
+  [[nodiscard]] const SweepSequence<Real>& sequence(std::int64_t chunk) const {
+    return last_ && (chunk + 1) % chunks_.loops.front().size == 0 ? *last_ : full_;
   }
 
-  /// For each thread that takes groups. In place never needs fewer.
+  /// The scratch memory of each thread that takes chunks. In place never needs less than out of
+  /// place.
   [[nodiscard]] std::int64_t scratch_elements(bool in_place) const {
     return std::max(full_.scratch_elements(in_place),
-                    ragged_ ? ragged_->scratch_elements(in_place) : 0);
+                    last_ ? last_->scratch_elements(in_place) : 0);
   }
 
-  Groups groups_;
-  Program<Real> full_;
-  std::optional<Program<Real>> ragged_;
+  Chunks chunks_;
+  SweepSequence<Real> full_;
+  std::optional<SweepSequence<Real>> last_;
   Workspace<Real> in_place_;
   Workspace<Real> out_of_place_;
-  /// `scratch_elements` out of place, and in place.
-  std::array<std::int64_t, 2> shares_;
+  /// The values of `scratch_elements` out of place and in place.
+  std::array<std::int64_t, 2> per_thread_;
 };
 
 }  // namespace stagefft::cpu

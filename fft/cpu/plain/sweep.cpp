@@ -18,12 +18,14 @@ using plans::Axis;
 /// One entry for each transformed axis, and then for each batch axis.
 using Sizes = std::vector<std::int64_t>;
 
+/// An array, with a stride in reals for each axis.
 struct View {
-  Place place{};
+  Location location{};
   Sizes strides{};
 };
 
-/// Dense complex numbers in `Array::plane`, with the axes in the same order as in `model`.
+/// A view of `Array::plane` as dense complex numbers, with the axes in the same order in memory as
+/// those of `model`.
 View plane_like(const View& model, const Sizes& sizes) {
   std::vector<std::size_t> order(sizes.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
@@ -38,9 +40,9 @@ View plane_like(const View& model, const Sizes& sizes) {
 }
 
 /// Lists the sweeps of a transform, all unscaled.
-class Lister {
+class SweepLister {
  public:
-  explicit Lister(const plans::Transform& transform)
+  explicit SweepLister(const plans::Transform& transform)
       : kind_(transform.kind), direction_(transform.direction), last_(transform.axes.size() - 1) {
     for (const auto* axes : {&transform.axes, &transform.batch}) {
       for (const Axis& given : *axes) {
@@ -56,12 +58,12 @@ class Lister {
     if (kind_ == Kind::complex) {
       add_complex(last_ + 1, sizes_, input_, output_, output_);
     } else if (sizes_[last_] == 1) {
-      add_unhalved();
+      add_one_point_real();
     } else if (kind_ == Kind::real_to_complex) {
       add(kind_, last_, sizes_, input_, output_);
-      add_complex(last_, with_last(half() + 1), output_, output_, output_);
+      add_complex(last_, with_last_size(half() + 1), output_, output_, output_);
     } else if (last_ == 0) {
-      add(kind_, last_, sizes_, input_, output_).nyquist = half() * input_.strides[last_];
+      add(kind_, last_, sizes_, input_, output_).nyquist_offset = half() * input_.strides[last_];
     } else {
       add_many_axes_to_real();
     }
@@ -69,36 +71,41 @@ class Lister {
   }
 
  private:
-  /// Halving one point does nothing: the transform is complex, less one side's imaginary parts.
-  void add_unhalved() {
+  /// A real transform whose halved axis has one point. It is a complex transform over the other
+  /// axes, except that the real side has no imaginary parts.
+  void add_one_point_real() {
     const std::size_t axes = std::max<std::size_t>(last_, 1);
     if (kind_ == Kind::real_to_complex) {
-      input_.place.part_stride = real_parts_only;
+      input_.location.part_stride = real_parts_only;
       add_complex(axes, sizes_, input_, output_, output_);
     } else {
-      output_.place.part_stride = real_parts_only;
+      output_.location.part_stride = real_parts_only;
       add_complex(axes, sizes_, input_, plane_like(output_, sizes_), output_);
     }
   }
 
-  /// The halved axis goes last and the input must survive, yet a real line has room for only n/2 of
-  /// its n/2 + 1 frequencies. The last sweep ignores Im(DC) and Im(Nyquist), so the Nyquist plane
-  /// is transformed apart, and its real parts take the place of Im(DC).
+  /// Complex-to-real over several axes. The halved axis must be swept last, and the input must not
+  /// change, so the other sweeps work in the output. But a line of n reals has room for only n/2 of
+  /// its n/2 + 1 frequencies. So the Nyquist plane, at frequency n/2, is transformed apart, and its
+  /// real parts take the place of Im(DC). That loses nothing, since the last sweep ignores Im(DC)
+  /// and Im(Nyquist).
   void add_many_axes_to_real() {
     const std::int64_t step = output_.strides[last_];
     View pairs{{.part_stride = step}, output_.strides};
     pairs.strides[last_] = 2 * step;
-    add_complex(last_, with_last(half()), input_, pairs, pairs);
+    add_complex(last_, with_last_size(half()), input_, pairs, pairs);
 
     const View nyquist{{Array::input, half() * input_.strides[last_]}, input_.strides};
-    const View spare{{.offset = step, .part_stride = real_parts_only}, output_.strides};
-    add_complex(last_, with_last(1), nyquist, plane_like(output_, with_last(1)), spare);
+    const View dc_imaginary{{.offset = step, .part_stride = real_parts_only}, output_.strides};
+    add_complex(last_, with_last_size(1), nyquist, plane_like(output_, with_last_size(1)),
+                dc_imaginary);
     for (Sweep& sweep : std::span(sweeps_).last(last_)) sweep.nyquist_plane = true;
 
-    add(kind_, last_, sizes_, pairs, output_).nyquist = step;
+    add(kind_, last_, sizes_, pairs, output_).nyquist_offset = step;
   }
 
-  /// Sweeps the first `axes` axes, fastest first. Between sweeps the data is in `between`.
+  /// Adds a complex sweep for each of the first `axes` axes, fastest first. The first sweep reads
+  /// `source`, the last writes `target`, and in between the data is in `between`.
   void add_complex(std::size_t axes, const Sizes& sizes, const View& source, const View& between,
                    const View& target) {
     for (std::size_t axis = axes; axis-- > 0;) {
@@ -109,8 +116,10 @@ class Lister {
 
   Sweep& add(Kind kind, std::size_t along, const Sizes& sizes, const View& source,
              const View& target) {
-    Sweep sweep{
-        .kind = kind, .direction = direction_, .source = source.place, .target = target.place};
+    Sweep sweep{.kind = kind,
+                .direction = direction_,
+                .source = source.location,
+                .target = target.location};
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
       (axis == along ? sweep.points : sweep.loops.emplace_back()) = {
           sizes[axis], source.strides[axis], target.strides[axis]};
@@ -120,7 +129,7 @@ class Lister {
   }
 
   [[nodiscard]] std::int64_t half() const { return sizes_[last_] / 2; }
-  [[nodiscard]] Sizes with_last(std::int64_t size) const {
+  [[nodiscard]] Sizes with_last_size(std::int64_t size) const {
     Sizes sizes = sizes_;
     sizes[last_] = size;
     return sizes;
@@ -131,7 +140,7 @@ class Lister {
   /// The last transformed axis, which a real transform halves.
   std::size_t last_;
   Sizes sizes_;
-  View input_{.place = {.array = Array::input}};
+  View input_{.location = {.array = Array::input}};
   View output_;
   std::vector<Sweep> sweeps_;
 };
@@ -142,17 +151,17 @@ bool Sweep::has_columns() const {
   return !loops.empty() && is_interleaved(loops.front(), {points});
 }
 
-Sweep Sweep::part(std::int64_t first, std::int64_t count) const {
+Sweep Sweep::subrange(std::int64_t first, std::int64_t count) const {
   Sweep made = *this;
   made.source.offset += first * loops.front().in_stride;
   made.target.offset += first * loops.front().out_stride;
   made.loops.front().size = count;
-  made.is_rest = is_rest || first > 0;
+  made.is_leftover = is_leftover || first > 0;
   return made;
 }
 
 std::vector<Sweep> list_sweeps(const plans::Transform& transform) {
-  std::vector<Sweep> sweeps = Lister(transform).list();
+  std::vector<Sweep> sweeps = SweepLister(transform).list();
   sweeps.back().scale = transform.scale;
   return sweeps;
 }

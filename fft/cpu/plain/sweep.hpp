@@ -11,47 +11,50 @@
 
 namespace stagefft::cpu {
 
+/// The plane holds the Nyquist plane between its sweeps. If the halved axis has only one point,
+/// that is all of the data.
 enum class Array : std::uint8_t {
   input,
   output,
-  plane,  ///< complex-to-real scratch: the Nyquist plane, or all if one point is halved
+  plane,  ///< scratch memory for a complex-to-real transform
 };
 
 /// Where a sweep reads or writes.
-struct Place {
+struct Location {
   Array array = Array::output;
   std::int64_t offset = 0;
   /// As in `Lines`. The real side of a real sweep ignores it.
   std::int64_t part_stride = 1;
 };
 
-/// The transforms along one axis. Offsets and strides count reals.
+/// A *sweep* transforms every line along one axis. Offsets and strides count reals.
 struct Sweep {
   Kind kind = Kind::complex;
   Direction direction = Direction::forward;
   double scale = 1.0;
-  Place source{};
-  Place target{};
-  /// A real sweep's size is the real side's, and at least 2.
+  Location source{};
+  Location target{};
+  /// The axis that is transformed. In a real sweep, its size counts the reals and is at least 2.
   plans::Axis points{};
   /// All other axes, fastest in the target first.
   std::vector<plans::Axis> loops{};
-  /// Complex-to-real: from the start of a source line to the real part of its last point.
-  std::int64_t nyquist = 0;
+  /// In a complex-to-real sweep, the distance from the start of a source line to Re(Nyquist).
+  std::int64_t nyquist_offset = 0;
   /// Whether it covers only the last frequency of a halved axis.
   bool nyquist_plane = false;
-  /// Whether it covers only what another has left of a loop.
-  bool is_rest = false;
+  /// Whether it has only the lines that were left over when the others were cut into strips.
+  bool is_leftover = false;
 
   /// The length of the complex transform that does the work.
   [[nodiscard]] std::int64_t packed_points() const {
     return kind == Kind::complex ? points.size : points.size / 2;
   }
   [[nodiscard]] std::int64_t elements() const { return packed_points() * plans::volume(loops); }
-  /// Whether the first loop's lines lie closer than their points, in the source or the target.
+  /// Whether the lines along the first loop are columns. That is, in the source or the target,
+  /// neighbouring lines lie closer together than neighbouring points.
   [[nodiscard]] bool has_columns() const;
-  /// With only `count` steps of the first loop.
-  [[nodiscard]] Sweep part(std::int64_t first, std::int64_t count) const;
+  /// The same sweep over only the indices [first, first + count) of the first loop.
+  [[nodiscard]] Sweep subrange(std::int64_t first, std::int64_t count) const;
 };
 
 /// The sweeps of a transform, in the order in which they run. The same ones serve in place and out

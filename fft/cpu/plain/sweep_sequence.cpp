@@ -10,26 +10,31 @@
 namespace stagefft::cpu {
 namespace {
 
-/// A strip of columns that fills half the second cache.
+/// Complex columns take two passes if a strip is larger than this, which is half the L2 cache.
 constexpr std::int64_t max_column_tile_bytes = 512 << 10;
-/// Real columns have no two passes, so their tile may outgrow the caches.
+/// LongColumns cannot do real columns, so their tile may outgrow the caches. Beyond this many
+/// complex points, they go to FourStep.
 constexpr std::int64_t longest_real_column = 1 << 15;
-/// A shorter one could not have the bits that it has in a batch.
+/// A shorter row would get other steps from FourStep than from OnePass, so its results alone and in
+/// a batch would not be bit-identical.
 constexpr std::int64_t shortest_four_step = 64;
 
 }  // namespace
 
 template <class Real>
-Program<Real>::Program(const plans::Transform& transform, int most_threads) {
+SweepSequence<Real>::SweepSequence(const plans::Transform& transform, int most_threads) {
   const std::vector<Kernel<Real>> kernels = best_kernels<Real>();
   for (const Sweep& sweep : list_sweeps(transform)) {
-    if (sweep.target.array == Array::plane) plane_elements_ = aligned<Real>(sweep.elements());
+    if (sweep.target.array == Array::plane)
+      plane_elements_ = round_to_cache_lines<Real>(sweep.elements());
     add(sweep, kernels, most_threads);
   }
 }
 
 template <class Real>
-void Program<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kernels, int most_threads) {
+void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kernels,
+                              int most_threads) {
+  // The widest kernel whose number of lanes `fits`, or else the narrowest.
   const auto widest = [&](auto fits) {
     return *std::find_if(kernels.begin(), kernels.end() - 1,
                          [&](const Kernel<Real>& kernel) { return fits(kernel.lanes); });
@@ -41,7 +46,8 @@ void Program<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kernels, i
   const plans::Axis lines = sweep.loops.front();
   const std::int64_t points = sweep.packed_points();
 
-  // Rows go side by side only while they are too short to fill the widest vectors by themselves.
+  // The lanes run across rows only while a row is too short to fill the widest vectors by itself,
+  // which takes lanes² points.
   const int most_lanes = kernels.front().lanes;
   const bool alone = lines.size < narrowest;
   const bool long_line =
@@ -50,61 +56,61 @@ void Program<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kernels, i
           : points >= shortest_four_step && (alone || points >= most_lanes * most_lanes);
   if (long_line) {
     const Kernel<Real> kernel = widest([&](int lanes) { return lanes * lanes <= points; });
-    parts_.push_back({sweep, std::make_unique<FourStep<Real>>(sweep, kernel, most_threads)});
+    entries_.push_back({sweep, std::make_unique<FourStep<Real>>(sweep, kernel, most_threads)});
     return;
   }
 
   const Kernel<Real> kernel = widest([&](int lanes) { return lanes <= lines.size; });
-  const std::int64_t left = lines.size > kernel.lanes ? lines.size % kernel.lanes : 0;
-  const Sweep whole = sweep.part(0, lines.size - left);
+  const std::int64_t leftover = lines.size > kernel.lanes ? lines.size % kernel.lanes : 0;
+  const Sweep whole = sweep.subrange(0, lines.size - leftover);
   const std::int64_t tile_bytes = points * kernel.lanes * 2 * std::int64_t{sizeof(Real)};
   if (sweep.kind == Kind::complex && tile_bytes > max_column_tile_bytes) {
-    parts_.push_back({whole, std::make_unique<LongColumns<Real>>(whole, kernel, most_threads)});
+    entries_.push_back({whole, std::make_unique<LongColumns<Real>>(whole, kernel, most_threads)});
   } else {
-    parts_.push_back({whole, std::make_unique<OnePass<Real>>(whole, kernel, most_threads)});
+    entries_.push_back({whole, std::make_unique<OnePass<Real>>(whole, kernel, most_threads)});
   }
-  if (left > 0) add(sweep.part(lines.size - left, left), kernels, most_threads);
+  if (leftover > 0) add(sweep.subrange(lines.size - leftover, leftover), kernels, most_threads);
 }
 
 template <class Real>
-void Program<Real>::run(Arrays<Real> arrays, Real* scratch, Traffic traffic) const noexcept {
+void SweepSequence<Real>::run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept {
   const auto writable = [&](Array array) { return array == Array::plane ? scratch : arrays.out; };
-  for (const auto& [sweep, sweeper] : parts_) {
-    const Place& source = sweep.source;
+  for (const auto& [sweep, sweeper] : entries_) {
+    const Location& source = sweep.source;
     const Real* in = source.array == Array::input ? arrays.in : writable(source.array);
     sweeper->run({in + source.offset, writable(sweep.target.array) + sweep.target.offset},
-                 scratch + (2 * plane_elements_), traffic);
+                 scratch + (2 * plane_elements_), hints);
   }
 }
 
 template <class Real>
-std::int64_t Program<Real>::scratch_elements(bool in_place) const {
+std::int64_t SweepSequence<Real>::scratch_elements(bool in_place) const {
   std::int64_t most = 0;
-  for (const auto& [sweep, sweeper] : parts_) {
+  for (const auto& [sweep, sweeper] : entries_) {
     const Array source = sweep.source.array;
     const Array read = in_place && source == Array::input ? Array::output : source;
     most = std::max(most, sweeper->scratch_elements(read == sweep.target.array));
   }
-  return plane_elements_ + aligned<Real>(most);
+  return plane_elements_ + round_to_cache_lines<Real>(most);
 }
 
 template <class Real>
-std::string Program<Real>::describe(int copies) const {
+std::string SweepSequence<Real>::describe(int copies) const {
   std::string lines;
   int number = 0;
-  for (const auto& [sweep, sweeper] : parts_) {
+  for (const auto& [sweep, sweeper] : entries_) {
     const int threads = copies * sweeper->threads();
     for (const std::string& pass : sweeper->describe()) {
       lines += text("  pass ", ++number, ": ", pass,
                     sweep.nyquist_plane ? ", in the Nyquist plane only" : "",
-                    sweep.is_rest ? ", for the lines left over" : "", ", on ", threads,
+                    sweep.is_leftover ? ", for the lines left over" : "", ", on ", threads,
                     threads == 1 ? " thread\n" : " threads\n");
     }
   }
   return lines;
 }
 
-template class Program<float>;
-template class Program<double>;
+template class SweepSequence<float>;
+template class SweepSequence<double>;
 
 }  // namespace stagefft::cpu

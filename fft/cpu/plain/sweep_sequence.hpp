@@ -10,30 +10,32 @@
 
 namespace stagefft::cpu {
 
-/// All the sweeps of a transform, each over its whole batch. What they compute does not depend on
-/// the threads.
+/// Runs the sweeps of a transform in turn, each over the whole batch. The results do not depend on
+/// the number of threads.
 template <class Real>
-class Program {
+class SweepSequence {
  public:
-  Program(const plans::Transform& transform, int most_threads);
+  SweepSequence(const plans::Transform& transform, int most_threads);
 
-  /// `scratch` is aligned to `tile_alignment`. It holds the plane, and then what each sweep needs.
-  void run(Arrays<Real> arrays, Real* scratch, Traffic traffic = {}) const noexcept;
-  /// In complex numbers, and a multiple of `tile_alignment` bytes.
+  /// `scratch` is aligned to a cache line. It holds Array::plane, and then the current sweeper's
+  /// own scratch memory.
+  void run(Arrays<Real> arrays, Real* scratch, CacheHints hints = {}) const noexcept;
+  /// The size of the scratch memory in complex numbers, which fill whole cache lines.
   [[nodiscard]] std::int64_t scratch_elements(bool in_place) const;
-  /// A line for each pass, when `copies` threads each run the program.
+  /// A line of text for each pass, given that `copies` threads each run the sequence.
   [[nodiscard]] std::string describe(int copies) const;
 
  private:
-  struct Part {
+  struct Entry {
     Sweep sweep;
     std::unique_ptr<const Sweeper<Real>> sweeper;
   };
 
-  /// Picks a sweeper. Lines that would leave its lanes idle become a sweep of their own.
+  /// Picks a sweeper and a vector width. If some lines are left over that do not fill a strip, they
+  /// become a further sweep, with narrower vectors.
   void add(Sweep sweep, const std::vector<Kernel<Real>>& kernels, int most_threads);
 
-  std::vector<Part> parts_;
+  std::vector<Entry> entries_;
   std::int64_t plane_elements_ = 0;
 };
 

@@ -9,15 +9,16 @@
 
 namespace stagefft::cpu {
 
-/// Runs one sweep. Immutable. Its bits do not depend on its threads or on whether it is in place.
+/// Runs one sweep, and does not change once it is made. Its results are bit-identical on any number
+/// of threads, and whether or not it runs in place.
 template <class Real>
 class Sweeper {
  public:
   virtual ~Sweeper() = default;
 
-  /// `scratch` is aligned to `tile_alignment`.
-  virtual void run(Arrays<Real> arrays, Real* scratch, Traffic traffic) const noexcept = 0;
-  /// In complex numbers.
+  /// `scratch` is aligned to a cache line.
+  virtual void run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept = 0;
+  /// The size of the scratch memory, in complex numbers.
   [[nodiscard]] virtual std::int64_t scratch_elements(bool in_place) const = 0;
   [[nodiscard]] virtual int threads() const = 0;
   /// A phrase for each pass.

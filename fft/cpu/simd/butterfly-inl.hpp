@@ -1,6 +1,6 @@
-// Up to five stages in registers.
+// Butterflies: DFTs of up to 32 points, or five stages, that stay in registers.
 
-// Highway includes this once for each target, flipping HWY_TARGET_TOGGLE in between.
+// Highway includes this once for each instruction set, flipping HWY_TARGET_TOGGLE in between.
 #if defined(STAGEFFT_CPU_BUTTERFLY) == defined(HWY_TARGET_TOGGLE)
 #ifdef STAGEFFT_CPU_BUTTERFLY
 #undef STAGEFFT_CPU_BUTTERFLY
@@ -17,56 +17,61 @@
 HWY_BEFORE_NAMESPACE();
 namespace stagefft::cpu::HWY_NAMESPACE {
 
-/// even ± w·odd, where w = exp(-2 pi i Turn / 32) and Turn < 16. Writing w as cos · (1 - i tan), or
-/// as sin · (cot - i), leaves six multiply-adds.
-template <std::size_t Turn, class Tag>
-STAGEFFT_PIECE void combine(Row<Tag>& even, Row<Tag>& odd) {
-  // Of the angle to the nearest axis.
+/// Replaces `even` and `odd` with even ± w·odd, where w = exp(-2πi·Exponent/32) and Exponent < 16.
+/// Writing w as cos·(1 - i·tan), or as sin·(cot - i), takes that down to six multiply-adds.
+template <std::size_t Exponent, class Tag>
+STAGEFFT_HELPER void radix_2(ComplexVec<Tag>& even, ComplexVec<Tag>& odd) {
+  // cos(2πk/32) and tan(2πk/32), where k measures the angle from w to the nearest axis. They are
+  // literals because they must be known at compile time.
   constexpr std::array cosines{1.0, 0.98078528040323044913, 0.92387953251128675613,
                                0.83146961230254523708, 0.70710678118654752440};
   constexpr std::array tangents{0.0, 0.19891236737965800691, 0.41421356237309504880,
                                 0.66817863791929891999};
-  constexpr std::size_t angle = Turn % 8;
+  constexpr std::size_t angle = Exponent % 8;
   constexpr std::size_t nearest = std::min(angle, 8 - angle);
   const auto factor = hn::Set(Tag{}, static_cast<RealOf<Tag>>(cosines[nearest]));
   const auto tangent = hn::Set(Tag{}, static_cast<RealOf<Tag>>(tangents[nearest % 4]));
 
-  Row<Tag> turned = odd;  // but for the factor, and for -i from Turn 8 on
+  // w·odd is factor·rotated, or -i·factor·rotated if Exponent >= 8.
+  ComplexVec<Tag> rotated = odd;
   if constexpr (angle > 4) {
-    turned = {hn::MulAdd(tangent, odd.real, odd.imag), hn::MulSub(tangent, odd.imag, odd.real)};
+    rotated = {hn::MulAdd(tangent, odd.real, odd.imag), hn::MulSub(tangent, odd.imag, odd.real)};
   } else if constexpr (angle == 4) {
-    turned = {hn::Add(odd.real, odd.imag), hn::Sub(odd.imag, odd.real)};
+    rotated = {hn::Add(odd.real, odd.imag), hn::Sub(odd.imag, odd.real)};
   } else if constexpr (angle > 0) {
-    turned = {hn::MulAdd(tangent, odd.imag, odd.real), hn::NegMulAdd(tangent, odd.real, odd.imag)};
+    rotated = {hn::MulAdd(tangent, odd.imag, odd.real), hn::NegMulAdd(tangent, odd.real, odd.imag)};
   }
 
-  const auto split = [&](hn::Vec<Tag> base, hn::Vec<Tag> term, hn::Vec<Tag>& sum,
-                         hn::Vec<Tag>& difference) HWY_ATTR {
+  const auto add_and_subtract = [&](hn::Vec<Tag> base, hn::Vec<Tag> term, hn::Vec<Tag>& sum,
+                                    hn::Vec<Tag>& difference) HWY_ATTR {
     sum = angle == 0 ? hn::Add(base, term) : hn::MulAdd(factor, term, base);
     difference = angle == 0 ? hn::Sub(base, term) : hn::NegMulAdd(factor, term, base);
   };
-  if constexpr (Turn < 8) {
-    split(even.real, turned.real, even.real, odd.real);
-    split(even.imag, turned.imag, even.imag, odd.imag);
+  if constexpr (Exponent < 8) {
+    add_and_subtract(even.real, rotated.real, even.real, odd.real);
+    add_and_subtract(even.imag, rotated.imag, even.imag, odd.imag);
   } else {
-    split(even.real, turned.imag, even.real, odd.real);
-    split(even.imag, turned.real, odd.imag, even.imag);
+    add_and_subtract(even.real, rotated.imag, even.real, odd.real);
+    add_and_subtract(even.imag, rotated.real, odd.imag, even.imag);
   }
 }
 
 /// Keeps a butterfly's outputs for the next stage.
 template <class Tag, std::size_t Count>
 struct Registers {
-  [[nodiscard]] STAGEFFT_PIECE Row<Tag> load(std::size_t index) const { return rows[index]; }
-  STAGEFFT_PIECE void store(std::size_t index, Row<Tag> row) { rows[index] = row; }
-  std::array<Row<Tag>, Count> rows;
+  [[nodiscard]] STAGEFFT_HELPER ComplexVec<Tag> load(std::size_t index) const {
+    return values[index];
+  }
+  STAGEFFT_HELPER void store(std::size_t index, ComplexVec<Tag> value) { values[index] = value; }
+  std::array<ComplexVec<Tag>, Count> values;
 };
 
-/// The forward DFT of the inputs First, First + Stride and so on. It loads each as late as it can,
-/// and all of them before it stores.
+/// The forward DFT of the `Radix` inputs First, First + Stride and so on. It gets them from
+/// `source.load(index)`, and gives the results to `target.store(index, value)`. It loads each input
+/// as late as it can, but all of them before it stores, so it can work in place.
 template <class Tag, std::size_t Radix, std::size_t First = 0, std::size_t Stride = 1, class Source,
           class Target>
-STAGEFFT_PIECE void butterfly(const Source& source, Target& target) {
+STAGEFFT_HELPER void butterfly(const Source& source, Target& target) {
   if constexpr (Radix == 1) {
     target.store(0, source.load(First));
   } else {
@@ -75,9 +80,9 @@ STAGEFFT_PIECE void butterfly(const Source& source, Target& target) {
     butterfly<Tag, Radix / 2, First, 2 * Stride>(source, even);
     butterfly<Tag, Radix / 2, First + Stride, 2 * Stride>(source, odd);
     unroll<Radix / 2>([&](auto index) HWY_ATTR {
-      combine<index * (32 / Radix)>(even.rows[index], odd.rows[index]);
-      target.store(index, even.rows[index]);
-      target.store(index + (Radix / 2), odd.rows[index]);
+      radix_2<index * (32 / Radix)>(even.values[index], odd.values[index]);
+      target.store(index, even.values[index]);
+      target.store(index + (Radix / 2), odd.values[index]);
     });
   }
 }

@@ -2,8 +2,8 @@
 
 #include "fft/cpu/simd/kernel.hpp"
 
-// Tiles keep vectors in structs and arrays, which SVE's sizeless types forbid; NEON serves there.
-// Few processors have SSSE3 without SSE4.
+// The kernels keep vectors in structs and arrays, which the sizeless types of SVE and RVV forbid.
+// Processors with SVE use NEON instead. Few processors have SSSE3 without SSE4.
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "fft/cpu/simd/kernel.cpp"
@@ -20,44 +20,48 @@ HWY_BEFORE_NAMESPACE();
 namespace stagefft::cpu::HWY_NAMESPACE {
 namespace {
 
-/// Multiplies point k of every line by w^(k exponent).
+/// Multiplies point k of every line by w^(k·twiddle_index).
 template <class Tag, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void twiddle_columns(const RootTable& roots, std::int64_t points,
                                    const Panel<Real>& panel, Tile<Tag> tile) {
   for (std::int64_t point = 1; point < points; ++point) {
-    const auto root = Row<Tag>::broadcast(std::complex<Real>(roots.power(point * panel.position)));
+    const auto root =
+        ComplexVec<Tag>::broadcast(std::complex<Real>(roots.power(point * panel.twiddle_index)));
     for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
       (tile.load(point, strip) * root).store(tile.at(point, strip));
     }
   }
 }
 
+/// Kernel::run. In full, a pass loads the tile, runs the steps in it and stores it. Where it can,
+/// the first step loads from the source itself, and the last stores to the target.
 template <class Tag, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void run(const Pass<Real>& pass, const Panel<Real>& panel, Real* memory) noexcept {
   const Tile<Tag> tile(memory, panel.strips);
-  const Access in = access<Tag>(panel.source, panel.width, pass.points);
-  const Access out = access<Tag>(panel.target, panel.width, pass.results());
+  const Access in = access_for<Tag>(panel.source, panel.width, pass.points);
+  const Access out = access_for<Tag>(panel.target, panel.width, pass.results());
 
   if (run_in_registers<Tag>(pass, panel, in, out)) return;
-  const bool folds_first = pass.real && pass.direction == Direction::inverse;
-  const bool folds_last = pass.real && pass.direction == Direction::forward;
+  const bool fix_up_first = pass.real && pass.direction == Direction::inverse;
+  const bool fix_up_last = pass.real && pass.direction == Direction::forward;
   const bool steps_load =
-      in == Access::across && !folds_first && !pass.steps.empty() && pass.steps.front().radix < 32;
-  const bool steps_store = out == Access::across && !folds_last && !pass.twiddles &&
+      in == Access::across && !fix_up_first && !pass.steps.empty() && pass.steps.front().radix < 32;
+  const bool steps_store = out == Access::across && !fix_up_last && !pass.twiddles &&
                            !pass.column_roots && (steps_load || pass.steps.size() > 1);
 
-  if (!steps_load) load(pass, panel, tile, in);
-  if (folds_first) fold(pass, panel, tile);
+  if (!steps_load) load_tile(pass, panel, tile, in);
+  if (fix_up_first) fix_up_tile(pass, panel, tile);
   if (!pass.steps.empty()) run_steps(pass, panel, tile, steps_load, steps_store);
-  if (folds_last) fold(pass, panel, tile);
+  if (fix_up_last) fix_up_tile(pass, panel, tile);
   if (pass.column_roots) twiddle_columns(*pass.column_roots, pass.points, panel, tile);
-  if (!steps_store) store(pass, panel, tile, out);
+  if (!steps_store) store_tile(pass, panel, tile, out);
 }
 
+/// Adds the kernel for this vector, and those for each half of it down to 128 bits.
 template <class Tag>
 void add_kernels(std::vector<Kernel<RealOf<Tag>>>& kernels) {
-  static_assert(sizeof(hn::Vec<Tag>) <= tile_alignment);
-  kernels.push_back({hwy::TargetName(HWY_TARGET), lanes<Tag>, run<Tag>, fold_line<Tag>});
+  static_assert(sizeof(hn::Vec<Tag>) <= cache_line_bytes);
+  kernels.push_back({hwy::TargetName(HWY_TARGET), lanes<Tag>, run<Tag>, fix_up_line<Tag>});
   if constexpr (sizeof(hn::Vec<Tag>) > 16) add_kernels<hn::Half<Tag>>(kernels);
 }
 

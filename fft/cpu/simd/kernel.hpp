@@ -10,12 +10,13 @@
 
 namespace stagefft::cpu {
 
-/// In place of a stride to imaginary parts: they load as zero, and are not stored. No array has
-/// this stride, whereas an input may have a stride of 0.
+/// A `part_stride` that means that there are no imaginary parts: they load as zero, and are not
+/// stored. It is not 0, because an input may really have that stride.
 inline constexpr std::int64_t real_parts_only = std::numeric_limits<std::int64_t>::min();
 
-/// Lines of complex numbers, in *strips* of one line for each lane of a vector. Strides count
-/// reals.
+/// Where some lines of complex numbers lie in memory. They come in *strips*, which have one line
+/// for each lane of a vector. Strides count reals, so a stride of 2 leads to the neighbouring
+/// complex number.
 template <class Real>
 struct Lines {
   Real* data;
@@ -29,7 +30,7 @@ struct Lines {
   [[nodiscard]] Real* at(std::int64_t point, std::int64_t strip) const {
     return data + ((point * point_stride) + (strip * strip_stride));
   }
-  /// The points first, first + step and so on.
+  /// The same lines with only the points first, first + step and so on.
   [[nodiscard]] Lines every(std::int64_t step, std::int64_t first) const {
     return {at(first, 0), step * point_stride, line_stride, strip_stride, part_stride};
   }
@@ -38,12 +39,13 @@ struct Lines {
   }
 };
 
-/// What helps with data that is not in the caches.
-struct Traffic {
+/// How a kernel should treat data that is not in the caches.
+struct CacheHints {
   /// Null if there is nothing to prefetch.
-  Ahead* ahead = nullptr;
-  /// The target will leave the caches before it is read, so stores may bypass them.
-  bool streams = false;
+  Prefetcher* prefetcher = nullptr;
+  /// Whether non-temporal stores are allowed. They bypass the caches, which pays if the target
+  /// would be evicted before it is read.
+  bool non_temporal = false;
 };
 
 /// The strips that go through a pass together. The source and the target may be the same memory.
@@ -54,28 +56,34 @@ struct Panel {
   std::int64_t strips = 1;
   /// The lines in each strip, which may be fewer than the lanes.
   std::int64_t width = 1;
-  /// Which twiddles it takes: the number of its first strip or, of columns, its exponent.
-  std::int64_t position = 0;
-  /// If the source is half a spectrum, the reals from its Re(DC) to its Re(Nyquist).
-  std::int64_t nyquist = 0;
-  Traffic traffic{};
-  /// The strips belong to different transforms, and all have the first one's `position`.
-  bool one_position = false;
+  /// Selects the twiddles. For Pass::twiddles and for a LineFixUp, it is the number of the first
+  /// strip. For Pass::column_roots, point k is multiplied by w^(k·twiddle_index).
+  std::int64_t twiddle_index = 0;
+  /// If the source is half a spectrum, the distance in reals from Re(DC) to Re(Nyquist).
+  std::int64_t nyquist_offset = 0;
+  CacheHints hints{};
+  /// Whether all strips take the same twiddles, because they are the same strip of different
+  /// transforms.
+  bool same_twiddles = false;
 };
 
-/// The strips that a tile has room for. It is odd, which spreads a strip over the cache's sets.
+/// How many strips the tile for a panel has room for. The count is odd, which spreads the points of
+/// a strip over the sets of the cache.
 constexpr std::int64_t tile_pitch(std::int64_t strips) { return strips | 1; }
 
-/// The vector code for one instruction set and width. All widths of one set give the same bits.
+/// The vector code for one instruction set and one width. All widths of one instruction set give
+/// bit-identical results.
 template <class Real>
 struct Kernel {
-  /// Such as "AVX3".
+  /// Highway's name for the instruction set, such as "AVX3".
   const char* target;
   int lanes;
-  /// `tile` has room for `tile_pitch` strips of the results, and is aligned to `tile_alignment`.
+  /// Takes a panel through a pass. `tile` is aligned to a cache line, and has room for
+  /// `pass.results()` points of `tile_pitch(panel.strips)` strips.
   void (*run)(const Pass<Real>& pass, const Panel<Real>& panel, Real* tile) noexcept;
-  /// Folds some strips of one line, along which the lanes run. The source may be the target.
-  void (*fold)(const LineFold<Real>& fold, const Panel<Real>& panel) noexcept;
+  /// Does the real fix-up on some strips of one long line, along which the lanes run. The source
+  /// may be the target.
+  void (*fix_up)(const LineFixUp<Real>& fix_up, const Panel<Real>& panel) noexcept;
 };
 
 using KernelLists = std::tuple<std::vector<Kernel<float>>, std::vector<Kernel<double>>>;

@@ -1,11 +1,12 @@
-// Moves a panel between memory and its tile, where the steps cannot.
+// Moves a panel between memory and its tile, for the layouts that the steps cannot load or store
+// themselves.
 
-// Highway includes this once for each target, flipping HWY_TARGET_TOGGLE in between.
-#if defined(STAGEFFT_CPU_MOVES) == defined(HWY_TARGET_TOGGLE)
-#ifdef STAGEFFT_CPU_MOVES
-#undef STAGEFFT_CPU_MOVES
+// Highway includes this once for each instruction set, flipping HWY_TARGET_TOGGLE in between.
+#if defined(STAGEFFT_CPU_LOAD_STORE) == defined(HWY_TARGET_TOGGLE)
+#ifdef STAGEFFT_CPU_LOAD_STORE
+#undef STAGEFFT_CPU_LOAD_STORE
 #else
-#define STAGEFFT_CPU_MOVES
+#define STAGEFFT_CPU_LOAD_STORE
 #endif
 
 #include <algorithm>
@@ -20,16 +21,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace stagefft::cpu::HWY_NAMESPACE {
 
+/// How a strip's points can be moved between memory and vectors.
 enum class Access : std::uint8_t {
-  across,        ///< a Row is contiguous in memory, with its parts interleaved
-  across_parts,  ///< its real parts are contiguous, and so are its imaginary parts
+  across,        ///< neighbouring lines are neighbours in memory, as columns are
+  across_parts,  ///< the same, but real and imaginary parts are in separate runs
   along,         ///< each line is contiguous, so squares are transposed in registers
-  dense,         ///< lines are shorter than a vector, and follow each other
-  by_element,
+  dense,         ///< lines are shorter than a vector, and have no gaps between them
+  by_element,    ///< anything else, which is moved one number at a time
 };
 
+/// The fastest access to strips of `width` lines, each of `points` points.
 template <class Tag, class Element>
-STAGEFFT_PIECE Access access(const Lines<Element>& lines, std::int64_t width, std::int64_t points) {
+STAGEFFT_HELPER Access access_for(const Lines<Element>& lines, std::int64_t width,
+                                  std::int64_t points) {
   const bool full = width == lanes<Tag>;
   if (lines.part_stride != 1) {
     const bool across = full && lines.line_stride == 1 && lines.part_stride != real_parts_only;
@@ -42,10 +46,11 @@ STAGEFFT_PIECE Access access(const Lines<Element>& lines, std::int64_t width, st
   return dense ? Access::dense : Access::by_element;
 }
 
-/// Fills a Row in aligned memory from `width` lines. Its other lanes repeat the first.
+/// Copies one point of `width` lines to `to`, which is aligned and laid out as a ComplexVec. Any
+/// lanes that are left over repeat the first line.
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_PIECE void gather(const Real* from, const Lines<const Real>& lines, std::int64_t width,
-                           Real* row) {
+STAGEFFT_HELPER void gather(const Real* from, const Lines<const Real>& lines, std::int64_t width,
+                            Real* to) {
   static constexpr auto lane = [] {
     std::array<std::uint8_t, lanes<Tag>> table{};
     for (std::size_t line = 0; line < table.size(); ++line)
@@ -53,19 +58,21 @@ STAGEFFT_PIECE void gather(const Real* from, const Lines<const Real>& lines, std
     return table;
   }();
   const std::int64_t part = lines.part_stride;
-  Row<Tag>::broadcast({from[0], part == real_parts_only ? 0 : from[part]}).store(row);
+  ComplexVec<Tag>::broadcast({from[0], part == real_parts_only ? 0 : from[part]}).store(to);
   for (std::int64_t line = 1; line < std::min<std::int64_t>(width, lanes<Tag>); ++line) {
     from += lines.line_stride;
-    Real* real = row + lane[line];
+    Real* real = to + lane[line];
     real[0] = from[0];
     if (part != real_parts_only) real[lanes<Tag>] = from[part];
   }
 }
 
+/// Stores one point of `width` lines.
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_PIECE void scatter(Row<Tag> row, Real* to, const Lines<Real>& lines, std::int64_t width) {
-  alignas(tile_alignment) std::array<Real, 2 * lanes<Tag>> pairs;
-  store_interleaved(row, pairs.data());
+STAGEFFT_HELPER void scatter(ComplexVec<Tag> value, Real* to, const Lines<Real>& lines,
+                             std::int64_t width) {
+  alignas(cache_line_bytes) std::array<Real, 2 * lanes<Tag>> pairs;
+  store_interleaved(value, pairs.data());
   const std::int64_t part = lines.part_stride;
   for (const Real* pair = pairs.data(); width-- > 0; pair += 2, to += lines.line_stride) {
     if (part == 1) {
@@ -77,99 +84,105 @@ STAGEFFT_PIECE void scatter(Row<Tag> row, Real* to, const Lines<Real>& lines, st
   }
 }
 
-// The factors of a strip's results.
+// A strip's results are multiplied by factors as they are stored. The two kinds below give the
+// factor for a point with `load(point)`.
 
 template <class Tag>
-struct Scale {
-  STAGEFFT_PIECE Scale(const Pass<RealOf<Tag>>& pass, const Panel<RealOf<Tag>>& /*panel*/,
-                       std::int64_t /*strip*/)
+struct ScaleFactors {
+  STAGEFFT_HELPER ScaleFactors(const Pass<RealOf<Tag>>& pass, const Panel<RealOf<Tag>>& /*panel*/,
+                               std::int64_t /*strip*/)
       : scale(pass.scale) {}
-  [[nodiscard]] STAGEFFT_PIECE hn::Vec<Tag> load(std::size_t /*point*/) const {
+  [[nodiscard]] STAGEFFT_HELPER hn::Vec<Tag> load(std::size_t /*point*/) const {
     return hn::Set(Tag{}, scale);
   }
 
   RealOf<Tag> scale;
 };
 
-/// Without `Far`, the strip must be among the first.
-template <class Tag, bool Far = true>
-struct Twiddle {
-  STAGEFFT_PIECE Twiddle(const Twiddles<RealOf<Tag>>& twiddles, std::int64_t strip)
+/// Without `WithRatios`, the strip must lie within the table of the Twiddles.
+template <class Tag, bool WithRatios = true>
+struct TwiddleFactors {
+  STAGEFFT_HELPER TwiddleFactors(const Twiddles<RealOf<Tag>>& twiddles, std::int64_t strip)
       : roots(twiddles.of(strip)) {}
-  STAGEFFT_PIECE Twiddle(const Pass<RealOf<Tag>>& pass, const Panel<RealOf<Tag>>& panel,
-                         std::int64_t strip)
-      : Twiddle(*pass.twiddles, panel.position + (panel.one_position ? 0 : strip)) {}
-  [[nodiscard]] STAGEFFT_PIECE Row<Tag> load(std::size_t point) const {
-    const Row<Tag> near = Row<Tag>::load(roots.near + (point * 2 * lanes<Tag>));
-    return Far ? near * Row<Tag>::broadcast(roots.far[point]) : near;
+  STAGEFFT_HELPER TwiddleFactors(const Pass<RealOf<Tag>>& pass, const Panel<RealOf<Tag>>& panel,
+                                 std::int64_t strip)
+      : TwiddleFactors(*pass.twiddles, panel.twiddle_index + (panel.same_twiddles ? 0 : strip)) {}
+  [[nodiscard]] STAGEFFT_HELPER ComplexVec<Tag> load(std::size_t point) const {
+    const ComplexVec<Tag> entry = ComplexVec<Tag>::load(roots.table + (point * 2 * lanes<Tag>));
+    return WithRatios ? entry * ComplexVec<Tag>::broadcast(roots.ratios[point]) : entry;
   }
 
   typename Twiddles<RealOf<Tag>>::Strip roots;
 };
 
-/// Between the vectors of a *square*: `Count / 2` points of each line of a strip.
+/// A *square* is `Count` vectors that are transposed together, and holds `Count / 2` points of each
+/// line of a strip. Each vector is part of one line, or with Access::dense it is several whole
+/// lines. This is the distance in memory from one vector to the next.
 template <class Tag, std::size_t Count, class Element>
-STAGEFFT_PIECE std::int64_t spacing(const Lines<Element>& lines) {
+STAGEFFT_HELPER std::int64_t square_stride(const Lines<Element>& lines) {
   return Count == lanes<Tag> ? lines.line_stride : lanes<Tag>;
 }
 
-/// Calls `rows.store(first + i, row)` for each of a square's points.
-template <class Tag, std::size_t Count, class Rows>
-STAGEFFT_PIECE void load_square(Spaced<const RealOf<Tag>> address, Rows& rows, std::size_t first) {
+/// Loads a square, and calls `points.store(first + i, value)` for each of its points i.
+template <class Tag, std::size_t Count, class Points>
+STAGEFFT_HELPER void load_square(Strided<const RealOf<Tag>> address, Points& points,
+                                 std::size_t first) {
   Vectors<Tag, Count> vectors;
   unroll<Count>([&](auto each) HWY_ATTR { vectors[each] = hn::LoadU(Tag{}, address[each]); });
   from_lines<Tag>(vectors);
   unroll<Count / 2>([&](auto each) HWY_ATTR {
-    rows.store(first + each, {vectors[2 * each], vectors[(2 * each) + 1]});
+    points.store(first + each, {vectors[2 * each], vectors[(2 * each) + 1]});
   });
 }
 
-/// The same with `rows.load(first + i)`, times `factors`.
-template <class Tag, std::size_t Count, class Rows, class Factors>
-STAGEFFT_PIECE void store_square(const Rows& rows, std::size_t first, const Factors& factors,
-                                 Spaced<RealOf<Tag>> address, bool stream) {
+/// Stores a square whose point i is `points.load(first + i)` times `factors.load(first + i)`.
+template <class Tag, std::size_t Count, class Points, class Factors>
+STAGEFFT_HELPER void store_square(const Points& points, std::size_t first, const Factors& factors,
+                                  Strided<RealOf<Tag>> address, bool non_temporal) {
   Vectors<Tag, Count> vectors;
   unroll<Count / 2>([&](auto each) HWY_ATTR {
-    const Row<Tag> row = rows.load(first + each) * factors.load(first + each);
-    vectors[2 * each] = row.real;
-    vectors[(2 * each) + 1] = row.imag;
+    const ComplexVec<Tag> value = points.load(first + each) * factors.load(first + each);
+    vectors[2 * each] = value.real;
+    vectors[(2 * each) + 1] = value.imag;
   });
   to_lines<Tag>(vectors);
-  store_vectors<Tag>(vectors, address, stream);
+  store_vectors<Tag>(vectors, address, non_temporal);
 }
 
-/// One strip of a tile. Points are stored in their places, and loaded in order.
+/// One strip of a tile. It stores inputs in digit-reversed order, and loads results in natural
+/// order.
 template <class Tag>
 struct TileStrip {
-  [[nodiscard]] STAGEFFT_PIECE Row<Tag> load(std::size_t point) const {
-    return Row<Tag>::load(rows[point]);
+  [[nodiscard]] STAGEFFT_HELPER ComplexVec<Tag> load(std::size_t point) const {
+    return ComplexVec<Tag>::load(address[point]);
   }
-  STAGEFFT_PIECE void store(std::size_t point, Row<Tag> row) const {
-    row.store(rows[places[point]]);
+  STAGEFFT_HELPER void store(std::size_t point, ComplexVec<Tag> value) const {
+    value.store(address[digit_reversed[point]]);
   }
 
-  Spaced<RealOf<Tag>> rows;
-  const std::int32_t* places = nullptr;
+  Strided<RealOf<Tag>> address;
+  const std::int32_t* digit_reversed = nullptr;
 };
 
 template <class Tag, std::size_t Count, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void load_squares(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile) {
   const auto points = static_cast<std::size_t>(pass.points);
-  const std::int64_t stride = spacing<Tag, Count>(panel.source);
+  const std::int64_t stride = square_stride<Tag, Count>(panel.source);
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
-    const TileStrip<Tag> rows{{tile.at(0, strip), tile.point_stride}, pass.places.data()};
+    const TileStrip<Tag> in_tile{{tile.at(0, strip), tile.point_stride},
+                                 pass.digit_reversed.data()};
     const Real* lines = panel.source.at(0, strip);
     for (std::size_t point = 0; point < points; point += Count / 2) {
-      report(panel.traffic.ahead, Count / 2);
-      load_square<Tag, Count>({lines + (2 * point), opaque(stride)}, rows, point);
+      report_progress(panel.hints.prefetcher, Count / 2);
+      load_square<Tag, Count>({lines + (2 * point), opaque(stride)}, in_tile, point);
     }
   }
 }
 
-/// Each point goes to its place in the tile.
+/// Fills the tile from the panel's source, in digit-reversed order.
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_PIECE void load(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
-                         Access access) {
+STAGEFFT_HELPER void load_tile(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
+                               Access access) {
   if constexpr (lanes<Tag> > 1) {
     if (access == Access::along) return load_squares<Tag, lanes<Tag>>(pass, panel, tile);
   }
@@ -183,12 +196,12 @@ STAGEFFT_PIECE void load(const Pass<Real>& pass, const Panel<Real>& panel, Tile<
   for (std::int64_t point = 0; point < pass.points; ++point) {
     for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
       const Real* from = lines.at(point, strip);
-      Real* to = tile.at(pass.places[point], strip);
+      Real* to = tile.at(pass.digit_reversed[point], strip);
       if (access == Access::across) {
         load_interleaved<Tag>(from).store(to);
       } else if (access == Access::across_parts) {
-        Row<Tag>{to_row_order<Tag>(hn::LoadU(Tag{}, from)),
-                 to_row_order<Tag>(hn::LoadU(Tag{}, from + lines.part_stride))}
+        ComplexVec<Tag>{to_lane_order<Tag>(hn::LoadU(Tag{}, from)),
+                        to_lane_order<Tag>(hn::LoadU(Tag{}, from + lines.part_stride))}
             .store(to);
       } else {
         gather<Tag>(from, lines, panel.width, to);
@@ -197,70 +210,73 @@ STAGEFFT_PIECE void load(const Pass<Real>& pass, const Panel<Real>& panel, Tile<
   }
 }
 
-/// Returns how many points whole squares cover.
+/// Stores as many points as make whole squares, and returns how many that is.
 template <class Tag, std::size_t Count, class Factors, class Real = RealOf<Tag>>
 STAGEFFT_LOOP std::int64_t store_squares(const Pass<Real>& pass, const Panel<Real>& panel,
                                          Tile<Tag> tile) {
   const auto points = static_cast<std::size_t>(pass.results()) / (Count / 2) * (Count / 2);
-  const std::int64_t stride = spacing<Tag, Count>(panel.target);
-  const bool stream = can_stream<Tag>(panel, false);
+  const std::int64_t stride = square_stride<Tag, Count>(panel.target);
+  const bool non_temporal = use_non_temporal<Tag>(panel, false);
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
     const Factors factors(pass, panel, strip);
     Real* lines = panel.target.at(0, strip);
     for (std::size_t point = 0; point < points; point += Count / 2) {
-      const TileStrip<Tag> rows{{tile.at(0, strip), opaque(tile.point_stride)}};
-      report(panel.traffic.ahead, Count / 2);
-      store_square<Tag, Count>(rows, point, factors, {lines + (2 * point), opaque(stride)}, stream);
+      const TileStrip<Tag> in_tile{{tile.at(0, strip), opaque(tile.point_stride)}};
+      report_progress(panel.hints.prefetcher, Count / 2);
+      store_square<Tag, Count>(in_tile, point, factors, {lines + (2 * point), opaque(stride)},
+                               non_temporal);
     }
   }
   return static_cast<std::int64_t>(points);
 }
 
-/// The points from `first` on, a Row at a time.
+/// Stores the points from `first` on, one at a time.
 template <class Tag, class Factors, class Real = RealOf<Tag>>
-STAGEFFT_PIECE void store_rows(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
-                               Access access, std::int64_t first) {
+STAGEFFT_HELPER void store_points(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
+                                  Access access, std::int64_t first) {
   const Lines<Real> lines = panel.target;
   const std::int64_t points = pass.results();
   for (std::int64_t point = first; point < points; ++point) {
     for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
-      const Row<Tag> row = tile.load(point, strip) * Factors(pass, panel, strip).load(point);
+      const ComplexVec<Tag> value =
+          tile.load(point, strip) * Factors(pass, panel, strip).load(point);
       Real* to = lines.at(point, strip);
       if (access == Access::across) {
-        store_interleaved(row, to);
+        store_interleaved(value, to);
       } else if (access == Access::across_parts) {
-        hn::StoreU(to_line_order<Tag>(row.real), Tag{}, to);
-        hn::StoreU(to_line_order<Tag>(row.imag), Tag{}, to + lines.part_stride);
+        hn::StoreU(to_line_order<Tag>(value.real), Tag{}, to);
+        hn::StoreU(to_line_order<Tag>(value.imag), Tag{}, to + lines.part_stride);
       } else {
-        scatter(row, to, lines, panel.width);
+        scatter(value, to, lines, panel.width);
       }
     }
   }
 }
 
+/// Stores the tile to the panel's target, times the twiddles or the scale.
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_PIECE void store(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
-                          Access access) {
-  if (pass.twiddles) {  // the target is the middle, whose lines are contiguous
+STAGEFFT_HELPER void store_tile(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
+                                Access access) {
+  if (pass.twiddles) {  // the target is FourStep's intermediate, whose lines are contiguous
     if constexpr (lanes<Tag> > 1) {
-      store_squares<Tag, lanes<Tag>, Twiddle<Tag>>(pass, panel, tile);
+      store_squares<Tag, lanes<Tag>, TwiddleFactors<Tag>>(pass, panel, tile);
     } else {
-      store_rows<Tag, Twiddle<Tag>>(pass, panel, tile, access, 0);
+      store_points<Tag, TwiddleFactors<Tag>>(pass, panel, tile, access, 0);
     }
     return;
   }
   std::int64_t stored = 0;
   if constexpr (lanes<Tag> > 1) {
     if (access == Access::along)
-      stored = store_squares<Tag, lanes<Tag>, Scale<Tag>>(pass, panel, tile);
+      stored = store_squares<Tag, lanes<Tag>, ScaleFactors<Tag>>(pass, panel, tile);
   }
   if constexpr (lanes<Tag> > 4) {
     if (access == Access::dense) {
-      stored = pass.results() == 2 ? store_squares<Tag, 4, Scale<Tag>>(pass, panel, tile)
-                                   : store_squares<Tag, 8, Scale<Tag>>(pass, panel, tile);
+      stored = pass.results() == 2 ? store_squares<Tag, 4, ScaleFactors<Tag>>(pass, panel, tile)
+                                   : store_squares<Tag, 8, ScaleFactors<Tag>>(pass, panel, tile);
     }
   }
-  store_rows<Tag, Scale<Tag>>(pass, panel, tile, access, stored);
+  store_points<Tag, ScaleFactors<Tag>>(pass, panel, tile, access, stored);
 }
 
 }  // namespace stagefft::cpu::HWY_NAMESPACE

@@ -12,33 +12,36 @@
 
 namespace stagefft::cpu {
 
-/// The radix of each step of a line, first to last: as few as can be, of at most 16.
+/// The radix of each step of a line, first to last. The steps are as few and as even as they can be
+/// with radices of at most 16. For example, 512 points take 8, 8 and 8.
 std::vector<int> radices_for(std::int64_t points);
 
-/// In each of `blocks` blocks, joins `radix` neighbouring transforms of `span` points into one.
+/// One step of a decimation in time. It makes `subtransforms` transforms of span·radix points, each
+/// from `radix` neighbouring transforms of `span` points.
 template <class Real>
 struct Step {
   int radix;
   std::int64_t span;
-  std::int64_t blocks;
-  /// For each of the span's frequencies, a twiddle for each input but the first.
+  std::int64_t subtransforms;
+  /// The twiddles: radix - 1 for each of the `span` frequencies, since the first input needs none.
   std::vector<std::complex<Real>> roots{};
 };
 
-enum class Form : std::uint8_t {
+enum class LineForm : std::uint8_t {
   complex,
-  row,  ///< complex too. Up to 32 points are one step, which can do without a tile.
+  row,  ///< complex, but 32 points are also a single step, so that they need no tile
   real,
 };
 
 /// The arithmetic of one trip over the data: an FFT of each line, and then twiddles or a scale.
 template <class Real>
 struct Pass {
-  Pass(std::int64_t complex_points, Direction sign, double factor, Form line_form = Form::complex);
+  Pass(std::int64_t complex_points, Direction sign, double factor,
+       LineForm line_form = LineForm::complex);
 
-  /// Of the transform that each line undergoes.
+  /// The length of a line as the user counts it, which is in reals if the line is real.
   [[nodiscard]] std::int64_t length() const { return real ? 2 * points : points; }
-  /// The points that are stored, and that the tile holds.
+  /// How many points of a line are stored. The tile has room for as many.
   [[nodiscard]] std::int64_t results() const {
     return points + int{real && direction == Direction::forward};
   }
@@ -46,27 +49,31 @@ struct Pass {
   std::int64_t points;
   Direction direction;
   Real scale;
-  /// A line is 2·points reals, taken in pairs, on one side, and points + 1 frequencies on the
-  /// other. A forward pass starts from the reals, and an inverse one ends with them.
+  /// Whether a line is 2·points reals on one side, taken in pairs as complex numbers, and points +
+  /// 1 frequencies on the other. A forward pass starts from the reals, and an inverse one ends with
+  /// them.
   bool real;
   std::vector<Step<Real>> steps{};
-  /// Where in the tile each point starts: at its index with the digits reversed.
-  std::vector<std::int32_t> places{0};
-  /// If it is real, what fold-inl.hpp multiplies by, for k <= points / 2.
-  std::vector<std::complex<Real>> fold_roots{};
-  // The first of two passes has one of these, and no scale.
+  /// For each input point, its position in the tile. That is its index with the digits reversed.
+  std::vector<std::int32_t> digit_reversed{0};
+  /// In a real pass, the roots for the real fix-up of the points k = 0 to points / 2.
+  std::vector<std::complex<Real>> fix_up_roots{};
+  // The first of two passes multiplies its results by one of these, and has no scale. With
+  // `twiddles` each lane has factors of its own, and with `column_roots` the whole panel has the
+  // same.
   std::unique_ptr<const Twiddles<Real>> twiddles{};
   std::optional<RootTable> column_roots{};
 };
 
-/// The fold of a line that is too long for a real Pass.
+/// The real fix-up of a line that is too long for a real Pass. It is a trip of its own.
 template <class Real>
-struct LineFold {
-  LineFold(std::int64_t complex_points, Direction sign, int lanes);
+struct LineFixUp {
+  LineFixUp(std::int64_t complex_points, Direction sign, int lanes);
 
   std::int64_t points;
   Direction direction;
-  /// Of one point, whose lines are k = 1 to points / 2.
+  /// The roots for k = 1 to points / 2. The lanes run along k, so each k counts as a line of one
+  /// point.
   Twiddles<Real> roots;
 };
 

@@ -1,7 +1,7 @@
 // The steps of a pass, by decimation in time. Where lines are neighbours in memory, the first step
-// loads them itself and the last stores them, so that the arithmetic hides the waits.
+// loads them itself and the last stores them, so that the arithmetic overlaps the waits for memory.
 
-// Highway includes this once for each target, flipping HWY_TARGET_TOGGLE in between.
+// Highway includes this once for each instruction set, flipping HWY_TARGET_TOGGLE in between.
 #if defined(STAGEFFT_CPU_STEPS) == defined(HWY_TARGET_TOGGLE)
 #ifdef STAGEFFT_CPU_STEPS
 #undef STAGEFFT_CPU_STEPS
@@ -20,83 +20,96 @@
 HWY_BEFORE_NAMESPACE();
 namespace stagefft::cpu::HWY_NAMESPACE {
 
-/// Of a butterfly's inputs after the first. An inverse DFT is a forward one that takes them
-/// backwards.
-struct Order {
-  static Order of(std::int64_t stride, int radix, Direction direction) {
-    return direction == Direction::forward ? Order{0, stride} : Order{radix * stride, -stride};
+/// Where a butterfly's inputs lie: input i > 0 is `start + i·step` reals from input 0. An inverse
+/// DFT is a forward one with the inputs 0, radix - 1, radix - 2 and so on, so its step is negative.
+struct InputOrder {
+  static InputOrder of(std::int64_t stride, int radix, Direction direction) {
+    return direction == Direction::forward ? InputOrder{0, stride}
+                                           : InputOrder{radix * stride, -stride};
   }
-  [[nodiscard]] STAGEFFT_PIECE Order anew() const { return {start, opaque(step)}; }
+  [[nodiscard]] STAGEFFT_HELPER InputOrder with_opaque_step() const {
+    return {start, opaque(step)};
+  }
 
   std::int64_t start;
   std::int64_t step;
 };
 
+/// A butterfly's source, which is the user's memory or else a tile.
 template <class Tag, bool InMemory, bool Twiddled>
 struct Inputs {
-  [[nodiscard]] STAGEFFT_PIECE Row<Tag> load(std::size_t index) const {
+  [[nodiscard]] STAGEFFT_HELPER ComplexVec<Tag> load(std::size_t index) const {
     const RealOf<Tag>* address =
         index == 0 ? first
                    : first + (order.start + (static_cast<std::int64_t>(index) * order.step));
-    const Row<Tag> row = InMemory ? load_interleaved<Tag>(address) : Row<Tag>::load(address);
-    return Twiddled && index > 0 ? row * Row<Tag>::broadcast(roots[index - 1]) : row;
+    const ComplexVec<Tag> value =
+        InMemory ? load_interleaved<Tag>(address) : ComplexVec<Tag>::load(address);
+    return Twiddled && index > 0 ? value * ComplexVec<Tag>::broadcast(roots[index - 1]) : value;
   }
 
   const RealOf<Tag>* first;
-  Order order;
+  InputOrder order;
   const std::complex<RealOf<Tag>>* roots;
 };
 
+/// A butterfly's target. Results that go to the user's memory are scaled, and those for a tile are
+/// not.
 template <class Tag, bool InMemory>
 struct Outputs {
-  STAGEFFT_PIECE void store(std::size_t index, Row<Tag> row) const {
+  STAGEFFT_HELPER void store(std::size_t index, ComplexVec<Tag> value) const {
     if constexpr (InMemory) {
-      store_interleaved(row * hn::Set(Tag{}, scale), address[index], streams);
+      store_interleaved(value * hn::Set(Tag{}, scale), address[index], non_temporal);
     } else {
-      row.store(address[index]);
+      value.store(address[index]);
     }
   }
 
-  Spaced<RealOf<Tag>> address;
+  Strided<RealOf<Tag>> address;
   RealOf<Tag> scale;
-  bool streams;
+  bool non_temporal;
 };
 
-/// `Loads` from the panel's source, and `Stores` to its target. Otherwise it works in the tile.
+/// Runs one step on every strip. It reads the panel's source if it `Loads`, and writes the panel's
+/// target if it `Stores`. Otherwise it uses the tile. The `First` step has no twiddles.
 template <class Tag, int Radix, bool First, bool Loads, bool Stores, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void run_step(const Pass<Real>& pass, const Step<Real>& step,
                             const Panel<Real>& panel, Tile<Tag> tile) {
-  // Copies, since a vector's store may alias anything.
+  // These are copies, because the compiler assumes that a vector's store may change anything in
+  // memory.
   const std::int64_t span = First ? 1 : step.span;
-  const std::int64_t blocks = Stores ? 1 : step.blocks;
+  const std::int64_t subtransforms = Stores ? 1 : step.subtransforms;
   const std::int64_t strips = panel.strips;
   const std::int64_t in_step = Loads ? panel.source.strip_stride : tile.strip_stride;
   const std::int64_t out_step = Stores ? panel.target.strip_stride : tile.strip_stride;
-  const auto order = Order::of(
-      Loads ? blocks * panel.source.point_stride : span * tile.point_stride, Radix, pass.direction);
+  const auto order =
+      InputOrder::of(Loads ? subtransforms * panel.source.point_stride : span * tile.point_stride,
+                     Radix, pass.direction);
   const std::int64_t out_stride = span * (Stores ? panel.target.point_stride : tile.point_stride);
   const Real scale = pass.scale;
-  Ahead* const ahead = panel.traffic.ahead;
-  const bool streams = Stores && can_stream<Tag>(panel, true);
+  Prefetcher* const prefetcher = panel.hints.prefetcher;
+  const bool non_temporal = Stores && use_non_temporal<Tag>(panel, true);
 
-  for (std::int64_t block = 0; block < blocks; ++block) {
-    const std::int64_t start = Loads ? pass.places[block] : block * span * Radix;
+  for (std::int64_t subtransform = 0; subtransform < subtransforms; ++subtransform) {
+    const std::int64_t start =
+        Loads ? pass.digit_reversed[subtransform] : subtransform * span * Radix;
     const std::complex<Real>* roots = step.roots.data();
     for (std::int64_t point = start; point < start + span; ++point, roots += Radix - 1) {
-      const Real* in = Loads ? panel.source.at(block, 0) : tile.at(point, 0);
+      const Real* in = Loads ? panel.source.at(subtransform, 0) : tile.at(point, 0);
       Real* out = Stores ? panel.target.at(point, 0) : tile.at(point, 0);
       for (std::int64_t strip = 0; strip < strips; ++strip, in += in_step, out += out_step) {
-        Outputs<Tag, Stores> outputs{{out, opaque(out_stride)}, scale, streams};
-        report(ahead, Radix);
-        butterfly<Tag, Radix>(Inputs<Tag, Loads, !First>{in, order.anew(), roots}, outputs);
+        Outputs<Tag, Stores> outputs{{out, opaque(out_stride)}, scale, non_temporal};
+        report_progress(prefetcher, Radix);
+        butterfly<Tag, Radix>(Inputs<Tag, Loads, !First>{in, order.with_opaque_step(), roots},
+                              outputs);
       }
     }
   }
 }
 
+/// Only a first step can have radix 2 or 32, so no code is made for those in later steps.
 template <class Tag, bool First, bool Loads, bool Stores, class Real = RealOf<Tag>>
-STAGEFFT_PIECE void run_step_of_any_radix(const Pass<Real>& pass, const Step<Real>& step,
-                                          const Panel<Real>& panel, Tile<Tag> tile) {
+STAGEFFT_HELPER void run_step_of_any_radix(const Pass<Real>& pass, const Step<Real>& step,
+                                           const Panel<Real>& panel, Tile<Tag> tile) {
   if (step.radix == 16) return run_step<Tag, 16, First, Loads, Stores>(pass, step, panel, tile);
   if (step.radix == 8) return run_step<Tag, 8, First, Loads, Stores>(pass, step, panel, tile);
   if (step.radix == 4) return run_step<Tag, 4, First, Loads, Stores>(pass, step, panel, tile);
@@ -106,11 +119,11 @@ STAGEFFT_PIECE void run_step_of_any_radix(const Pass<Real>& pass, const Step<Rea
   if constexpr (First) run_step<Tag, 2, First, Loads, Stores>(pass, step, panel, tile);
 }
 
-/// All the steps, of which there is at least one. A lone step stores only if it loads, and one of
-/// radix 32 does neither.
+/// Runs all the steps, of which there must be at least one. A lone step may store only if it also
+/// loads, and a step of radix 32 may do neither.
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_PIECE void run_steps(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
-                              bool loads, bool stores) {
+STAGEFFT_HELPER void run_steps(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
+                               bool loads, bool stores) {
   const Step<Real>* step = pass.steps.data();
   const Step<Real>* last = &pass.steps.back();
   if (!loads) {

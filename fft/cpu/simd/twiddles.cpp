@@ -10,7 +10,8 @@ RootTable::RootTable(std::int64_t order, Direction direction) {
   const auto directed = [&](std::complex<long double> root) {
     return direction == Direction::forward ? root : std::conj(root);
   };
-  // Up to 2^8 roots are each rounded once.
+  // The coarse table has at least 2^8 entries, or all of them, so that the roots of a short
+  // transform are rounded only once.
   const int bits = plans::ceil_log2(order);
   fine_bits_ = std::clamp(bits - 8, 0, bits / 2);
   const std::int64_t fine_size = plans::two_to(fine_bits_);
