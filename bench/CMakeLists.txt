@@ -1,26 +1,7 @@
 find_package(benchmark 1.7 REQUIRED)
 
+add_subdirectory(common)
 add_subdirectory(cpu)
-if(NOT STAGEFFT_CUDA)
-  return()
+if(STAGEFFT_CUDA)
+  add_subdirectory(gpu)
 endif()
-
-set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
-set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
-set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
-enable_language(CUDA)
-
-add_executable(stagefft_bench arena.cpp contenders.cpp cufft_rows.cpp kernels.cu main.cpp
-                              measure.cpp steps.cu workloads.cpp)
-target_link_libraries(stagefft_bench
-                      PRIVATE stagefft stagefft_reference benchmark::benchmark CUDA::nvrtc)
-# CMake 3.25 does not know nvcc's flag for C++20.
-target_compile_options(stagefft_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-
-add_executable(stagefft_tune tune.cpp)
-target_include_directories(stagefft_tune PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(stagefft_tune PRIVATE stagefft CUDA::cudart)
-
-add_executable(stagefft_first_plans first_plans.cpp)
-target_include_directories(stagefft_first_plans PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(stagefft_first_plans PRIVATE stagefft)

@@ -1,7 +1,7 @@
-add_executable(stagefft_cpu_bench fftw.cpp main.cpp measure.cpp)
+add_executable(stagefft_cpu_bench fftw.cpp main.cpp)
 # MKL has functions with FFTW's names, so FFTW must come first.
 target_link_libraries(stagefft_cpu_bench
-                      PRIVATE PkgConfig::FFTW stagefft stagefft_reference benchmark::benchmark)
+                      PRIVATE PkgConfig::FFTW stagefft_bench_common stagefft_reference)
 
 set(MKL_THREADING sequential)
 set(MKL_INTERFACE lp64)

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "bench/cpu/contenders.hpp"
+#include "bench/cpu/libraries.hpp"
 #include "reference/fftw.hpp"
 
 namespace stagefft::bench {
@@ -16,15 +16,15 @@ std::string wisdom_file(Precision precision) {
 
 }  // namespace
 
-Execute plan_fftw(const Task& task, void* in, void* out) {
+BoundPlan plan_fftw(const Task& task, void* in, void* out) {
   const bool single = task.precision == Precision::fp32;
   const auto plan = single ? reference::planned_fftw<float> : reference::planned_fftw<double>;
   const auto save = single ? fftwf_export_wisdom_to_filename : fftw_export_wisdom_to_filename;
-  Execute execute = plan(task.problem, task.kind, in, out, Effort::measure);
+  BoundPlan bound = plan(task.problem, task.kind, in, out, Effort::measure);
   if (!wisdom_prefix.empty() && save(wisdom_file(task.precision).c_str()) == 0) {
     throw std::runtime_error("cannot write " + wisdom_file(task.precision));
   }
-  return execute;
+  return bound;
 }
 
 std::string fftw_build() { return fftwf_version; }

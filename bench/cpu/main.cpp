@@ -1,5 +1,5 @@
-// Times the CPU back end beside FFTW_MEASURE, and MKL if the build found it. cpu_report.py reads
-// the JSON output:
+// Times the CPU back end beside FFTW_MEASURE, and MKL if the build found it. bench/cpu_report.py
+// reads the JSON output:
 //
 //   stagefft_cpu_bench --benchmark_out=cpu.json [--wisdom=PREFIX]
 //
@@ -8,75 +8,120 @@
 
 #include <benchmark/benchmark.h>
 
-#include <array>
+#include <algorithm>
+#include <cstddef>
 #include <cstdlib>
-#include <exception>
-
+#include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include <stagefft/device.hpp>
-
-#include "bench/cpu/contenders.hpp"
-#include "bench/cpu/measure.hpp"
-#include "bench/families.hpp"
+#include "bench/common/families.hpp"
+#include "bench/common/measure.hpp"
+#include "bench/common/timing.hpp"
+#include "bench/cpu/cpu.hpp"
+#include "bench/cpu/libraries.hpp"
 
 namespace stagefft::bench {
 namespace {
 
-/// The timings of each contender, whose median is reported. One of 128 MiB can take seconds.
-constexpr int short_timings = 15;
-constexpr int long_timings = 5;
-/// For seconds on end, two virtual cores may differ in speed, or share a real one.
-constexpr int thread_timings = 6001;
+constexpr int cached_rounds = 15;
+/// One execution on 128 MiB can take seconds, so there are few rounds.
+constexpr int streamed_rounds = 5;
+/// Two virtual cores may differ in speed, or share a real core, for seconds on end. This many
+/// rounds outlast that.
+constexpr int thread_rounds = 6001;
+/// A timing repeats a small task until it has transformed this much, which takes milliseconds.
+constexpr std::size_t bytes_per_timing = 32 * mebibyte;
 
-/// Google Benchmark reports a failed case and goes on, so the exit status needs this.
-bool failed = false;
-
-void register_cases(const Family& family, const std::string& size, int timings,
-                    void (*measure)(benchmark::State&, const Task&)) {
-  const std::string name =
-      family.name + std::string(family.precision == Precision::fp32 ? "/fp32/" : "/fp64/") + size;
-  const auto run = [=](benchmark::State& state) {
-    try {
-      measure(state, family.task(static_cast<int>(state.range())));
-    } catch (const std::exception& error) {
-      state.SkipWithError(error.what());
-      failed = true;
-    }
-  };
-  benchmark::RegisterBenchmark(name.c_str(), run)
-      ->ArgName("log2n")
-      ->DenseRange(family.min_stages, family.max_stages)
-      ->Iterations(timings)
-      ->UseManualTime()
-      ->Unit(benchmark::kMicrosecond);
+Contender plan_stagefft(const std::string& name, const Task& task, int threads) {
+  const detail::UntypedPlan plan = task.plan(Device::cpu(), {.threads = threads});
+  return {name, [plan](void* in, void* out) { plan.execute(in, out, {}); }, plan.workspace_bytes()};
 }
 
-void register_all() {
-  using enum Kind;
-  for (const Precision precision : {Precision::fp32, Precision::fp64}) {
-    for (Family family : std::to_array<Family>({
-             {"rows", precision, complex, 4, 22, cubes<1>},
-             {"r2c_1d", precision, real_to_complex, 4, 22, cubes<1>},
-             {"c2r_1d", precision, complex_to_real, 4, 22, cubes<1>},
-             {"columns", precision, complex, 4, 22, columns},
-             {"c2c_2d", precision, complex, 2, 11, cubes<2>},
-             {"r2c_2d", precision, real_to_complex, 2, 11, cubes<2>},
-             {"c2r_2d", precision, complex_to_real, 2, 11, cubes<2>},
-         })) {
-      family.bytes = 128 * mebibyte;
-      register_cases(family, "streamed", long_timings, measure_libraries);
-      family.bytes = mebibyte / 4;
-      // A lone column is a row.
-      if (family.arrange == columns) family.max_stages = precision == Precision::fp32 ? 14 : 13;
-      register_cases(family, "cached", short_timings, measure_libraries);
-    }
-    register_cases({"threads", precision, complex, 12, 12, cubes<1>, mebibyte / 2}, "cached",
-                   thread_timings, measure_threads);
-    register_cases({"threads", precision, complex, 22, 22, cubes<1>, 0}, "alone",
-                   thread_timings / 10, measure_threads);
+/// The other libraries are bound to the arena's arrays when they plan, so they ignore the pointers.
+Contender contender_of(const std::string& name, const BoundPlan& plan) {
+  return {name, [plan](void* /*in*/, void* /*out*/) { plan(); }};
+}
+
+/// The first contender is the reference. The last is the one whose time is printed.
+void compare(benchmark::State& state, Arena& arena, const Task& task,
+             std::vector<Contender> contenders, double tolerance) {
+  for (Contender& contender : contenders) {
+    contender.tolerance = tolerance;
+    if (task.kind == Kind::complex_to_real) contender.input = Input::restored_per_timing;
   }
+  arena.fill([&](void* array) { Cpu::make_input(task, array); }, contenders.front());
+  // Each contender leaves its data in the caches for the next one, so the order must change.
+  measure(state, arena, contenders,
+          {.executions = std::max(static_cast<int>(bytes_per_timing / task.signal().bytes()), 1),
+           .counters = {Counter::median_us, Counter::least_us},
+           .printed = contenders.back().name,
+           .permute = true});
+}
+
+/// Times "fftw", "mkl" and "stagefft" on one thread. It also sets the counters plan_ms and
+/// workspace_bytes for stagefft, and `points` to the size of the whole batch.
+void compare_libraries(benchmark::State& state, Arena& arena, const Task& task) {
+  std::vector contenders{contender_of("fftw", plan_fftw(task, arena.input(), arena.output()))};
+  if constexpr (STAGEFFT_MKL) {
+    contenders.push_back(contender_of("mkl", plan_mkl(task, arena.input(), arena.output())));
+  }
+  state.counters["plan_ms"] =
+      1e3 * seconds_for([&] { contenders.push_back(plan_stagefft("stagefft", task, 1)); });
+  state.counters["points"] = static_cast<double>(product(task.problem.shape));
+  state.counters["workspace_bytes"] = static_cast<double>(contenders.back().workspace_bytes);
+  const double epsilon = task.precision == Precision::fp32 ? std::numeric_limits<float>::epsilon()
+                                                           : std::numeric_limits<double>::epsilon();
+  compare(state, arena, task, contenders, 8 * epsilon);
+}
+
+/// Times stagefft on "one" thread and on "two". Their results must be equal.
+void compare_threads(benchmark::State& state, Arena& arena, const Task& task) {
+  compare(state, arena, task, {plan_stagefft("one", task, 1), plan_stagefft("two", task, 2)}, 0);
+}
+
+void register_family(const Family& family, const std::string& size, int rounds,
+                     void (*run)(benchmark::State&, Arena&, const Task&)) {
+  const std::string name =
+      family.name + (family.precision == Precision::fp32 ? "/fp32/" : "/fp64/") + size;
+  register_cases(name, family.shapes, rounds, [=](benchmark::State& state, const Shape& shape) {
+    // Each case has a new arena, so its arrays are allocated as a program of that size would have.
+    const Task task = family.task(shape);
+    const Cpu cpu;
+    Arena arena(cpu);
+    arena.resize(task.in(), task.out(), task.out().type);
+    run(state, arena, task);
+  });
+}
+
+void register_families(Precision precision) {
+  using enum Kind;
+  const std::vector<Shape> lengths = powers_of_two(4, 22);
+  const std::vector<Shape> squares = powers_of_two(2, 11, 2);
+  std::vector<Family> families{
+      {"rows", precision, complex, lengths},
+      {"r2c_1d", precision, real_to_complex, lengths},
+      {"c2r_1d", precision, complex_to_real, lengths},
+      {"columns", precision, complex, lengths, Batch::last},
+      {"c2c_2d", precision, complex, squares},
+      {"r2c_2d", precision, real_to_complex, squares},
+      {"c2r_2d", precision, complex_to_real, squares},
+  };
+  for (Family& family : families) {
+    family.bytes = 128 * mebibyte;
+    register_family(family, "streamed", streamed_rounds, compare_libraries);
+    family.bytes = mebibyte / 4;
+    // A single column is the same as a row, so those cases are left out.
+    std::erase_if(family.shapes, [&](const Shape& shape) {
+      return family.batch == Batch::last && family.task(shape).problem.shape.back() == 1;
+    });
+    register_family(family, "cached", cached_rounds, compare_libraries);
+  }
+  register_family({"threads", precision, complex, {{4096}}, Batch::first, mebibyte / 2}, "cached",
+                  thread_rounds, compare_threads);
+  register_family({"threads", precision, complex, {{1 << 22}}, Batch::first, 0}, "alone",
+                  thread_rounds / 10, compare_threads);
 }
 
 }  // namespace
@@ -94,8 +139,7 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("stagefft", stagefft::Device::cpu().name());
   benchmark::AddCustomContext("fftw", bench::fftw_build());
   if constexpr (STAGEFFT_MKL) benchmark::AddCustomContext("mkl", bench::mkl_build());
-  bench::register_all();
-  const bool passed = benchmark::RunSpecifiedBenchmarks() > 0 && !bench::failed;
-  benchmark::Shutdown();
-  return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+  bench::register_families(stagefft::Precision::fp32);
+  bench::register_families(stagefft::Precision::fp64);
+  return bench::run_cases();
 }

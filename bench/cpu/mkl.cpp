@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "bench/cpu/contenders.hpp"
+#include "bench/cpu/libraries.hpp"
 #include "reference/layout.hpp"
 
 namespace stagefft::bench {
@@ -22,7 +22,7 @@ void check(MKL_LONG status) {
 
 }  // namespace
 
-Execute plan_mkl(const Task& task, void* in, void* out) {
+BoundPlan plan_mkl(const Task& task, void* in, void* out) {
   const Problem& problem = task.problem;
   const auto input = reference::Layout::input(problem, task.kind);
   const auto output = reference::Layout::output(problem, task.kind);

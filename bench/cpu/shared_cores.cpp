@@ -19,7 +19,7 @@
 
 #include <stagefft/stagefft.hpp>
 
-#include "bench/timing.hpp"
+#include "bench/common/timing.hpp"
 
 namespace stagefft::bench {
 namespace {
@@ -40,7 +40,8 @@ double microseconds_per_call(const Problem& problem, int threads) {
   return 1e6 * seconds / calls;
 }
 
-/// `times` is memory that the processes share.
+/// Starts one process for each element of `times`, which must be in shared memory. Returns the
+/// microseconds per call of the slowest.
 double slowest_process(const Problem& problem, int threads, std::span<double> times) {
   for (double& time : times) {
     if (fork() != 0) continue;

@@ -19,7 +19,7 @@
 
 #include <stagefft/stagefft.hpp>
 
-#include "bench/timing.hpp"
+#include "bench/common/timing.hpp"
 #include "plans/base/text.hpp"
 
 namespace stagefft::bench {
@@ -27,7 +27,8 @@ namespace {
 
 using Complex32 = std::complex<float>;
 
-/// One to three transformed axes of up to 2^26 points in all, with a batch before or after them.
+/// Draws one to three transformed axes of up to 2^26 points in all, and a batch axis before or
+/// after them.
 Problem draw_problem(std::mt19937& random) {
   const auto between = [&](int low, int high) {
     return std::uniform_int_distribution(low, high)(random);
@@ -69,7 +70,7 @@ const char* make_plan(const Device& device, Problem problem, unsigned kind) {
   }
 }
 
-/// CUDA is started only in the child.
+/// Runs `work` in a child process and waits for it. The parent never starts CUDA.
 template <class Work>
 void in_new_process(const Work& work) {
   std::fflush(stdout);

@@ -1,4 +1,4 @@
-// The element-wise steps that the baselines run around cuFFT. Each takes device pointers that are
+// The element-wise kernels that the baselines run around cuFFT. Each takes device pointers that are
 // aligned to 16 bytes, and queues one kernel on the stream. Arrays have fewer than 2^32 elements.
 
 #pragma once
@@ -20,22 +20,23 @@ struct RowCopy {
 
 void copy_complex_rows(const void* in, void* out, const RowCopy& rows, cudaStream_t stream);
 
-// Between real bf16 and floats. The width and the pitches are multiples of 4.
+// These convert between real bf16 and floats. The width and the pitches are multiples of 4.
 void widen_bf16_rows(const void* in, void* out, const RowCopy& rows, cudaStream_t stream);
 void narrow_to_bf16_rows(const void* in, void* out, const RowCopy& rows, cudaStream_t stream);
 
-/// Complex fp16 to complex floats. `size` is even.
+/// Converts complex fp16 to complex floats. `size` is even.
 void widen_complex_fp16(const void* in, void* out, std::int64_t size, cudaStream_t stream);
 
-/// The squared magnitudes of complex floats. `size` is even.
+/// Writes the squared magnitudes of complex floats. `size` is even.
 void take_powers(const void* in, void* out, std::int64_t size, cudaStream_t stream);
 
-/// Multiplies complex floats by a `response` that repeats every `period` of them. Either `size` is
-/// 8 even periods, or it is a multiple of that and the period is a power of two.
+/// Multiplies complex floats by a `response` that repeats every `period` of them. The period must
+/// be even. `size` must be 8 periods, or a multiple of that if the period is a power of two.
 void multiply_in_place(void* data, std::int64_t size, const void* response, std::int64_t period,
                        cudaStream_t stream);
 
-/// All but the counts are multiples of 4. There are at most 65535 clips, and 4096 points a frame.
+/// The two lengths and the hop are multiples of 4. There are at most 65535 clips, and at most 4096
+/// points in a frame.
 struct Framing {
   std::int64_t clips;
   std::int64_t clip_length;
@@ -44,11 +45,11 @@ struct Framing {
   std::int64_t hop;
 };
 
-/// Floats: out[clip][frame][n] = window[n]·in[clip][frame·hop + n].
+/// Computes, in floats, out[clip][frame][n] = window[n]·in[clip][frame·hop + n].
 void cut_frames(const void* in, void* out, const void* window, const Framing& framing,
                 cudaStream_t stream);
 
-/// Each channel has so many spectra in each of two polarisations. The length is a power of two, and
+/// Each channel has `count` spectra in each of two polarisations. The length is a power of two, and
 /// at least 64.
 struct Spectra {
   std::int64_t channels;
@@ -59,12 +60,12 @@ struct Spectra {
   [[nodiscard]] constexpr std::int64_t size() const { return rows() * length; }
 };
 
-/// Complex int8 of shape [channels][count][length][2] to complex floats of shape
+/// Converts complex int8 of shape [channels][count][length][2] to complex floats of shape
 /// [channels][count][2][length].
 void separate_polarisations(const void* in, void* out, const Spectra& spectra, cudaStream_t stream);
 
-// From [channels][count][2][length] to floats of shape [channels][length][2], in a fixed order. The
-// first takes complex floats, and the second their powers.
+// These sum [channels][count][2][length] over `count`, in a fixed order, into floats of shape
+// [channels][length][2]. The first reads complex floats, and the second reads their powers.
 void take_and_sum_powers(const void* in, void* out, const Spectra& spectra, cudaStream_t stream);
 void sum_powers(const void* in, void* out, const Spectra& spectra, cudaStream_t stream);
 

@@ -1,17 +1,18 @@
-#include "bench/steps.hpp"
+#include "bench/gpu/elementwise.hpp"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
 #include <bit>
 
-#include "bench/kernels.hpp"
+#include "bench/gpu/kernels.hpp"
 
 namespace stagefft::bench {
 namespace {
 
 constexpr unsigned block_threads = 256;
-/// A thread loads so many items before it stores any, to keep enough bytes in flight.
+/// An item is the vector that a thread loads or stores at once. A thread loads this many before it
+/// stores any, to keep enough bytes in flight.
 constexpr unsigned thread_items = 4;
 constexpr unsigned block_items = block_threads * thread_items;
 
@@ -35,8 +36,8 @@ __device__ void for_each_item(const Item* __restrict__ in, unsigned size, const 
   }
 }
 
-// Where the two sides differ, an item is 16 bytes on the wider, so that a warp's accesses are
-// contiguous on both.
+// A conversion takes items that are 16 bytes in the wider of its two types. A warp's loads and its
+// stores are then both contiguous.
 
 template <class Item>
 __device__ Item unchanged(Item item) {
@@ -75,7 +76,7 @@ __global__ void rows_kernel(const In* __restrict__ in, Out* __restrict__ out, un
                 [&](unsigned index, In item) { row[index] = convert(item); });
 }
 
-/// An item holds so many `elements`.
+/// `elements` is the number of array elements in one item.
 template <class In, class Out, Out (*convert)(In)>
 void convert_rows(const void* in, void* out, const RowCopy& rows, int elements,
                   cudaStream_t stream) {
@@ -86,8 +87,8 @@ void convert_rows(const void* in, void* out, const RowCopy& rows, int elements,
   check(cudaGetLastError(), "rows_kernel");
 }
 
-/// A thread takes one item from each of so many equal parts of the data. They share their factors,
-/// so a response too long to stay in L2 adds little traffic.
+/// The data is cut into this many equal parts, and a thread takes one item from each. Those items
+/// share their factors, so a response too long to stay in L2 adds little traffic.
 constexpr unsigned multiply_parts = 8;
 
 __global__ void multiply_kernel(float4* __restrict__ data, unsigned part_items,
@@ -131,7 +132,7 @@ __global__ void frames_kernel(const float4* __restrict__ in, float4* __restrict_
   }
 }
 
-/// The complex int8 in the low half of each word.
+/// Converts the complex int8 in the low half of each word.
 __device__ float4 from_int8(unsigned earlier, unsigned later) {
   const auto low_byte = [](unsigned word) {
     return static_cast<float>(static_cast<std::int8_t>(word));
@@ -155,7 +156,7 @@ __global__ void separate_kernel(const uint2* __restrict__ in, float4* __restrict
 constexpr unsigned sum_width = 32;
 constexpr unsigned sum_slices = 16;
 
-/// An item holds the floats of so many `bins`: 2 complex ones, or 4 powers.
+/// `bins` is the number of frequency bins in one item: 2 complex numbers, or 4 powers.
 template <unsigned bins>
 __global__ void __launch_bounds__(sum_width* sum_slices)
     sum_kernel(const float4* __restrict__ in, float* __restrict__ out, unsigned count,

@@ -3,11 +3,11 @@
 
 #pragma once
 
-#include "bench/cufft_rows.hpp"
+#include "bench/gpu/cufft_rows.hpp"
 
 namespace stagefft::bench {
 
-/// By `response`, which has one complex number for each point of a row.
+/// Multiplies by `response`, which has one complex number for each point of a row.
 inline Callback multiply_on_load(void* response) {
   return {CUFFT_CB_LD_COMPLEX, "multiply_on_load", R"(
 __device__ float2 multiply_on_load(void* in, unsigned long long offset, void* info, void*) {

@@ -1,4 +1,4 @@
-#include "bench/kernels.hpp"
+#include "bench/gpu/kernels.hpp"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -10,7 +10,7 @@ namespace stagefft::bench {
 namespace {
 
 constexpr int block_threads = 512;
-/// For the grid-stride loops: enough to fill any GPU.
+/// The kernels with grid-stride loops run this many blocks, which is enough to fill any GPU.
 constexpr int grid_blocks = 1024;
 constexpr std::size_t grid_threads = std::size_t{grid_blocks} * block_threads;
 
@@ -49,28 +49,33 @@ __global__ void noise_kernel(Real* parts, std::size_t size) {
   }
 }
 
-/// The row of the same cube whose frequency along every axis but the last is the negative.
-__device__ std::size_t mirror_row(std::size_t row, Cube cube) {
-  const std::size_t mask = (std::size_t{1} << cube.length_bits) - 1;
-  for (int axis = 0; axis < cube.rank - 1; ++axis) {
-    const int shift = axis * cube.length_bits;
-    const std::size_t frequency = (row >> shift) & mask;
-    row = (row & ~(mask << shift)) | (((mask + 1 - frequency) & mask) << shift);
-  }
-  return row;
+/// The lengths of a real signal. A signal with fewer than three axes has leading lengths of 1.
+struct SignalShape {
+  std::size_t planes;
+  std::size_t rows;
+  std::size_t columns;
+};
+
+/// Rows are numbered through the whole batch. For the row at frequencies (p, r) of a spectrum, this
+/// returns the row at (-p, -r) of the same spectrum.
+__device__ std::size_t mirror_row(std::size_t row, SignalShape shape) {
+  const std::size_t r = row % shape.rows;
+  const std::size_t p = row / shape.rows % shape.planes;
+  const std::size_t first = row - (p * shape.rows) - r;
+  return first + ((shape.planes - p) % shape.planes * shape.rows) + ((shape.rows - r) % shape.rows);
 }
 
-/// Only a row's first and last points have their conjugates in the half spectrum. Such a pair takes
-/// the noise of its earlier point, and a point that is its own conjugate is real.
+/// Only the points in columns 0 and N/2 have their conjugates inside the half spectrum. Such a pair
+/// takes the noise of its earlier point, and a point that is its own conjugate is real.
 template <class Real>
-__global__ void hermitian_noise_kernel(Real* parts, std::size_t points, Cube cube) {
-  const std::size_t width = (std::size_t{1} << (cube.length_bits - 1)) + 1;
+__global__ void hermitian_noise_kernel(Real* parts, std::size_t points, SignalShape shape) {
+  const std::size_t width = (shape.columns / 2) + 1;
   for (std::size_t point = grid_thread(); point < points; point += grid_threads) {
     const std::size_t column = point % width;
     std::size_t source = point;
     Real sign = 1;
-    if (column == 0 || column == width - 1) {
-      const std::size_t mirror = (mirror_row(point / width, cube) * width) + column;
+    if (column == 0 || 2 * column == shape.columns) {
+      const std::size_t mirror = (mirror_row(point / width, shape) * width) + column;
       if (mirror <= point) {
         source = mirror;
         sign = mirror == point ? 0 : -1;
@@ -90,6 +95,7 @@ __device__ void add_across_warp(double* total, double value) {
 
 __device__ double widen(double value) { return value; }
 __device__ double widen(float value) { return value; }
+__device__ double widen(std::int8_t value) { return value; }
 __device__ double widen(__half value) { return __half2float(value); }
 __device__ double widen(__nv_bfloat16 value) { return __bfloat162float(value); }
 
@@ -145,58 +151,51 @@ __global__ void __launch_bounds__(block_threads)
   }
 }
 
-/// Calls `launch` with a value of the precision's type.
+/// Calls `launch` with a value of the scalar's type.
 template <class Launch>
-void launch_in(Precision precision, const char* kernel, const Launch& launch) {
-  if (precision == Precision::fp32) {
-    launch(float{});
-  } else {
-    launch(double{});
+void with_type(Scalar type, const Launch& launch) {
+  switch (type) {
+    case Scalar::int8:
+      return launch(std::int8_t{});
+    case Scalar::fp16:
+      return launch(__half{});
+    case Scalar::bf16:
+      return launch(__nv_bfloat16{});
+    case Scalar::fp32:
+      return launch(float{});
+    case Scalar::fp64:
+      return launch(double{});
+    case Scalar::int16:
+      throw std::logic_error("the benchmark has no kernels for int16");
   }
-  check(cudaGetLastError(), kernel);
 }
 
 }  // namespace
 
-void fill_with_noise(Precision precision, void* data, std::size_t bytes, cudaStream_t stream) {
-  launch_in(precision, "noise_kernel", [&]<class Real>(Real) {
-    noise_kernel<<<grid_blocks, block_threads, 0, stream>>>(static_cast<Real*>(data),
-                                                            bytes / sizeof(Real));
-  });
-}
-
 void fill_with_noise(Scalars scalars, void* data, cudaStream_t stream) {
-  const auto launch = [&]<class Type>(Type) {
+  with_type(scalars.type, [&]<class Type>(Type) {
     noise_kernel<<<grid_blocks, block_threads, 0, stream>>>(static_cast<Type*>(data),
                                                             scalars.bytes() / sizeof(Type));
-  };
-  if (scalars.type == Scalar::int8) {
-    launch(std::int8_t{});
-  } else if (scalars.type == Scalar::fp16) {
-    launch(__half{});
-  } else if (scalars.type == Scalar::bf16) {
-    launch(__nv_bfloat16{});
-  } else {
-    launch(float{});
-  }
+  });
   check(cudaGetLastError(), "noise_kernel");
 }
 
-void fill_with_hermitian_noise(Precision precision, void* data, std::size_t bytes, Cube cube,
-                               cudaStream_t stream) {
-  launch_in(precision, "hermitian_noise_kernel", [&]<class Real>(Real) {
+void fill_with_hermitian_noise(Scalars scalars, void* data,
+                               const std::vector<std::int64_t>& lengths, cudaStream_t stream) {
+  if (lengths.size() > 3) throw std::logic_error("Hermitian noise has at most three axes");
+  std::size_t padded[3] = {1, 1, 1};
+  std::copy_backward(lengths.begin(), lengths.end(), padded + 3);
+  const SignalShape shape{padded[0], padded[1], padded[2]};
+  const auto launch = [&]<class Real>(Real) {
     hermitian_noise_kernel<<<grid_blocks, block_threads, 0, stream>>>(
-        static_cast<Real*>(data), bytes / (2 * sizeof(Real)), cube);
-  });
-}
-
-void add_squared_norms(Precision precision, const void* actual, const void* expected,
-                       std::size_t bytes, SquaredNorms* norms, cudaStream_t stream) {
-  launch_in(precision, "norms_kernel", [&]<class Real>(Real) {
-    norms_kernel<<<grid_blocks, block_threads, 0, stream>>>(static_cast<const Real*>(actual),
-                                                            static_cast<const Real*>(expected),
-                                                            bytes / sizeof(Real), norms);
-  });
+        static_cast<Real*>(data), scalars.bytes() / (2 * sizeof(Real)), shape);
+  };
+  if (scalars.type == Scalar::fp32) {
+    launch(float{});
+  } else {
+    launch(double{});
+  }
+  check(cudaGetLastError(), "hermitian_noise_kernel");
 }
 
 void add_squared_norms(Scalars scalars, const void* actual, Scalar expected_type,
@@ -206,10 +205,8 @@ void add_squared_norms(Scalars scalars, const void* actual, Scalar expected_type
         static_cast<const Actual*>(actual), static_cast<const Expected*>(expected),
         scalars.bytes() / sizeof(Actual), norms);
   };
-  if (scalars.type == Scalar::fp32 && expected_type == Scalar::fp32) {
-    launch(float{}, float{});
-  } else if (scalars.type == Scalar::bf16 && expected_type == Scalar::bf16) {
-    launch(__nv_bfloat16{}, __nv_bfloat16{});
+  if (scalars.type == expected_type) {
+    with_type(expected_type, [&](auto value) { launch(value, value); });
   } else if (scalars.type == Scalar::fp16 && expected_type == Scalar::fp32) {
     launch(__half{}, float{});
   } else {
@@ -220,7 +217,7 @@ void add_squared_norms(Scalars scalars, const void* actual, Scalar expected_type
 
 void transpose(const std::complex<float>* in, std::complex<float>* out, int row_bits,
                int column_bits, cudaStream_t stream) {
-  // Square, unless the matrix is too short or too narrow for that.
+  // Tiles are square, unless the matrix is too short or too narrow for that.
   const int height_bits = std::clamp(tile_bits / 2, tile_bits - column_bits, row_bits);
   const unsigned tiles = 1U << (row_bits + column_bits - tile_bits);
   transpose_kernel<<<tiles, block_threads, 0, stream>>>(reinterpret_cast<const float2*>(in),

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "bench/gpu.hpp"
+#include "bench/gpu/gpu.hpp"
 
 namespace stagefft::bench {
 
@@ -14,7 +14,7 @@ struct Callback {
   cufftXtCallbackType type;
   /// cuFFT mangles the name itself, so the function must not be extern "C".
   const char* name;
-  /// CUDA source that defines the function. It may use `length`, the transform's.
+  /// CUDA source that defines the function. It may use `length`, the length of the transform.
   const char* source;
   /// The device pointer that the function receives as `info`.
   void* info = nullptr;
@@ -22,7 +22,7 @@ struct Callback {
 
 struct Rows {
   std::int64_t count;
-  /// For a real transform, the real side's.
+  /// For a real transform, this is the length of the real rows.
   std::int64_t length;
   cudaDataType in = CUDA_C_32F;
   cudaDataType out = CUDA_C_32F;

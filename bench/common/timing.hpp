@@ -6,7 +6,7 @@
 
 namespace stagefft::bench {
 
-/// On the host's clock.
+/// Runs `work`, and returns how long it took on the host's clock.
 template <class Work>
 double seconds_for(const Work& work) {
   const auto start = std::chrono::steady_clock::now();

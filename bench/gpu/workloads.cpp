@@ -1,6 +1,5 @@
-#include "bench/workloads.hpp"
+#include "bench/gpu/workloads.hpp"
 
-#include <array>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -10,10 +9,10 @@
 
 #include <stagefft/stagefft.hpp>
 
-#include "bench/callbacks.hpp"
-#include "bench/cufft_rows.hpp"
-#include "bench/families.hpp"
-#include "bench/steps.hpp"
+#include "bench/common/families.hpp"
+#include "bench/gpu/callbacks.hpp"
+#include "bench/gpu/cufft_rows.hpp"
+#include "bench/gpu/elementwise.hpp"
 
 namespace stagefft::bench {
 namespace {
@@ -29,12 +28,11 @@ Shared<Type> allocate(const Gpu& gpu, std::int64_t size) {
   return std::make_shared<Buffer<Type>>(gpu.device(), static_cast<std::size_t>(size));
 }
 
-/// For padded rows. No step writes their tails, so a baseline pays for those only when it reads.
+/// Padded rows get their zeros here, once, so a baseline is not timed writing them.
 template <class Type>
 Shared<Type> allocate_zeros(const Gpu& gpu, std::int64_t size) {
   Shared<Type> zeros = allocate<Type>(gpu, size);
-  check(cudaMemsetAsync(zeros->data(), 0, zeros->size() * sizeof(Type), gpu.stream()),
-        "cudaMemsetAsync");
+  gpu.set_bytes(zeros->data(), 0, zeros->size() * sizeof(Type));
   return zeros;
 }
 
@@ -43,8 +41,8 @@ Shared<Type> upload(const Gpu& gpu, const std::vector<Type>& host) {
   return std::make_shared<Buffer<Type>>(gpu.device(), host, gpu.stream());
 }
 
-std::shared_ptr<const CufftRows> plan_cufft(const Gpu& gpu, const Rows& rows,
-                                            const std::vector<Callback>& callbacks = {}) {
+std::shared_ptr<const CufftRows> plan_rows(const Gpu& gpu, const Rows& rows,
+                                           const std::vector<Callback>& callbacks = {}) {
   return std::make_shared<const CufftRows>(gpu, rows, callbacks);
 }
 
@@ -52,13 +50,13 @@ template <class In, class Out = In>
 Contender plan_pipeline(const Gpu& gpu, const Problem& problem,
                         const std::vector<Operation>& operations) {
   const Pipeline<In, Out> pipeline(gpu.device(), problem, operations);
-  const auto queue = [pipeline, stream = gpu.stream()](void* in, void* out) {
+  const auto execute = [pipeline, stream = gpu.stream()](void* in, void* out) {
     pipeline.execute(static_cast<const In*>(in), static_cast<Out*>(out), {.stream = stream});
   };
-  return {"stagefft", queue, pipeline.workspace_bytes()};
+  return {"stagefft", execute, pipeline.workspace_bytes()};
 }
 
-/// Real or complex, with parts uniform in [-1, 1), and the same every time.
+/// Returns real or complex taps whose parts are uniform in [-1, 1), and the same every time.
 template <class Type>
 std::vector<Type> random_taps(std::int64_t size) {
   std::vector<Type> taps(static_cast<std::size_t>(size));
@@ -74,8 +72,8 @@ std::vector<Type> random_taps(std::int64_t size) {
   return taps;
 }
 
-/// What a baseline multiplies its spectra by: the transform of each row of taps, padded with zeros
-/// and divided by the length.
+/// Returns the frequency response that a baseline multiplies its spectra by. Each row of taps is
+/// padded with zeros, divided by the length and transformed.
 template <class Type>
 Shared<ComplexFloat> response_of(const Gpu& gpu, const std::vector<Type>& taps, const Rows& rows,
                                  Direction direction = Direction::forward) {
@@ -95,17 +93,18 @@ Shared<ComplexFloat> response_of(const Gpu& gpu, const std::vector<Type>& taps, 
   } else {
     plan.inverse(source->data(), response->data());
   }
-  check(cudaStreamSynchronize(gpu.stream()), "cudaStreamSynchronize");  // before `source` goes
+  // The transform must finish before `source` is freed.
+  check(cudaStreamSynchronize(gpu.stream()), "cudaStreamSynchronize");
   return response;
 }
 
-/// Circular and complex, with one filter as long as a row.
+/// The circular convolution of complex rows with one filter, which is as long as a row.
 namespace convolution {
 
 constexpr std::int64_t size = gibibyte / sizeof(ComplexFloat);
 constexpr std::int64_t longest_with_callbacks = 1 << 12;
 
-Contender ours(const Gpu& gpu, std::int64_t length) {
+Contender pipeline(const Gpu& gpu, std::int64_t length) {
   const auto taps = random_taps<ComplexFloat>(length);
   return plan_pipeline<ComplexFloat>(gpu, {.shape = {size / length, length}}, {Convolve{taps}});
 }
@@ -113,7 +112,7 @@ Contender ours(const Gpu& gpu, std::int64_t length) {
 Baselines baselines(const Gpu& gpu, std::int64_t length) {
   const Rows rows{size / length, length};
   const auto response = response_of(gpu, random_taps<ComplexFloat>(length), {1, length});
-  const auto plain = plan_cufft(gpu, rows);
+  const auto plain = plan_rows(gpu, rows);
   const auto spectra = allocate<ComplexFloat>(gpu, size);
   const auto unfused = [=, stream = gpu.stream()](void* in, void* out) {
     plain->forward(in, spectra->data());
@@ -123,19 +122,19 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
   Baselines made{{Scalar::fp32, 2 * size}, {Scalar::fp32, 2 * size}, {"cufft", unfused}};
   if (length > longest_with_callbacks) return made;
 
-  const auto queue_pair = [spectra, response](const auto& first, const auto& second) {
+  const auto execute_pair = [spectra, response](const auto& first, const auto& second) {
     return [spectra, response, first, second](void* in, void* out) {
       first->forward(in, spectra->data());
       second->inverse(spectra->data(), out);
     };
   };
   made.with_callbacks.emplace_back([=, &gpu] {
-    const auto fused = plan_cufft(gpu, rows, {multiply_on_store(response->data())});
-    return Contender{"callback_store", queue_pair(fused, plain)};
+    const auto fused = plan_rows(gpu, rows, {multiply_on_store(response->data())});
+    return Contender{"callback_store", execute_pair(fused, plain)};
   });
   made.with_callbacks.emplace_back([=, &gpu] {
-    const auto fused = plan_cufft(gpu, rows, {multiply_on_load(response->data())});
-    return Contender{"callback_load", queue_pair(plain, fused)};
+    const auto fused = plan_rows(gpu, rows, {multiply_on_load(response->data())});
+    return Contender{"callback_load", execute_pair(plain, fused)};
   });
   return made;
 }
@@ -148,7 +147,7 @@ namespace spectrometer {
 constexpr std::int64_t channels = 85;
 constexpr std::int64_t summed = 3072;
 
-Contender ours(const Gpu& gpu, std::int64_t length) {
+Contender pipeline(const Gpu& gpu, std::int64_t length) {
   return plan_pipeline<Complex<std::int8_t>, float>(
       gpu, {.shape = {channels, summed, length, 2}, .axes = {2}}, {Fft{}, Power{}, Sum{1}});
 }
@@ -156,7 +155,7 @@ Contender ours(const Gpu& gpu, std::int64_t length) {
 Baselines baselines(const Gpu& gpu, std::int64_t length) {
   const Spectra shape{channels, summed, length};
   const Rows rows{shape.rows(), length};
-  const auto plain = plan_cufft(gpu, rows);
+  const auto plain = plan_rows(gpu, rows);
   const auto spectra = allocate<ComplexFloat>(gpu, shape.size());
   const auto unfused = [=, stream = gpu.stream()](void* in, void* out) {
     separate_polarisations(in, spectra->data(), shape, stream);
@@ -164,21 +163,22 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
     take_and_sum_powers(spectra->data(), out, shape, stream);
   };
   const auto with_load = [=, &gpu] {
-    const auto fused = plan_cufft(gpu, rows, {separate_on_load()});
-    const auto queue = [=, stream = gpu.stream()](void* in, void* out) {
+    const auto fused = plan_rows(gpu, rows, {separate_on_load()});
+    const auto execute = [=, stream = gpu.stream()](void* in, void* out) {
       fused->forward(in, spectra->data());
       take_and_sum_powers(spectra->data(), out, shape, stream);
     };
-    return Contender{"callback_load", queue};
+    return Contender{"callback_load", execute};
   };
   const auto with_both = [=, &gpu] {
     const auto powers = allocate<float>(gpu, shape.size());
-    const auto fused = plan_cufft(gpu, rows, {separate_on_load(), power_on_store(powers->data())});
-    const auto queue = [=, stream = gpu.stream()](void* in, void* out) {
-      fused->forward(in, spectra->data());  // a whole output, in case cuFFT uses it as scratch
+    const auto fused = plan_rows(gpu, rows, {separate_on_load(), power_on_store(powers->data())});
+    const auto execute = [=, stream = gpu.stream()](void* in, void* out) {
+      // The callback writes only `powers`, but cuFFT may use its output as scratch.
+      fused->forward(in, spectra->data());
       sum_powers(powers->data(), out, shape, stream);
     };
-    return Contender{"callback_both", queue};
+    return Contender{"callback_both", execute};
   };
   return {.in = {Scalar::int8, 2 * shape.size()},
           .out = {Scalar::fp32, channels * length * 2},
@@ -206,13 +206,13 @@ Shared<float> hann_window(const Gpu& gpu, std::int64_t length) {
   return upload(gpu, window);
 }
 
-Contender ours(const Gpu& gpu, std::int64_t length) {
+Contender pipeline(const Gpu& gpu, std::int64_t length) {
   const auto window = hann_window(gpu, length);
   Contender made = plan_pipeline<float>(
       gpu, {.shape = {clips, frames_of(length), length}, .in_strides = {clip_length, hop, 1}},
       {Multiply{*window}, Fft{}, Power{}});
   // The pipeline only borrows the window.
-  made.queue = [window, queue = made.queue](void* in, void* out) { queue(in, out); };
+  made.execute = [window, execute = made.execute](void* in, void* out) { execute(in, out); };
   return made;
 }
 
@@ -221,7 +221,7 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
   const std::int64_t rows = clips * framing.frames;
   const std::int64_t bins = rows * ((length / 2) + 1);
   const auto window = hann_window(gpu, length);
-  const auto plan = plan_cufft(gpu, {rows, length, CUDA_R_32F, CUDA_C_32F});
+  const auto plan = plan_rows(gpu, {rows, length, CUDA_R_32F, CUDA_C_32F});
   const auto frames = allocate<float>(gpu, rows * length);
   const auto spectra = allocate<ComplexFloat>(gpu, bins);
   const auto unfused = [=, stream = gpu.stream()](void* in, void* out) {
@@ -242,7 +242,7 @@ constexpr std::int64_t samples = 9000;
 constexpr std::int64_t pulse_length = 1000;
 constexpr std::int64_t lags = samples - pulse_length + 1;
 
-Contender ours(const Gpu& gpu, std::int64_t length) {
+Contender pipeline(const Gpu& gpu, std::int64_t length) {
   const auto pulse = random_taps<ComplexFloat>(pulse_length);
   return plan_pipeline<ComplexFloat>(gpu, {.shape = {rows, length}},
                                      {Pad{{samples}}, Correlate{pulse}, Crop{{lags}}});
@@ -253,7 +253,7 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
   auto pulse = random_taps<ComplexFloat>(pulse_length);
   for (ComplexFloat& tap : pulse) tap = std::conj(tap);
   const auto response = response_of(gpu, pulse, {1, length}, Direction::inverse);
-  const auto plan = plan_cufft(gpu, {rows, length});
+  const auto plan = plan_rows(gpu, {rows, length});
   const auto padded = allocate_zeros<ComplexFloat>(gpu, rows * length);
   const auto spectra = allocate<ComplexFloat>(gpu, rows * length);
   const auto whole = allocate<ComplexFloat>(gpu, rows * length);
@@ -269,14 +269,15 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
 
 }  // namespace radar
 
-/// Real bf16 rows of half the transform's length, with a filter that long for each channel.
+/// The causal convolution of real bf16 rows, with one filter for each channel. Rows and filters are
+/// half as long as the transform.
 namespace causal {
 
 constexpr std::int64_t batch = 8;
 constexpr std::int64_t channels = 768;
 constexpr std::int64_t rows = batch * channels;
 
-Contender ours(const Gpu& gpu, std::int64_t length) {
+Contender pipeline(const Gpu& gpu, std::int64_t length) {
   const std::int64_t samples = length / 2;
   const auto taps = random_taps<float>(channels * samples);
   return plan_pipeline<BFloat16>(
@@ -289,8 +290,8 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
   const std::int64_t bins = (length / 2) + 1;
   const auto response = response_of(gpu, random_taps<float>(channels * samples),
                                     {channels, length, CUDA_R_32F, CUDA_C_32F});
-  const auto to_spectra = plan_cufft(gpu, {rows, length, CUDA_R_32F, CUDA_C_32F});
-  const auto from_spectra = plan_cufft(gpu, {rows, length, CUDA_C_32F, CUDA_R_32F});
+  const auto to_spectra = plan_rows(gpu, {rows, length, CUDA_R_32F, CUDA_C_32F});
+  const auto from_spectra = plan_rows(gpu, {rows, length, CUDA_C_32F, CUDA_R_32F});
   const auto padded = allocate_zeros<float>(gpu, rows * length);
   const auto spectra = allocate<ComplexFloat>(gpu, rows * bins);
   const auto whole = allocate<float>(gpu, rows * length);
@@ -306,51 +307,56 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
 
 }  // namespace causal
 
-/// The transform alone, of complex fp16.
+/// A plain transform of complex fp16 rows.
 namespace half_precision {
 
 constexpr std::int64_t size = gibibyte / sizeof(Complex<Half>);
 
-Contender ours(const Gpu& gpu, std::int64_t length) {
+Contender pipeline(const Gpu& gpu, std::int64_t length) {
   return plan_pipeline<Complex<Half>>(gpu, {.shape = {size / length, length}}, {Fft{}});
 }
 
 Baselines baselines(const Gpu& gpu, std::int64_t length) {
-  const auto narrow = plan_cufft(gpu, {size / length, length, CUDA_C_16F, CUDA_C_16F});
-  const auto wide = plan_cufft(gpu, {size / length, length});
-  const auto judge = [wide, stream = gpu.stream()](void* in, void* out) {
+  const auto narrow = plan_rows(gpu, {size / length, length, CUDA_C_16F, CUDA_C_16F});
+  const auto wide = plan_rows(gpu, {size / length, length});
+  const auto in_fp32 = [wide, stream = gpu.stream()](void* in, void* out) {
     widen_complex_fp16(in, out, size, stream);
     wide->forward(out, out);
   };
   return {.in = {Scalar::fp16, 2 * size},
           .out = {Scalar::fp16, 2 * size},
           .unfused = {"cufft", [narrow](void* in, void* out) { narrow->forward(in, out); }},
-          .judge = Contender{"judge", judge}};
+          .fp32_reference = Contender{"reference", in_fp32}};
 }
 
 }  // namespace half_precision
 
-/// Above the rounding of two transforms or of a long sum, and below one wrong element in 2^28.
+/// This is above the rounding error of two transforms or of a long sum, and below the error from
+/// one wrong element in 2^28.
 constexpr double fp32_tolerance = 1e-5;
-/// Sound results in bf16 differ only where their floats lie on either side of a rounding boundary.
+/// Two correct results differ in bf16 only where their fp32 values round in opposite directions.
 constexpr double bf16_tolerance = 0x1p-10;
-/// Twice the unit roundoff, for a result that is computed in fp32 and then rounded.
+/// This is twice the unit roundoff, for a result that is computed in fp32 and then rounded.
 constexpr double fp16_tolerance = 0x1p-10;
 /// cuFFT rounds to fp16 at every stage.
 constexpr double fp16_arithmetic_tolerance = 0x1p-5;
 
-constexpr auto all = std::to_array<Workload>({
-    {"pipeline_convolution", 6, 22, convolution::ours, convolution::baselines, fp32_tolerance},
-    {"pipeline_spectrometer", 10, 10, spectrometer::ours, spectrometer::baselines, fp32_tolerance},
-    {"pipeline_spectrogram", 10, 10, spectrogram::ours, spectrogram::baselines, fp32_tolerance},
-    {"pipeline_radar", 14, 14, radar::ours, radar::baselines, fp32_tolerance},
-    {"pipeline_causal", 13, 13, causal::ours, causal::baselines, bf16_tolerance},
-    {"pipeline_fp16", 4, 24, half_precision::ours, half_precision::baselines, fp16_tolerance,
-     fp16_arithmetic_tolerance},
-});
-
 }  // namespace
 
-std::span<const Workload> workloads() { return all; }
+std::vector<Workload> workloads() {
+  return {
+      {"pipeline_convolution", powers_of_two(6, 22), convolution::pipeline, convolution::baselines,
+       fp32_tolerance},
+      {"pipeline_spectrometer", powers_of_two(10, 10), spectrometer::pipeline,
+       spectrometer::baselines, fp32_tolerance},
+      {"pipeline_spectrogram", powers_of_two(10, 10), spectrogram::pipeline, spectrogram::baselines,
+       fp32_tolerance},
+      {"pipeline_radar", powers_of_two(14, 14), radar::pipeline, radar::baselines, fp32_tolerance},
+      {"pipeline_causal", powers_of_two(13, 13), causal::pipeline, causal::baselines,
+       bf16_tolerance},
+      {"pipeline_fp16", powers_of_two(4, 24), half_precision::pipeline, half_precision::baselines,
+       fp16_tolerance, fp16_arithmetic_tolerance},
+  };
+}
 
 }  // namespace stagefft::bench

@@ -1,4 +1,4 @@
-#include "bench/cufft_rows.hpp"
+#include "bench/gpu/cufft_rows.hpp"
 
 #include <nvrtc.h>
 
@@ -24,7 +24,7 @@ void check(nvrtcResult result, const char* call) {
   }
 }
 
-/// Of the first GPU: 90 for compute capability 9.0.
+/// Returns the first GPU's compute capability, such as 90 for 9.0.
 int architecture() {
   const auto attribute = [](cudaDeviceAttr which) {
     int value = 0;
@@ -43,7 +43,7 @@ std::string log_of(nvrtcProgram program) {
   return log.data();
 }
 
-/// To LTO-IR.
+/// Compiles the callback to LTO-IR.
 std::vector<char> compile(const Callback& callback, std::int64_t length) {
   const std::string source =
       "constexpr unsigned length = " + std::to_string(length) + ";\n" + callback.source;
