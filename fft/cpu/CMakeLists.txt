@@ -11,7 +11,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 # backend.cpp is the entry, and may include from all of them.
 target_sources(stagefft PRIVATE
   base/team.cpp base/worker.cpp
-  simd/kernel.cpp simd/pass.cpp simd/twiddles.cpp
+  simd/kernel.cpp simd/pass.cpp
   plain/chunks.cpp plain/sweep.cpp plain/sweep_sequence.cpp
   fused/partition.cpp fused/run_buffer.cpp fused/run_walker.cpp
   backend.cpp)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "plans/base/powers.hpp"
@@ -9,7 +8,7 @@ namespace stagefft::cpu {
 
 /// A cache line, which is also the size of the widest vector. Tiles and other scratch memory are
 /// aligned to it.
-inline constexpr std::size_t cache_line_bytes = 64;
+inline constexpr int cache_line_bytes = 64;
 
 /// Rounds a count of complex numbers up, so that they fill whole cache lines.
 template <class Real>

@@ -49,20 +49,20 @@ void parallel_for(std::int64_t tasks, int threads, const Body& body) {
                             [&](auto task, auto, int thread, auto) { body(task, thread); });
 }
 
-/// A parallel_for that calls `body(task, thread, prefetcher)`. If it `prefetches`, each thread has
-/// a Prefetcher of its own, and `prefetch(prefetcher, task)` must start that on the given task's
-/// data. Otherwise the body gets `outer`, the prefetcher of an enclosing loop, which may be null.
-template <class Prefetch, class Body>
-void parallel_for(std::int64_t tasks, int threads, bool prefetches, Prefetcher* outer,
-                  const Prefetch& prefetch, const Body& body) {
+/// A parallel_for that calls `body(task, thread, hints)`. If it `prefetches`, each thread's hints
+/// have a Prefetcher of its own, which fetches `regions(task + 1)` during each task. Otherwise the
+/// body gets the hints of the enclosing loop unchanged.
+template <class RegionsOf, class Body>
+void parallel_for(std::int64_t tasks, int threads, bool prefetches, CacheHints hints,
+                  const RegionsOf& regions, const Body& body) {
   if (!prefetches) {
     parallel_for(tasks, threads,
-                 [&](std::int64_t task, int thread) noexcept { body(task, thread, outer); });
+                 [&](auto task, int thread) noexcept { body(task, thread, hints); });
     return;
   }
   run_tasks<Prefetcher>(tasks, threads, [&](auto task, auto end, int thread, Prefetcher& own) {
-    if (task + 1 < end) prefetch(own, task + 1);
-    body(task, thread, &own);
+    if (task + 1 < end) own.start(regions(task + 1));
+    body(task, thread, CacheHints{&own, hints.non_temporal});
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 #include "fft/cpu/base/alignment.hpp"
 #include "plans/base/powers.hpp"
@@ -17,6 +18,9 @@ struct Region {
   std::int64_t stride = 0;
 };
 
+/// What a task reads and what it writes. Either may be empty.
+using Regions = std::pair<Region, Region>;
+
 /// Prefetches the data of a thread's next task while the thread works on the current one. Kernels
 /// report their progress, and the prefetches are spread evenly over it. So memory stays busy during
 /// every step of a pass, and not only during the first.
@@ -24,9 +28,9 @@ class Prefetcher {
  public:
   /// Starts on the regions of the next task. The current task is expected to report as much work as
   /// the last one did. Before any work has been reported, nothing is prefetched.
-  void start(const Region& source, const Region& target) {
-    source_ = Cursor(source);
-    target_ = Cursor(target);
+  void start(const Regions& regions) {
+    source_ = Cursor(regions.first);
+    target_ = Cursor(regions.second);
     cache_lines_ = std::max(source_.cache_lines, target_.cache_lines);
     rate_ = worked_ == 0 ? 0 : ((cache_lines_ << fraction_bits) / worked_) + 1;
     worked_ = fetched_ = 0;
@@ -44,16 +48,15 @@ class Prefetcher {
 
  private:
   static constexpr int fraction_bits = 10;
-  static constexpr std::int64_t line_bytes = cache_line_bytes;  // as a signed number
 
   /// Goes through the cache lines of a Region in order.
   struct Cursor {
     explicit Cursor(const Region& region = {})
         : run_start(reinterpret_cast<std::intptr_t>(region.first)),
-          run_bytes(run_start % line_bytes + region.run_bytes),
+          run_bytes(run_start % cache_line_bytes + region.run_bytes),
           stride(region.stride),
-          cache_lines(region.runs * plans::ceil_divide(run_bytes, line_bytes)) {
-      run_start -= run_start % line_bytes;
+          cache_lines(region.runs * plans::ceil_divide(run_bytes, cache_line_bytes)) {
+      run_start -= run_start % cache_line_bytes;
     }
 
     [[gnu::always_inline]] void fetch(std::int64_t count) {
@@ -62,7 +65,7 @@ class Prefetcher {
       std::int64_t at = offset;
       for (; count > 0; --count) {
         __builtin_prefetch(std::bit_cast<const void*>(run_start + at), 0, 2);
-        at += line_bytes;
+        at += cache_line_bytes;
         if (at < run_bytes) continue;
         at = 0;
         run_start += stride;
@@ -88,6 +91,15 @@ class Prefetcher {
   std::int64_t rate_ = 0;
   std::int64_t worked_ = 0;
   std::int64_t fetched_ = 0;
+};
+
+/// How a kernel should treat data that is not in the caches.
+struct CacheHints {
+  /// Null if there is nothing to prefetch.
+  Prefetcher* prefetcher = nullptr;
+  /// Whether non-temporal stores are allowed. They bypass the caches, which pays if the target
+  /// would be evicted before it is read.
+  bool non_temporal = false;
 };
 
 }  // namespace stagefft::cpu

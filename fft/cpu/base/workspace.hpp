@@ -30,8 +30,6 @@ class Workspace {
  public:
   explicit Workspace(std::int64_t elements) : exact_bytes_(elements * 2 * sizeof(Real)) {}
   ~Workspace() { release(spare_); }
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
 
   /// The size of a workspace that the user provides. It includes room for alignment.
   [[nodiscard]] std::size_t bytes() const { return exact_bytes_ + cache_line_bytes; }

@@ -44,26 +44,20 @@ class FilterSpectra {
   /// Multiplies one transform's spectrum by a channel's.
   void multiply(Real* spectrum, std::int64_t channel, int threads) const noexcept {
     const auto* factors = reinterpret_cast<const Real*>(values_.data() + (channel * size_));
-    parallel_for(plans::ceil_divide(size_, elements_per_thread), threads,
-                 [&](std::int64_t piece, int /*thread*/) noexcept {
-                   const std::int64_t first = piece * elements_per_thread;
-                   multiply(spectrum + (2 * first), factors + (2 * first),
-                            std::min(elements_per_thread, size_ - first));
-                 });
+    const std::int64_t pieces = plans::ceil_divide(size_, elements_per_thread);
+    parallel_for(pieces, threads, [=, this](std::int64_t piece, int /*thread*/) noexcept {
+      const std::int64_t end = 2 * std::min((piece + 1) * elements_per_thread, size_);
+      // std::complex's product checks for infinities, and so would not vectorise.
+      for (std::int64_t at = 2 * piece * elements_per_thread; at < end; at += 2) {
+        const Real real = (spectrum[at] * factors[at]) - (spectrum[at + 1] * factors[at + 1]);
+        const Real imag = (spectrum[at] * factors[at + 1]) + (spectrum[at + 1] * factors[at]);
+        spectrum[at] = real;
+        spectrum[at + 1] = imag;
+      }
+    });
   }
 
  private:
-  /// This is written out because std::complex's product checks for infinities, and so does not
-  /// vectorise.
-  static void multiply(Real* values, const Real* factors, std::int64_t count) {
-    for (const Real* end = values + (2 * count); values != end; values += 2, factors += 2) {
-      const Real real = (values[0] * factors[0]) - (values[1] * factors[1]);
-      const Real imag = (values[0] * factors[1]) + (values[1] * factors[0]);
-      values[0] = real;
-      values[1] = imag;
-    }
-  }
-
   /// The complex numbers of one channel.
   std::int64_t size_;
   std::vector<std::complex<Real>> values_;

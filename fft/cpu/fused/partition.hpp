@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -7,6 +9,33 @@
 #include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
+
+/// Where one element lies in each array, in elements of that array.
+struct Offsets {
+  void advance(const plans::Axis& axis, std::int64_t steps) {
+    in += steps * axis.in_stride;
+    out += steps * axis.out_stride;
+    for (int number = 0; number < axis.index_strides.count(); ++number) {
+      affine_indices[number] += steps * axis.index_strides[number];
+    }
+  }
+
+  std::int64_t in = 0;
+  std::int64_t out = 0;
+  /// In the chunk's buffer, and in the sums of the chunk's block.
+  std::int64_t buffer = 0;
+  std::int64_t sum = 0;
+  /// The value of each affine index. An operation has at most one, except for a Function, which the
+  /// CPU refuses.
+  std::array<std::int64_t, max_operations> affine_indices{};
+};
+
+/// `count` transforms along Partition::across, starting with this term of this result.
+struct Chunk {
+  std::int64_t result;
+  std::int64_t term;
+  std::int64_t count;
+};
 
 /// How a pipeline's batch is cut up among chunks and threads.
 ///
@@ -26,6 +55,32 @@ struct Partition {
   [[nodiscard]] std::int64_t results_per_block() const { return across_terms ? 1 : capacity; }
   [[nodiscard]] std::int64_t terms_per_chunk() const { return across_terms ? capacity : 1; }
   [[nodiscard]] std::int64_t tasks() const { return blocks * slices; }
+
+  /// The chunk of a block that starts with this term.
+  [[nodiscard]] Chunk chunk(std::int64_t block, std::int64_t term) const {
+    const std::int64_t result = block * results_per_block();
+    const std::int64_t rest = across_terms ? terms.size - term : plans::volume(batch) - result;
+    return {result, term, std::min(rest, capacity)};
+  }
+
+  /// A chunk may run past the end of the fastest batch axis, so its transforms need not be evenly
+  /// spaced in the user's arrays. This calls `visit(start, slot, count)` for each *segment* in
+  /// which they are. `slot` counts the chunk's transforms before the segment.
+  template <class Visit>
+  void for_each_segment(const Chunk& chunk, const Visit& visit) const {
+    const std::int64_t size = across().size;
+    for (std::int64_t slot = 0, count = 0; slot < chunk.count; slot += count) {
+      std::int64_t result = chunk.result + slot;
+      count = std::min(chunk.count - slot, size - (across_terms ? chunk.term : result % size));
+      Offsets start;
+      start.advance(terms, chunk.term);
+      for (const plans::Axis& axis : batch) {
+        start.advance(axis, result % axis.size);
+        result /= axis.size;
+      }
+      visit(start, slot, count);
+    }
+  }
 
   /// The batch axes, fastest first. There is at least one.
   std::vector<plans::Axis> batch;

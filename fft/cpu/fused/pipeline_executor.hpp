@@ -59,11 +59,9 @@ class PipelineExecutor final : public Executor {
       : transform_(transform),
         partition_(transform, most_threads),
         buffer_(transform, partition_),
-        gather_(walker_for(Side::in)),
-        scatter_(walker_for(Side::out)),
-        block_sums_(transform.summed ? partition_.results_per_block() * scatter_.volume() *
-                                           (sum_type().complex ? 2 : 1)
-                                     : 0),
+        gather_(transform, Side::in, partition_, buffer_.layout()),
+        scatter_(transform, Side::out, partition_, buffer_.layout()),
+        block_sums_(transform.summed ? partition_.results_per_block() * result_reals() : 0),
         buffer_elements_(buffer_.elements()),
         sums_elements_(
             round_to_cache_lines<Real>(plans::ceil_divide(block_sums_, doubles_per_element))),
@@ -98,52 +96,16 @@ class PipelineExecutor final : public Executor {
   /// Sums are doubles, and this many fit in one complex number of the workspace.
   static constexpr std::int64_t doubles_per_element = sizeof(std::complex<Real>) / sizeof(double);
 
-  /// `count` transforms along Partition::across, starting with this term of this result.
-  struct Chunk {
-    std::int64_t result;
-    std::int64_t term;
-    std::int64_t count;
-  };
-
-  [[nodiscard]] RunWalker walker_for(Side side) const {
-    plans::Axis across = partition_.across();
-    across.size = std::min(across.size, partition_.capacity);
-    return {transform_, side, across, buffer_.layout()};
-  }
   [[nodiscard]] ElementType buffer_type(Side side) const {
     return {plans::scalar_of(transform_.precision), !transform_.is_real(side)};
   }
   [[nodiscard]] ElementType sum_type() const { return {Scalar::fp64, transform_.out.type.complex}; }
+  [[nodiscard]] std::int64_t result_reals() const {
+    return scatter_.volume() * (sum_type().complex ? 2 : 1);
+  }
   /// Where the sums of a thread or a task start in the workspace, in complex numbers.
   [[nodiscard]] std::int64_t sums_begin(std::int64_t owner) const {
     return (partition_.threads * buffer_elements_) + (owner * sums_elements_);
-  }
-
-  [[nodiscard]] Chunk chunk_at(std::int64_t block, std::int64_t term) const {
-    const std::int64_t result = block * partition_.results_per_block();
-    const std::int64_t rest = partition_.across_terms ? partition_.terms.size - term
-                                                      : plans::volume(partition_.batch) - result;
-    return {result, term, std::min(rest, partition_.capacity)};
-  }
-
-  /// A chunk may run past the end of the fastest batch axis, so its transforms need not be evenly
-  /// spaced in the user's arrays. This calls `visit(start, slot, count)` for each *segment* in
-  /// which they are.
-  template <class Visit>
-  void for_each_segment(const Chunk& chunk, const Visit& visit) const {
-    const std::int64_t size = partition_.across().size;
-    for (std::int64_t slot = 0, count = 0; slot < chunk.count; slot += count) {
-      std::int64_t result = chunk.result + slot;
-      count = std::min(chunk.count - slot,
-                       size - (partition_.across_terms ? chunk.term : result % size));
-      Offsets start;
-      start.advance(partition_.terms, chunk.term);
-      for (const plans::Axis& axis : partition_.batch) {
-        start.advance(axis, result % axis.size);
-        result /= axis.size;
-      }
-      visit(start, slot, count);
-    }
   }
 
   void run(const Execution& execution, Real* memory) const {
@@ -151,19 +113,18 @@ class PipelineExecutor final : public Executor {
       return reinterpret_cast<double*>(memory + (2 * sums_begin(owner)));
     };
     const std::int64_t slices = partition_.slices;
-    parallel_for(
-        partition_.tasks(), partition_.threads, [&](std::int64_t task, int thread) noexcept {
-          double* const sums = sums_of(slices > 1 ? task : thread);
-          std::fill_n(sums, block_sums_, 0.0);
-          const std::int64_t first = task % slices * partition_.terms_per_slice;
-          const std::int64_t end =
-              std::min(first + partition_.terms_per_slice, partition_.terms.size);
-          for (std::int64_t term = first; term < end; term += partition_.terms_per_chunk()) {
-            run_chunk(chunk_at(task / slices, term), execution,
-                      memory + (2 * thread * buffer_elements_), sums);
-          }
-          if (transform_.summed && slices == 1) store_sums(task, sums, execution.out);
-        });
+    const auto run_task = [&](std::int64_t task, int thread) noexcept {
+      Real* const buffer = memory + (2 * thread * buffer_elements_);
+      double* const sums = sums_of(slices > 1 ? task : thread);
+      std::fill_n(sums, block_sums_, 0.0);
+      const std::int64_t first = task % slices * partition_.terms_per_slice;
+      const std::int64_t end = std::min(first + partition_.terms_per_slice, partition_.terms.size);
+      for (std::int64_t term = first; term < end; term += partition_.terms_per_chunk()) {
+        run_chunk(partition_.chunk(task / slices, term), execution, buffer, sums);
+      }
+      if (transform_.summed && slices == 1) store_sums(task, sums, execution.out);
+    };
+    parallel_for(partition_.tasks(), partition_.threads, run_task);
     for (std::int64_t block = 0; slices > 1 && block < partition_.blocks; ++block) {
       store_sums(block, sums_of(block * slices), execution.out);
     }
@@ -183,13 +144,10 @@ class PipelineExecutor final : public Executor {
   void gather(const Chunk& chunk, const void* in, Real* memory) const {
     const RunWalker::Loop& along = gather_.along();
     const ElementType type = buffer_type(Side::in);
-    const auto move = [&](const Offsets& at, std::int64_t length) {
+    gather_.walk(chunk, partition_.inner_threads, [&](const Offsets& at, std::int64_t length) {
       RunBuffer<Real> values({in, transform_.in.type, at.in, along.axis.in_stride}, length);
       apply_work(transform_.in, at, along.axis, length, values);
       values.store({memory, type, at.buffer, along.buffer_stride});
-    };
-    for_each_segment(chunk, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
-      gather_.walk(start, slot, count, partition_.inner_threads, move);
     });
   }
 
@@ -198,7 +156,7 @@ class PipelineExecutor final : public Executor {
     const FilterSpectra<Real>& spectra = *spectra_;
     const int channel = transform_.filter->affine_index;
     const std::int64_t step = partition_.across().index_strides[channel];
-    for_each_segment(chunk, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
+    partition_.for_each_segment(chunk, [&](const Offsets& start, auto slot, auto count) {
       for (std::int64_t each = 0; each < count; ++each) {
         spectra.multiply(buffer_.slot(memory, slot + each),
                          start.affine_indices[channel] + (each * step), partition_.inner_threads);
@@ -209,22 +167,13 @@ class PipelineExecutor final : public Executor {
   void scatter(const Chunk& chunk, const Real* memory, void* out, double* sums) const {
     const RunWalker::Loop& along = scatter_.along();
     const ElementType type = buffer_type(Side::out);
-    const auto move = [&](const Offsets& at, std::int64_t length) {
+    scatter_.walk(chunk, partition_.inner_threads, [&](const Offsets& at, std::int64_t length) {
       RunBuffer<Real> values({memory, type, at.buffer, along.buffer_stride}, length);
       apply_work(transform_.out, at, along.axis, length, values);
       if (transform_.summed) {
         values.add_to({sums, sum_type(), at.sum, along.sum_stride});
       } else {
         values.store({out, transform_.out.type, at.out, along.axis.out_stride});
-      }
-    };
-    // Threads must not add different terms to one sum at once.
-    const bool one_by_one = partition_.across_terms && partition_.inner_threads > 1;
-    for_each_segment(chunk, [&](Offsets start, std::int64_t slot, std::int64_t count) {
-      const std::int64_t step = one_by_one ? 1 : count;
-      for (std::int64_t each = 0; each < count; each += step) {
-        scatter_.walk(start, slot + each, step, partition_.inner_threads, move);
-        start.advance(partition_.across(), step);
       }
     });
   }
@@ -234,21 +183,17 @@ class PipelineExecutor final : public Executor {
     const RunWalker::Loop& along = scatter_.along();
     const std::int64_t slices = partition_.slices;
     const std::int64_t pitch = sums_elements_ * doubles_per_element;
-    const auto move = [&](const Offsets& at, std::int64_t length) {
+    const int threads = slices > 1 ? thread_count(slices, slices * block_sums_, partition_.threads)
+                                   : partition_.inner_threads;
+    Chunk results = partition_.chunk(block, 0);
+    results.count = std::min(results.count, partition_.results_per_block());
+    scatter_.walk(results, threads, [&](const Offsets& at, std::int64_t length) {
       const Run<void> totals{sums, sum_type(), at.sum, along.sum_stride};
-      const auto load = [&](std::int64_t slice) {
-        return RunBuffer<double>({sums + (slice * pitch), totals.type, at.sum, totals.stride},
-                                 length);
+      const auto load = [&](std::int64_t slice) -> RunBuffer<double> {
+        return {{sums + (slice * pitch), totals.type, totals.offset, totals.stride}, length};
       };
       for (std::int64_t slice = 1; slice < slices; ++slice) load(slice).add_to(totals);
       load(0).store({out, transform_.out.type, at.out, along.axis.out_stride});
-    };
-    const int threads = slices > 1 ? thread_count(slices, slices * block_sums_, partition_.threads)
-                                   : partition_.inner_threads;
-    Chunk results = chunk_at(block, 0);
-    results.count = std::min(results.count, partition_.results_per_block());
-    for_each_segment(results, [&](const Offsets& start, std::int64_t slot, std::int64_t count) {
-      scatter_.walk(start, slot, count, threads, move);
     });
   }
 

@@ -4,8 +4,9 @@
 
 namespace stagefft::cpu {
 
-RunWalker::RunWalker(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
-                     const plans::Transform& layout) {
+RunWalker::RunWalker(const plans::Transform& transform, plans::Side side,
+                     const Partition& partition, const plans::Transform& layout)
+    : partition_(partition), adds_terms_(partition.across_terms && side == plans::Side::out) {
   // A filter transforms there and back, so its results have the layout of its input.
   const plans::Side buffer_side = transform.filter ? plans::Side::in : side;
   const bool shifts = transform.shifts && side == plans::Side::out;
@@ -25,6 +26,8 @@ RunWalker::RunWalker(const plans::Transform& transform, plans::Side side, const 
 
   // The loop over the transforms is sorted in among the others. If its stride is 0, as for the
   // terms of a sum in the output, it is the outermost.
+  plans::Axis across = partition.across();
+  across.size = std::min(across.size, partition.capacity);
   const Loop transforms{across, layout.batch[0].stride(buffer_side),
                         across.out_stride == 0 ? 0 : volume_, 0,
                         std::numeric_limits<std::int64_t>::max()};

@@ -6,35 +6,14 @@
 #include <cstdint>
 #include <vector>
 
-#include <stagefft/operations.hpp>
-
 #include "fft/cpu/base/parallel_for.hpp"
+#include "fft/cpu/fused/partition.hpp"
 #include "fft/cpu/fused/run_buffer.hpp"
 #include "plans/base/axes.hpp"
 #include "plans/base/powers.hpp"
 #include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
-
-/// Where one element lies in each array, in elements of that array.
-struct Offsets {
-  void advance(const plans::Axis& axis, std::int64_t steps) {
-    in += steps * axis.in_stride;
-    out += steps * axis.out_stride;
-    for (int number = 0; number < axis.index_strides.count(); ++number) {
-      affine_indices[number] += steps * axis.index_strides[number];
-    }
-  }
-
-  std::int64_t in = 0;
-  std::int64_t out = 0;
-  /// In the chunk's buffer, and in the sums of the chunk's block.
-  std::int64_t buffer = 0;
-  std::int64_t sum = 0;
-  /// The value of each affine index. An operation has at most one, except for a Function, which the
-  /// CPU refuses.
-  std::array<std::int64_t, max_operations> affine_indices{};
-};
 
 /// Goes through the elements of a chunk's transforms in the input or in the output, one run at a
 /// time. It skips those that the array lacks because of a Pad or a Crop.
@@ -50,9 +29,8 @@ class RunWalker {
     std::int64_t period = 1;
   };
 
-  /// `across` leads from one transform to the next in the user's arrays. `layout` is
-  /// ChunkBuffer::layout.
-  RunWalker(const plans::Transform& transform, plans::Side side, const plans::Axis& across,
+  /// `layout` is ChunkBuffer::layout. The partition must outlive the walker.
+  RunWalker(const plans::Transform& transform, plans::Side side, const Partition& partition,
             const plans::Transform& layout);
 
   /// The loop along which the runs lie.
@@ -60,10 +38,22 @@ class RunWalker {
   /// How many elements of one transform it visits.
   [[nodiscard]] std::int64_t volume() const { return volume_; }
 
-  /// Calls `visit(offsets, length)` for each run of `count` transforms. The first transform is in
-  /// slot number `slot` of the buffer, and starts at `start` in the user's arrays. On a single
-  /// thread, the same element of different transforms is visited in the order of the transforms,
-  /// which fixes the order of a sum.
+  /// Calls `visit(offsets, length)` for each run of the chunk. The same element of different terms
+  /// of a sum is visited in the order of the terms, and never by two threads at once.
+  template <class Visit>
+  void walk(const Chunk& chunk, int threads, const Visit& visit) const {
+    partition_.for_each_segment(chunk, [&](Offsets start, std::int64_t slot, std::int64_t count) {
+      const std::int64_t step = adds_terms_ && threads > 1 ? 1 : count;
+      for (std::int64_t each = 0; each < count; each += step) {
+        walk(start, slot + each, step, threads, visit);
+        if (step < count) start.advance(partition_.across(), step);
+      }
+    });
+  }
+
+ private:
+  /// Walks `count` evenly spaced transforms. The first is in slot number `slot` of the buffer, and
+  /// starts at `start` in the user's arrays.
   template <class Visit>
   void walk(Offsets start, std::int64_t slot, std::int64_t count, int threads,
             const Visit& visit) const {
@@ -75,14 +65,14 @@ class RunWalker {
     const std::int64_t pieces = plans::ceil_divide(size(along_), max_run_length);
     const std::int64_t tasks = count * volume_ / size(along_) * pieces;
     parallel_for(tasks, threads, [&](std::int64_t task, int /*thread*/) noexcept {
-      Offsets line = start;
+      Offsets base = start;
       std::int64_t begin = 0;
       for (std::size_t loop = 0; loop < loops_.size(); ++loop) {
         const std::int64_t steps = loop == along_ ? pieces : size(loop);
         if (loop == along_) {
           begin = task % steps * max_run_length;
         } else {
-          advance(line, loops_[loop], task % steps);
+          advance(base, loops_[loop], task % steps);
         }
         task /= steps;
       }
@@ -91,14 +81,13 @@ class RunWalker {
       const std::int64_t wrap = std::clamp(along().period - along().first, begin, end);
       for (const auto& [from, to] : {std::array{begin, wrap}, std::array{wrap, end}}) {
         if (from == to) continue;
-        Offsets run = line;
+        Offsets run = base;
         advance(run, along(), from);
         visit(run, to - from);
       }
     });
   }
 
- private:
   static void advance(Offsets& offsets, const Loop& loop, std::int64_t steps) {
     const std::int64_t index = loop.first + steps;
     offsets.advance(loop.axis, steps);
@@ -106,6 +95,9 @@ class RunWalker {
     offsets.sum += steps * loop.sum_stride;
   }
 
+  const Partition& partition_;
+  /// Whether the transforms of a chunk are added to the same elements of the output.
+  bool adds_terms_;
   /// The transformed axes and the loop over the transforms, fastest in the user's array first.
   std::vector<Loop> loops_;
   /// Which of the loops the runs lie along, and which leads from one transform to the next.

@@ -43,9 +43,8 @@ class FourStep final : public Sweeper<Real> {
                                : thread_count(sets_.count(), sweep.elements(), most_threads)) {
     for (PassRunner<Real>* runner : {&first_, &second_}) {
       const std::int64_t best = runner->best_strips(bytes() > short_bytes ? 1024 : 0);
-      runner->strips = many_per_set()
-                           ? sets_.strips()
-                           : std::min(best, points_ / runner->pass.points / kernel.lanes);
+      const std::int64_t all = points_ / runner->pass.points / kernel.lanes;
+      runner->strips = many_per_set() ? sets_.strips() : std::min(best, all);
       runner->threads = shares_lines_ ? threads_ : 1;
       runner->prefetches = bytes() > 2 << 20;
     }
@@ -57,33 +56,32 @@ class FourStep final : public Sweeper<Real> {
     first_.pass.twiddles = std::make_unique<Twiddles<Real>>(
         first_.pass.points, lines, bytes() > short_bytes ? 16 : lines, kernel.lanes, root, root);
     if (kind_ != Kind::complex)
-      fix_up_ = std::make_unique<LineFixUp<Real>>(points_, sweep.direction, kernel.lanes);
+      fix_up_ = make_line_fix_up<Real>(points_, sweep.direction, kernel.lanes);
   }
 
   void run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept override {
     const bool in_place = arrays.in == arrays.out;
-    const auto prefetch = [&](Prefetcher& prefetcher, std::int64_t index) {
+    const auto regions = [&](std::int64_t index) {
       const Panel<Real> next = sets_.at(arrays, index);
       const auto region = [&](auto lines) {
         lines.line_stride = lines.strip_stride;
         return region_of(lines, next.strips, points_);
       };
-      prefetcher.start(region(next.source), in_place ? Region{} : region(next.target));
+      return Regions{region(next.source), in_place ? Region{} : region(next.target)};
     };
-    parallel_for(sets_.count(), shares_lines_ ? 1 : threads_, prefetches_, hints.prefetcher,
-                 prefetch, [&](std::int64_t index, int thread, Prefetcher* prefetcher) {
-                   Panel<Real> set = sets_.at(arrays, index);
-                   set.hints = {prefetcher, hints.non_temporal};
-                   Real* intermediate = scratch + (2 * intermediate_begin(thread));
-                   run_set(set, uses_target(in_place) ? set.target.data : intermediate,
-                           scratch + (2 * thread * tile_elements()));
-                 });
+    const auto run_task = [&](std::int64_t index, int thread, CacheHints own_hints) {
+      Panel<Real> set = sets_.at(arrays, index);
+      set.hints = own_hints;
+      Real* own = scratch + (2 * intermediate_begin(thread));
+      Real* tiles = scratch + (2 * thread * tile_elements());
+      run_set(set, uses_target(in_place) ? set.target.data : own, tiles);
+    };
+    parallel_for(sets_.count(), set_threads(), prefetches_, hints, regions, run_task);
   }
 
   /// The scratch memory holds a tile for each thread, and then the intermediates.
   [[nodiscard]] std::int64_t scratch_elements(bool in_place) const override {
-    if (uses_target(in_place)) return intermediate_begin(0);
-    return intermediate_begin(shares_lines_ ? 1 : threads_);
+    return intermediate_begin(uses_target(in_place) ? 0 : set_threads());
   }
   [[nodiscard]] int threads() const override { return threads_; }
   [[nodiscard]] std::vector<std::string> describe() const override {
@@ -101,6 +99,8 @@ class FourStep final : public Sweeper<Real> {
 
   [[nodiscard]] std::int64_t bytes() const { return points_ * 2 * std::int64_t{sizeof(Real)}; }
   [[nodiscard]] bool many_per_set() const { return sets_.strips() > 1; }
+  /// The threads that take whole sets.
+  [[nodiscard]] int set_threads() const { return shares_lines_ ? 1 : threads_; }
   /// The length A of the first pass. Up to 256 points, OnePass may take the same row in another
   /// batch. The steps are then the same as there, so that the results are bit-identical.
   [[nodiscard]] std::int64_t first_points() const {
@@ -113,17 +113,16 @@ class FourStep final : public Sweeper<Real> {
     const Lines<Real>& target = set.target;
     const bool fix_up_first = kind_ == Kind::complex_to_real;
     const bool in_target = intermediate == target.data;
-    const std::int64_t pitch = 2 * (in_target ? first_.pass.points : row_pitch());
-    const std::int64_t next = pitch * second_.pass.points;
-    Prefetcher* prefetcher = set.hints.prefetcher;
+    const std::int64_t a = first_.pass.points;
+    const std::int64_t b = second_.pass.points;
+    const std::int64_t pitch = 2 * (in_target ? a : row_pitch());
+    const CacheHints hints = set.hints;
 
     if (fix_up_first) fix_up(set.source, set);
-    run_pass(first_, as_matrix(fix_up_first ? target.read_only() : set.source, second_.pass.points),
-             {intermediate, 2, pitch, next, 1}, second_.pass.points, set.strips, tiles,
-             {prefetcher});
-    run_pass(second_, {intermediate, pitch, 2, next, 1}, as_matrix(target, first_.pass.points),
-             first_.pass.points, set.strips, tiles,
-             {prefetcher, set.hints.non_temporal && !in_target});
+    run_pass(first_, as_matrix(fix_up_first ? target.read_only() : set.source, b),
+             {intermediate, 2, pitch, pitch * b, 1}, b, set.strips, tiles, {hints.prefetcher});
+    run_pass(second_, {intermediate, pitch, 2, pitch * b, 1}, as_matrix(target, a), a, set.strips,
+             tiles, {hints.prefetcher, hints.non_temporal && !in_target});
     if (kind_ == Kind::real_to_complex) fix_up(target.read_only(), set);
   }
 
@@ -182,7 +181,7 @@ class FourStep final : public Sweeper<Real> {
     return shares_lines_ && !in_place && kind_ != Kind::complex_to_real && contiguous;
   }
   /// The complex numbers from one row of the intermediate to the next. A cache line of padding
-  /// after each long row spreads a column over the cache's sets.
+  /// after each long row keeps the points of a column from evicting each other.
   [[nodiscard]] std::int64_t row_pitch() const {
     return first_.pass.points + (first_.pass.points > 16 ? round_to_cache_lines<Real>(1) : 0);
   }

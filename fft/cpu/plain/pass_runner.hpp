@@ -52,21 +52,21 @@ struct PassRunner {
   /// thread.
   template <class PanelAt>
   void run(std::int64_t count, const PanelAt& panel_at, Real* tiles, CacheHints hints) const {
-    const auto prefetch = [&](Prefetcher& prefetcher, std::int64_t index) {
+    const auto regions = [&](std::int64_t index) {
       const Panel<Real> next = panel_at(index);
       const auto region = [&](const auto& lines) {
         const bool even = next.strips == 1 || lines.strip_stride == next.width * lines.line_stride;
         return even ? region_of(lines, next.strips * next.width, pass.points) : Region{};
       };
       const bool fetches_target = next.source.data != next.target.data && !hints.non_temporal;
-      prefetcher.start(region(next.source), fetches_target ? region(next.target) : Region{});
+      return Regions{region(next.source), fetches_target ? region(next.target) : Region{}};
     };
-    parallel_for(count, threads, prefetches, hints.prefetcher, prefetch,
-                 [&](std::int64_t index, int thread, Prefetcher* prefetcher) {
-                   Panel<Real> panel = panel_at(index);
-                   panel.hints = {prefetcher, hints.non_temporal};
-                   kernel.run(pass, panel, tiles + (2 * thread * tile_elements()));
-                 });
+    const auto run_panel = [&](std::int64_t index, int thread, CacheHints own_hints) {
+      Panel<Real> panel = panel_at(index);
+      panel.hints = own_hints;
+      kernel.run(pass, panel, tiles + (2 * thread * tile_elements()));
+    };
+    parallel_for(count, threads, prefetches, hints, regions, run_panel);
   }
 
   [[nodiscard]] std::string describe(const char* lane_axis) const {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include <hwy/cache_control.h>
@@ -25,8 +25,8 @@ class PlainExecutor final : public Executor {
       : chunks_(transform, best_kernels<Real>().front().lanes, most_threads),
         full_(chunks_.full, chunks_.inner_threads),
         last_(chunks_.last
-                  ? std::optional(SweepSequence<Real>(*chunks_.last, chunks_.inner_threads))
-                  : std::nullopt),
+                  ? std::make_unique<SweepSequence<Real>>(*chunks_.last, chunks_.inner_threads)
+                  : nullptr),
         in_place_(chunks_.threads * scratch_elements(true)),
         out_of_place_(chunks_.threads * scratch_elements(false)),
         per_thread_{scratch_elements(false), scratch_elements(true)} {}
@@ -35,26 +35,25 @@ class PlainExecutor final : public Executor {
     const Arrays<Real> arrays{static_cast<const Real*>(execution.in),
                               static_cast<Real*>(execution.out)};
     const bool in_place = arrays.in == arrays.out;
-    const std::int64_t per_thread = per_thread_[in_place ? 1 : 0];
+    const std::int64_t pitch = 2 * per_thread_[in_place ? 1 : 0];
     // In place, the output is already in cache when it is written, so non-temporal stores would not
     // help.
     const bool non_temporal = chunks_.non_temporal && !in_place &&
                               reinterpret_cast<std::uintptr_t>(arrays.out) % cache_line_bytes == 0;
     const std::int64_t bytes = chunks_.prefetched_bytes;
-    const auto prefetch = [&](Prefetcher& prefetcher, std::int64_t chunk) {
+    const auto regions = [&](std::int64_t chunk) {
       const Arrays<Real> next = arrays.at(chunks_.loops, chunk);
-      prefetcher.start({next.in, bytes},
-                       in_place || non_temporal ? Region{} : Region{next.out, bytes});
+      return Regions{{next.in, bytes},
+                     in_place || non_temporal ? Region{} : Region{next.out, bytes}};
     };
-    (in_place ? in_place_ : out_of_place_)
-        .with_memory(execution.options.workspace, [&](Real* scratch) {
-          parallel_for(plans::volume(chunks_.loops), chunks_.threads, bytes > 0, nullptr, prefetch,
-                       [&](std::int64_t chunk, int thread, Prefetcher* prefetcher) {
-                         sequence(chunk).run(arrays.at(chunks_.loops, chunk),
-                                             scratch + (2 * thread * per_thread),
-                                             {prefetcher, non_temporal});
-                       });
-        });
+    const Workspace<Real>& workspace = in_place ? in_place_ : out_of_place_;
+    workspace.with_memory(execution.options.workspace, [&](Real* scratch) {
+      const auto run = [&](std::int64_t chunk, int thread, CacheHints hints) {
+        sequence(chunk).run(arrays.at(chunks_.loops, chunk), scratch + (thread * pitch), hints);
+      };
+      parallel_for(plans::volume(chunks_.loops), chunks_.threads, bytes > 0,
+                   {nullptr, non_temporal}, regions, run);
+    });
     if (non_temporal) hwy::FlushStream();  // for the calling thread; workers fence their own stores
   }
 
@@ -76,7 +75,7 @@ class PlainExecutor final : public Executor {
 
   Chunks chunks_;
   SweepSequence<Real> full_;
-  std::optional<SweepSequence<Real>> last_;
+  std::unique_ptr<const SweepSequence<Real>> last_;
   Workspace<Real> in_place_;
   Workspace<Real> out_of_place_;
   /// The values of `scratch_elements` out of place and in place.

@@ -23,7 +23,7 @@ enum class Array : std::uint8_t {
 struct Location {
   Array array = Array::output;
   std::int64_t offset = 0;
-  /// As in `Lines`. The real side of a real sweep ignores it.
+  /// As Lines::part_stride. The real side of a real sweep ignores it.
   std::int64_t part_stride = 1;
 };
 

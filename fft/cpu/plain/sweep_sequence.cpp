@@ -56,7 +56,7 @@ void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kern
           : points >= shortest_four_step && (alone || points >= most_lanes * most_lanes);
   if (long_line) {
     const Kernel<Real> kernel = widest([&](int lanes) { return lanes * lanes <= points; });
-    entries_.push_back({sweep, std::make_unique<FourStep<Real>>(sweep, kernel, most_threads)});
+    sweeps_.emplace_back(sweep, std::make_unique<FourStep<Real>>(sweep, kernel, most_threads));
     return;
   }
 
@@ -65,9 +65,9 @@ void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kern
   const Sweep whole = sweep.subrange(0, lines.size - leftover);
   const std::int64_t tile_bytes = points * kernel.lanes * 2 * std::int64_t{sizeof(Real)};
   if (sweep.kind == Kind::complex && tile_bytes > max_column_tile_bytes) {
-    entries_.push_back({whole, std::make_unique<LongColumns<Real>>(whole, kernel, most_threads)});
+    sweeps_.emplace_back(whole, std::make_unique<LongColumns<Real>>(whole, kernel, most_threads));
   } else {
-    entries_.push_back({whole, std::make_unique<OnePass<Real>>(whole, kernel, most_threads)});
+    sweeps_.emplace_back(whole, std::make_unique<OnePass<Real>>(whole, kernel, most_threads));
   }
   if (leftover > 0) add(sweep.subrange(lines.size - leftover, leftover), kernels, most_threads);
 }
@@ -75,7 +75,7 @@ void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kern
 template <class Real>
 void SweepSequence<Real>::run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept {
   const auto writable = [&](Array array) { return array == Array::plane ? scratch : arrays.out; };
-  for (const auto& [sweep, sweeper] : entries_) {
+  for (const auto& [sweep, sweeper] : sweeps_) {
     const Location& source = sweep.source;
     const Real* in = source.array == Array::input ? arrays.in : writable(source.array);
     sweeper->run({in + source.offset, writable(sweep.target.array) + sweep.target.offset},
@@ -86,7 +86,7 @@ void SweepSequence<Real>::run(Arrays<Real> arrays, Real* scratch, CacheHints hin
 template <class Real>
 std::int64_t SweepSequence<Real>::scratch_elements(bool in_place) const {
   std::int64_t most = 0;
-  for (const auto& [sweep, sweeper] : entries_) {
+  for (const auto& [sweep, sweeper] : sweeps_) {
     const Array source = sweep.source.array;
     const Array read = in_place && source == Array::input ? Array::output : source;
     most = std::max(most, sweeper->scratch_elements(read == sweep.target.array));
@@ -98,7 +98,7 @@ template <class Real>
 std::string SweepSequence<Real>::describe(int copies) const {
   std::string lines;
   int number = 0;
-  for (const auto& [sweep, sweeper] : entries_) {
+  for (const auto& [sweep, sweeper] : sweeps_) {
     const int threads = copies * sweeper->threads();
     for (const std::string& pass : sweeper->describe()) {
       lines += text("  pass ", ++number, ": ", pass,

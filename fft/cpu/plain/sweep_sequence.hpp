@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "fft/cpu/plain/sweep.hpp"
@@ -26,16 +27,11 @@ class SweepSequence {
   [[nodiscard]] std::string describe(int copies) const;
 
  private:
-  struct Entry {
-    Sweep sweep;
-    std::unique_ptr<const Sweeper<Real>> sweeper;
-  };
-
   /// Picks a sweeper and a vector width. If some lines are left over that do not fill a strip, they
   /// become a further sweep, with narrower vectors.
   void add(Sweep sweep, const std::vector<Kernel<Real>>& kernels, int most_threads);
 
-  std::vector<Entry> entries_;
+  std::vector<std::pair<Sweep, std::unique_ptr<const Sweeper<Real>>>> sweeps_;
   std::int64_t plane_elements_ = 0;
 };
 

@@ -30,11 +30,11 @@ STAGEFFT_HELPER void fix_up_pair(ComplexVec<Tag>& low, ComplexVec<Tag>& high, Co
                                  Direction direction) {
   const auto weight = hn::Set(Tag{}, direction == Direction::forward ? RealOf<Tag>{0.5} : 1);
   const ComplexVec<Tag> sum{hn::Add(low.real, high.real), hn::Sub(low.imag, high.imag)};
-  const ComplexVec<Tag> rotated =
+  const ComplexVec<Tag> product =
       ComplexVec<Tag>{hn::Sub(low.real, high.real), hn::Add(low.imag, high.imag)} * root;
-  low = {hn::MulAdd(weight, sum.real, rotated.real), hn::MulAdd(weight, sum.imag, rotated.imag)};
-  high = {hn::MulSub(weight, sum.real, rotated.real),
-          hn::NegMulAdd(weight, sum.imag, rotated.imag)};
+  low = {hn::MulAdd(weight, sum.real, product.real), hn::MulAdd(weight, sum.imag, product.imag)};
+  high = {hn::MulSub(weight, sum.real, product.real),
+          hn::NegMulAdd(weight, sum.imag, product.imag)};
 }
 
 /// Fixes up every line of a tile. A forward pass does this after its steps, when the points are in
@@ -100,8 +100,7 @@ STAGEFFT_LOOP void fix_up_strips(const LineFixUp<Real>& fix_up, const Panel<Real
     scatter(value, target.data + (point * target.line_stride), target, lanes<Tag>);
   };
   const Direction direction = fix_up.direction;
-  for (std::int64_t strip = panel.twiddle_index; strip < panel.twiddle_index + panel.strips;
-       ++strip) {
+  for (auto strip = panel.twiddle_index; strip < panel.twiddle_index + panel.strips; ++strip) {
     const std::int64_t first = 1 + (strip * lanes<Tag>);
     const std::int64_t partner = fix_up.points - first - (lanes<Tag> - 1);
     report_progress(panel.hints.prefetcher, 2);

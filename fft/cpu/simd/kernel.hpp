@@ -39,15 +39,6 @@ struct Lines {
   }
 };
 
-/// How a kernel should treat data that is not in the caches.
-struct CacheHints {
-  /// Null if there is nothing to prefetch.
-  Prefetcher* prefetcher = nullptr;
-  /// Whether non-temporal stores are allowed. They bypass the caches, which pays if the target
-  /// would be evicted before it is read.
-  bool non_temporal = false;
-};
-
 /// The strips that go through a pass together. The source and the target may be the same memory.
 template <class Real>
 struct Panel {

@@ -129,7 +129,7 @@ STAGEFFT_HELPER void load_square(Strided<const RealOf<Tag>> address, Points& poi
                                  std::size_t first) {
   Vectors<Tag, Count> vectors;
   unroll<Count>([&](auto each) HWY_ATTR { vectors[each] = hn::LoadU(Tag{}, address[each]); });
-  from_lines<Tag>(vectors);
+  transpose<Tag, /*FromMemory=*/true>(vectors);
   unroll<Count / 2>([&](auto each) HWY_ATTR {
     points.store(first + each, {vectors[2 * each], vectors[(2 * each) + 1]});
   });
@@ -145,7 +145,7 @@ STAGEFFT_HELPER void store_square(const Points& points, std::size_t first, const
     vectors[2 * each] = value.real;
     vectors[(2 * each) + 1] = value.imag;
   });
-  to_lines<Tag>(vectors);
+  transpose<Tag, /*FromMemory=*/false>(vectors);
   store_vectors<Tag>(vectors, address, non_temporal);
 }
 

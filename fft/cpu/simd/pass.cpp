@@ -14,16 +14,6 @@ std::complex<double> fix_up_root(const RootTable& roots, std::int64_t point, Dir
   return {root.imag() / 2, -root.real() / 2};
 }
 
-template <class Real>
-Twiddles<Real> line_fix_up_roots(std::int64_t points, Direction direction, int lanes) {
-  const RootTable roots(2 * points, direction);
-  const auto factor = [&](std::int64_t, std::int64_t line) {
-    return fix_up_root(roots, 1 + line, direction);
-  };
-  const auto ratio = [&](std::int64_t, std::int64_t line) { return roots.power(line); };
-  return {1, points / 2, std::min<std::int64_t>(points / 2, 1024), lanes, factor, ratio};
-}
-
 }  // namespace
 
 std::vector<int> radices_for(std::int64_t points) {
@@ -70,14 +60,17 @@ Pass<Real>::Pass(std::int64_t complex_points, Direction sign, double factor, Lin
 }
 
 template <class Real>
-LineFixUp<Real>::LineFixUp(std::int64_t complex_points, Direction sign, int lanes)
-    : points(complex_points),
-      direction(sign),
-      roots(line_fix_up_roots<Real>(points, sign, lanes)) {}
+std::unique_ptr<LineFixUp<Real>> make_line_fix_up(std::int64_t points, Direction sign, int lanes) {
+  const RootTable roots(2 * points, sign);
+  const auto factor = [&](auto, std::int64_t line) { return fix_up_root(roots, 1 + line, sign); };
+  const auto ratio = [&](auto, std::int64_t line) { return roots.power(line); };
+  Twiddles<Real> all(1, points / 2, std::min<std::int64_t>(points / 2, 1024), lanes, factor, ratio);
+  return std::make_unique<LineFixUp<Real>>(LineFixUp<Real>{points, sign, std::move(all)});
+}
 
 template struct Pass<float>;
 template struct Pass<double>;
-template struct LineFixUp<float>;
-template struct LineFixUp<double>;
+template std::unique_ptr<LineFixUp<float>> make_line_fix_up(std::int64_t, Direction, int);
+template std::unique_ptr<LineFixUp<double>> make_line_fix_up(std::int64_t, Direction, int);
 
 }  // namespace stagefft::cpu

@@ -68,13 +68,14 @@ struct Pass {
 /// The real fix-up of a line that is too long for a real Pass. It is a trip of its own.
 template <class Real>
 struct LineFixUp {
-  LineFixUp(std::int64_t complex_points, Direction sign, int lanes);
-
   std::int64_t points;
   Direction direction;
   /// The roots for k = 1 to points / 2. The lanes run along k, so each k counts as a line of one
   /// point.
   Twiddles<Real> roots;
 };
+
+template <class Real>
+std::unique_ptr<LineFixUp<Real>> make_line_fix_up(std::int64_t points, Direction sign, int lanes);
 
 }  // namespace stagefft::cpu

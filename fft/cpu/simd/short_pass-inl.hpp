@@ -60,7 +60,8 @@ STAGEFFT_LOOP void run_first_pass(const Pass<Real>& pass, const Panel<Real>& pan
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
     report_progress(panel.hints.prefetcher, 2 * Points);
     transform_and_store<Tag, Points>(
-        Inputs<Tag, true, false>{panel.source.at(0, strip), order.with_opaque_step(), nullptr},
+        Inputs<Tag, true, false>{
+            panel.source.at(0, strip), {order.start, opaque(order.step)}, nullptr},
         TwiddleFactors<Tag, false>(pass, panel, strip),
         {panel.target.at(0, strip), opaque(panel.target.line_stride)}, false);
   }
@@ -97,9 +98,8 @@ STAGEFFT_HELPER bool run_in_registers(const Pass<Real>& pass, const Panel<Real>&
     return out == Access::along && !pass.real && !pass.column_roots &&
            (run_if_short<Tag, 8>(pass, panel, in) || run_if_short<Tag, 16>(pass, panel, in) ||
             run_if_short<Tag, 32>(pass, panel, in));
-  } else {
-    return false;
   }
+  return false;
 }
 
 }  // namespace stagefft::cpu::HWY_NAMESPACE

@@ -12,7 +12,6 @@
 #endif
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -105,37 +104,30 @@ STAGEFFT_HELPER hn::Vec<Tag> to_line_order(hn::Vec<Tag> vector) {
   return shuffle<Tag, lane_of<Tag>>(vector, vector, std::make_index_sequence<lanes<Tag>>{});
 }
 
-/// Transposes `Count / 2` points of each line of a strip. The vectors arrive with one line after
-/// another, as in memory. They leave as the real parts and then the imaginary parts of each point.
-template <class Tag, std::size_t Count>
-STAGEFFT_HELPER void from_lines(Vectors<Tag, Count>& vectors) {
-  constexpr std::size_t narrow = lanes_in_128_bits<Tag>;
-  if constexpr (Count == lanes<Tag>) {
-    const Vectors<Tag, Count> lines = vectors;
-    unroll<Count>([&](auto lane) HWY_ATTR {
-      constexpr std::size_t line = line_of<Tag>(lane);
-      vectors[lane] = lines[line];
-    });
-    zip_rounds<Tag, true, 1, narrow, 1, narrow>(vectors);
-    zip_rounds<Tag, false, narrow, Count, narrow, Count>(vectors);
-  } else {
-    zip_rounds<Tag, false, 1, lanes<Tag>, 1, Count>(vectors);
-    for (hn::Vec<Tag>& vector : vectors.each) vector = to_lane_order<Tag>(vector);
-  }
+/// Vector i takes the value of vector `Source(i)`.
+template <class Tag, auto Source, std::size_t Count>
+STAGEFFT_HELPER void reorder(Vectors<Tag, Count>& vectors) {
+  const Vectors<Tag, Count> before = vectors;
+  unroll<Count>([&](auto each) HWY_ATTR {
+    constexpr std::size_t source = Source(each);
+    vectors[each] = before[source];
+  });
 }
 
-/// The inverse of `from_lines`.
-template <class Tag, std::size_t Count>
-STAGEFFT_HELPER void to_lines(Vectors<Tag, Count>& vectors) {
+/// Transposes `Count / 2` points of each line of a strip, between two layouts. In memory's layout,
+/// the vectors hold one line after another. In the other, they are the real parts and then the
+/// imaginary parts of each point, as ComplexVecs.
+template <class Tag, bool FromMemory, std::size_t Count>
+STAGEFFT_HELPER void transpose(Vectors<Tag, Count>& vectors) {
   constexpr std::size_t narrow = lanes_in_128_bits<Tag>;
   if constexpr (Count == lanes<Tag>) {
+    if constexpr (FromMemory) reorder<Tag, line_of<Tag>>(vectors);
     zip_rounds<Tag, true, 1, narrow, 1, narrow>(vectors);
     zip_rounds<Tag, false, narrow, Count, narrow, Count>(vectors);
-    const Vectors<Tag, Count> lines = vectors;
-    unroll<Count>([&](auto lane) HWY_ATTR {
-      constexpr std::size_t line = line_of<Tag>(lane);
-      vectors[line] = lines[lane];
-    });
+    if constexpr (!FromMemory) reorder<Tag, lane_of<Tag>>(vectors);
+  } else if constexpr (FromMemory) {
+    zip_rounds<Tag, false, 1, lanes<Tag>, 1, Count>(vectors);
+    for (hn::Vec<Tag>& vector : vectors.each) vector = to_lane_order<Tag>(vector);
   } else {
     for (hn::Vec<Tag>& vector : vectors.each) vector = to_line_order<Tag>(vector);
     zip_rounds<Tag, true, 1, lanes<Tag>, 1, Count>(vectors);

@@ -27,9 +27,6 @@ struct InputOrder {
     return direction == Direction::forward ? InputOrder{0, stride}
                                            : InputOrder{radix * stride, -stride};
   }
-  [[nodiscard]] STAGEFFT_HELPER InputOrder with_opaque_step() const {
-    return {start, opaque(step)};
-  }
 
   std::int64_t start;
   std::int64_t step;
@@ -77,30 +74,28 @@ STAGEFFT_LOOP void run_step(const Pass<Real>& pass, const Step<Real>& step,
   // These are copies, because the compiler assumes that a vector's store may change anything in
   // memory.
   const std::int64_t span = First ? 1 : step.span;
-  const std::int64_t subtransforms = Stores ? 1 : step.subtransforms;
+  const std::int64_t count = Stores ? 1 : step.subtransforms;
   const std::int64_t strips = panel.strips;
   const std::int64_t in_step = Loads ? panel.source.strip_stride : tile.strip_stride;
   const std::int64_t out_step = Stores ? panel.target.strip_stride : tile.strip_stride;
-  const auto order =
-      InputOrder::of(Loads ? subtransforms * panel.source.point_stride : span * tile.point_stride,
-                     Radix, pass.direction);
+  const auto order = InputOrder::of(
+      Loads ? count * panel.source.point_stride : span * tile.point_stride, Radix, pass.direction);
   const std::int64_t out_stride = span * (Stores ? panel.target.point_stride : tile.point_stride);
   const Real scale = pass.scale;
   Prefetcher* const prefetcher = panel.hints.prefetcher;
   const bool non_temporal = Stores && use_non_temporal<Tag>(panel, true);
 
-  for (std::int64_t subtransform = 0; subtransform < subtransforms; ++subtransform) {
-    const std::int64_t start =
-        Loads ? pass.digit_reversed[subtransform] : subtransform * span * Radix;
+  for (std::int64_t each = 0; each < count; ++each) {
+    const std::int64_t start = Loads ? pass.digit_reversed[each] : each * span * Radix;
     const std::complex<Real>* roots = step.roots.data();
     for (std::int64_t point = start; point < start + span; ++point, roots += Radix - 1) {
-      const Real* in = Loads ? panel.source.at(subtransform, 0) : tile.at(point, 0);
+      const Real* in = Loads ? panel.source.at(each, 0) : tile.at(point, 0);
       Real* out = Stores ? panel.target.at(point, 0) : tile.at(point, 0);
       for (std::int64_t strip = 0; strip < strips; ++strip, in += in_step, out += out_step) {
         Outputs<Tag, Stores> outputs{{out, opaque(out_stride)}, scale, non_temporal};
         report_progress(prefetcher, Radix);
-        butterfly<Tag, Radix>(Inputs<Tag, Loads, !First>{in, order.with_opaque_step(), roots},
-                              outputs);
+        const Inputs<Tag, Loads, !First> inputs{in, {order.start, opaque(order.step)}, roots};
+        butterfly<Tag, Radix>(inputs, outputs);
       }
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <complex>
 #include <cstdint>
@@ -9,6 +10,7 @@
 
 #include "fft/cpu/base/alignment.hpp"
 #include "plans/base/powers.hpp"
+#include "plans/base/roots.hpp"
 
 namespace stagefft::cpu {
 
@@ -18,8 +20,8 @@ namespace stagefft::cpu {
 /// the lanes hold lines 0 1 4 5 2 3 6 7.
 template <class Real>
 constexpr int line_in_lane(int lane, int lanes) {
-  constexpr int repeat = 8 / sizeof(Real);
-  return (lane / repeat % 2 * (lanes / 2)) + (lane / (2 * repeat) * repeat) + (lane % repeat);
+  constexpr int run = 8 / sizeof(Real);
+  return (lane / run % 2 * (lanes / 2)) + (lane / (2 * run) * run) + (lane % run);
 }
 
 /// The powers of w = exp(∓2πi/order), where the sign is minus for a forward transform. They come
@@ -27,7 +29,22 @@ constexpr int line_in_lane(int lane, int lanes) {
 /// - 1).
 class RootTable {
  public:
-  RootTable(std::int64_t order, Direction direction);
+  RootTable(std::int64_t order, Direction direction) {
+    const auto directed = [&](std::complex<long double> root) {
+      return direction == Direction::forward ? root : std::conj(root);
+    };
+    // The coarse table has at least 2^8 entries, or all of them, so that the roots of a short
+    // transform are rounded only once.
+    const int bits = plans::ceil_log2(order);
+    fine_bits_ = std::clamp(bits - 8, 0, bits / 2);
+    const std::int64_t fine_size = plans::two_to(fine_bits_);
+    for (std::int64_t exponent = 0; exponent < order; exponent += fine_size) {
+      coarse_.emplace_back(directed(plans::unit_root(exponent, order)));
+    }
+    for (std::int64_t exponent = 0; exponent < fine_size; ++exponent) {
+      fine_minus_one_.emplace_back(directed(plans::unit_root_minus_one(exponent, order)));
+    }
+  }
 
   /// w^exponent, for an exponent in [0, order).
   [[nodiscard]] std::complex<double> power(std::int64_t exponent) const {
