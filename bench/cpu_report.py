@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Summarises the JSON output of stagefft_cpu_bench, and writes it into the performance page."""
+"""Summarises the JSON output of stagefft_cpu_bench, and writes it into docs/performance/cpu.md."""
 
 import argparse
 import re
@@ -107,12 +107,12 @@ def report(documents, render):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", nargs="+", type=Path, help="files given to --benchmark_out")
-    parser.add_argument("--docs", action="store_true", help="also rewrite docs/performance.md")
+    parser.add_argument("--docs", action="store_true", help="also rewrite docs/performance/cpu.md")
     arguments = parser.parse_args()
     documents = [read(path) for path in arguments.results]
     print(report(documents, as_text))
     if arguments.docs:
-        page = Path(__file__).resolve().parent.parent / "docs" / "performance.md"
+        page = Path(__file__).resolve().parent.parent / "docs" / "performance" / "cpu.md"
         page.write_text(with_section(page, "cpu", report(documents, as_markdown)))
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Summarises the JSON output of stagefft_bench, and writes it into the performance page."""
+"""Summarises the JSON output of stagefft_bench, and writes it into docs/performance/gpu.md."""
 
 import argparse
 import json
@@ -471,15 +471,17 @@ def with_section(page, marker, text):
     return f"{before}{begin}\n\n{text}\n\n{end}{after}"
 
 
-def write_page(families, workloads, page):
+def write_page(families, workloads, overview):
     """Each of the two has a section, which stays as it is if there are no results for it."""
+    page = overview.with_suffix("") / "gpu.md"
     if not families.cases and not workloads.cases:
         sys.exit(f"there are no results to write into {page}")
     missing = []
     if families.cases:
-        picture = page.with_suffix(".svg")
+        picture = overview.with_suffix(".svg")
         panels = measured(PANELS, families)
-        text = with_section(page, "benchmark", markdown(families, picture.name if panels else None))
+        link = f"../{picture.name}" if panels else None
+        text = with_section(page, "benchmark", markdown(families, link))
         if panels:
             plot(panels, picture)
         page.write_text(text)
@@ -510,7 +512,7 @@ def main():
         type=Path,
         const=Path(__file__).resolve().parent.parent / "docs" / "performance.md",
         metavar="PAGE",
-        help="also rewrite the tables in PAGE (docs/performance.md) and the SVG plot beside it",
+        help="also rewrite the SVG plot beside PAGE (docs/performance.md) and performance/gpu.md",
     )
     arguments = parser.parse_args()
 
