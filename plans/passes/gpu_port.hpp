@@ -73,7 +73,7 @@ struct GpuPort {
   /// Points are negated where this affine index is odd, which is how Shift is done.
   std::optional<int> alternation{};
   std::vector<GpuPointwise> work{};
-  /// Nothing will soon touch this data again, so it should leave L2 before other data does.
+  /// Nothing will soon touch this data again, so it should leave the caches before other data does.
   bool evict_first = false;
 
   /// The numbers of those that the port reads.

@@ -18,7 +18,7 @@ DEVICE_TEST(Axes, OfEqualLength,
             volumes({.cpu = both(range(0, 6)),
                      .emulated = {.fp64 = {3}},
                      .cuda = {.fp32 = {2, 4, 5, 7}, .fp64 = {4}}})) {
-  Problem problem = ragged_batch();
+  Problem problem = uneven_batch();
   problem.direction = alternating(number());
   problem.scale = 0.3;
   check<Real>(problem);

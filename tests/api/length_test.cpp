@@ -26,11 +26,11 @@ Cases every_real_length(Kind kind) {
 }
 
 DEVICE_TEST(Rows, Forward, every_length(), every_real_length(Kind::real_to_complex)) {
-  check<Real>(ragged_batch());
+  check<Real>(uneven_batch());
 }
 
 DEVICE_TEST(Rows, Inverse, every_length(), every_real_length(Kind::complex_to_real)) {
-  Problem problem = ragged_batch();
+  Problem problem = uneven_batch();
   problem.direction = Direction::inverse;
   check<Real>(problem);
 }
@@ -62,7 +62,7 @@ DEVICE_TEST(Rows, OfOnePointAreAScaledCopy, everywhere(both({0})),
   }
 }
 
-// Whole tiles of columns and a ragged one, as far as the memory allows.
+// Whole tiles of columns and a partial one, as far as the memory allows.
 DEVICE_TEST(Columns, Forward,
             {.cpu = both(range(1, 17)),
              .emulated = {.fp32 = {1, 4, 7, 10, 11, 13, 15}, .fp64 = {2, 6, 9, 12, 14}},
@@ -86,7 +86,7 @@ DEVICE_TEST(StageCaps, TextbookRows,
              .emulated = {.fp32 = {5, 15, 17}, .fp64 = {15}},
              .cuda = {.fp32 = {5, 13, 14, 15, 17, 20}, .fp64 = {13, 16}}},
             real_only({.cuda = {.fp32 = {16}}})) {
-  Problem problem = ragged_batch();
+  Problem problem = uneven_batch();
   problem.direction = number() % 2 == 0 ? Direction::inverse : Direction::forward;
   problem.scale = 0.3;
   check<Real>(problem, {.max_high_stages = 1});

@@ -69,7 +69,7 @@ DEVICE_TEST(NonHermitian, EndsOfRowsAreIgnored,
                     {.cpu = both(range(0, 20)),
                      .emulated = {.fp32 = {0, 1, 2, 8, 13, 16}, .fp64 = {10}},
                      .cuda = {.fp32 = range(0, 23), .fp64 = {1, 2, 5, 9, 12, 14, 16, 19}}})) {
-  expect_imaginary_ends_ignored<Real>(device(), ragged_batch());
+  expect_imaginary_ends_ignored<Real>(device(), uneven_batch());
 }
 
 DEVICE_TEST(NonHermitian, EndsOfColumnsAreIgnored,
@@ -104,7 +104,7 @@ DEVICE_TEST(
                .cuda = {.fp32 = {0, 2, 8, 16}}}),
     images({.cpu = both({1, 4, 8}), .emulated = {.fp32 = {4, 8}}, .cuda = {.fp32 = {4, 9}}}),
     volumes({.cpu = both({3, 6}), .emulated = {.fp64 = {3}}, .cuda = {.fp32 = {6}}})) {
-  const Problem problem = ragged_batch();
+  const Problem problem = uneven_batch();
   const Layout layout = Layout::input(problem, kind());
   const Values<Real> input = noise<Real>(layout, 1);
   const std::vector<Real> parts = as_parts(layout, input);

@@ -43,7 +43,7 @@ DEVICE_TEST(OlderGpus, Transform, {.cuda = {{3, 10, 13, 16, 21}, {12, 17}}},
             real_only({.cuda = {{12, 18}}}), images({.cuda = {{5, 9}}})) {
   const std::int64_t bytes =
       points() * std::int64_t{sizeof(Real)} * (kind() == Kind::complex ? 2 : 1);
-  const Problem problem = points() < 1 << 16 ? ragged_batch() : batch((a100.l2_bytes / bytes) + 1);
+  const Problem problem = points() < 1 << 16 ? uneven_batch() : batch((a100.l2_bytes / bytes) + 1);
   if (points() >= 1 << 16 && points() <= 1 << 18) {
     EXPECT_THAT(plans::describe(default_schedule(problem, precision_of<Real>, a100, {}, kind())),
                 testing::HasSubstr("through L2"));
@@ -62,7 +62,7 @@ DEVICE_TEST(OlderGpus, RunPipelines, {.cuda = {{8, 16}}}) {
     for (const Features& features :
          {filtered(reshaping(target()), Taps::per_channel), integrating(target()),
           Features{.in = Scalar::bf16, .out = Scalar::fp16}}) {
-      EXPECT_TRUE(matches_unfused(older, with<Real>(features, ragged_batch(), kind())));
+      EXPECT_TRUE(matches_unfused(older, with<Real>(features, uneven_batch(), kind())));
     }
   }
 }

@@ -51,10 +51,10 @@ DEVICE_TEST(Convolution, TakesEveryFeature,
              .cuda = {.fp32 = {0, 1, 14, 15, 16}, .fp64 = {14}}}) {
   for (const Kind data : complex_and_real) {
     const Features reshaped = filtered(reshaping(target()), Taps::per_channel, true);
-    EXPECT_TRUE(matches_unfused(device(), with<Real>(reshaped, ragged_batch(), data)));
+    EXPECT_TRUE(matches_unfused(device(), with<Real>(reshaped, uneven_batch(), data)));
     if (target() == Target::emulated) continue;
     const Features integrated = filtered(integrating(target()), Taps::shared);
-    EXPECT_TRUE(matches_unfused(device(), with<Real>(integrated, ragged_batch(), data)));
+    EXPECT_TRUE(matches_unfused(device(), with<Real>(integrated, uneven_batch(), data)));
   }
 }
 

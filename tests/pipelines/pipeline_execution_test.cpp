@@ -30,7 +30,7 @@ bool has_bytes(const TypedArray& array, const Snapshot& expected) {
 // Operands
 
 DEVICE_TEST(PipelineOperands, AreReadAnewByEachExecution, everywhere({.fp32 = {8}})) {
-  const PipelineCase pipeline = with<Real>(reshaping(target()), ragged_batch(), kind());
+  const PipelineCase pipeline = with<Real>(reshaping(target()), uneven_batch(), kind());
   Trial trial(device(), pipeline);
   const Runnable plan = trial.plan();
   EXPECT_TRUE(trial.run(plan));
@@ -122,7 +122,7 @@ DEVICE_TEST(PipelineSums, GiveTheSameBitsEveryTime,
 }
 
 DEVICE_TEST(PipelineThreads, ShareOnePlan, {.cpu = {.fp32 = {8, 15}}, .cuda = {.fp32 = {14, 17}}}) {
-  PipelineCase pipeline = with<Real>(integrating(target()), ragged_batch(), kind());
+  PipelineCase pipeline = with<Real>(integrating(target()), uneven_batch(), kind());
   Trial owner(device(), pipeline);
   const Runnable plan = owner.plan();
   std::vector<Trial> trials;
@@ -242,7 +242,7 @@ DEVICE_TEST(Functions, CountBatchesBeyondTheGridLimit, {.cuda = {.fp32 = {1}}}) 
 DEVICE_TEST(CudaGraphs, CaptureAPipelinesFirstRun, {.cuda = {.fp32 = {14, 15}}}) {
   for (const Features& features :
        {filtered(reshaping(target()), Taps::per_channel, true), integrating(target())}) {
-    Trial trial(device(), with<Real>(features, ragged_batch(), kind()));
+    Trial trial(device(), with<Real>(features, uneven_batch(), kind()));
     const Runnable plan = trial.plan();
     const auto stream = make_stream();
     FunctionParameters passed = trial.parameters();

@@ -104,7 +104,7 @@ DEVICE_TEST(PipelineKinds, Reshape,
             real_only({.cuda = {.fp32 = {0, 1, 4, 15, 16, 18, 25, 26}, .fp64 = {14}}}),
             images({.cpu = both({0, 2, 5, 8}), .cuda = {.fp32 = {5, 9}}}),
             volumes({.cpu = both({1, 4}), .cuda = {.fp32 = {6}}})) {
-  const Problem problem = number() > 20 ? batch(1) : ragged_batch();
+  const Problem problem = number() > 20 ? batch(1) : uneven_batch();
   EXPECT_TRUE(matches_unfused(device(), with<Real>(reshaping(target()), problem, kind())));
 }
 
@@ -114,7 +114,7 @@ DEVICE_TEST(PipelineKinds, Integrate,
             of_kind(Kind::real_to_complex, {.emulated = {.fp32 = {8}}}),
             real_only({.cuda = {.fp32 = {1, 15, 16, 18}}}),
             images({.cpu = both({0, 2, 5, 8}), .cuda = {.fp32 = {9}}})) {
-  EXPECT_TRUE(matches_unfused(device(), with<Real>(integrating(target()), ragged_batch(), kind())));
+  EXPECT_TRUE(matches_unfused(device(), with<Real>(integrating(target()), uneven_batch(), kind())));
 }
 
 DEVICE_TEST(PipelineKinds, BatchesBeyondTheCache, {.cuda = {.fp32 = {15, 16, 17}}},
@@ -147,7 +147,7 @@ DEVICE_TEST(PipelineKinds, Columns,
 DEVICE_TEST(PipelineKinds, InPlace, {.cpu = both({0, 8, 17}), .cuda = {.fp32 = {8, 17}}}) {
   const Features features{
       .in = fp16, .window = true, .pad = true, .shift = true, .crop = true, .out = fp16};
-  PipelineCase pipeline = with<Real>(features, ragged_batch(), kind());
+  PipelineCase pipeline = with<Real>(features, uneven_batch(), kind());
   pipeline.problem.in_strides = pipeline.problem.out_strides = {length(), 1};
   EXPECT_TRUE(matches_unfused(device(), placed(pipeline, Placement::in_place)));
 }
@@ -156,7 +156,7 @@ DEVICE_TEST(PipelineKinds, RealDataMayBeMisalignedOrInPlace,
             real_only({.cpu = both({1, 8, 17}), .cuda = {.fp32 = {8, 17}}})) {
   const Features features{.in = bf16, .window = true, .weigh = true, .out = bf16};
   for (const Placement placement : {Placement::misaligned, Placement::in_place}) {
-    const Problem problem = arranged(ragged_batch(), kind(), placement);
+    const Problem problem = arranged(uneven_batch(), kind(), placement);
     EXPECT_TRUE(
         matches_unfused(device(), placed(with<Real>(features, problem, kind()), placement)));
   }

@@ -117,7 +117,7 @@ Problem DeviceTest::batch(std::int64_t count) const {
   return arranged(problem, kind());
 }
 
-Problem DeviceTest::ragged_batch() const {
+Problem DeviceTest::uneven_batch() const {
   return batch(points() > 1 << 18 ? 2 : ((1 << 14) / points()) + 3);
 }
 

@@ -107,8 +107,8 @@ class DeviceTest : public testing::Test {
   [[nodiscard]] std::int64_t points() const { return std::int64_t{1} << (number() * case_.rank); }
   /// `count` such transforms, dense and one after another, already `arranged`.
   [[nodiscard]] Problem batch(std::int64_t count) const;
-  /// Several thread blocks of them, the last one ragged.
-  [[nodiscard]] Problem ragged_batch() const;
+  /// Several thread blocks of them, the last one not full.
+  [[nodiscard]] Problem uneven_batch() const;
 
   /// On a GPU, a stream that does not wait for the default one. Elsewhere null.
   [[nodiscard]] std::shared_ptr<CUstream_st> make_stream() const;

@@ -38,14 +38,15 @@ class Pipeline {
               problem, operations, options) {}
 
   /// As Plan::execute.
-  void execute(Pointer<const In> in, Pointer<Out> out, const ExecuteOptions& options = {}) const
+  void execute(const Pointer<const In>& in, const Pointer<Out>& out,
+               const ExecuteOptions& options = {}) const
     requires(!has_parameters)
   {
     plan_.execute(in.untyped(), out.untyped(), options);
   }
 
   /// The parameters are copied before this returns.
-  void execute(Pointer<const In> in, Pointer<Out> out, const Passed& parameters,
+  void execute(const Pointer<const In>& in, const Pointer<Out>& out, const Passed& parameters,
                const ExecuteOptions& options = {}) const
     requires has_parameters
   {

@@ -70,7 +70,8 @@ class Plan {
   /// Each of `in` and `out` is a whole array, whose size is checked, or a pointer to the element
   /// whose indices are all zero. `in == out` runs in place. On a GPU this queues the work and
   /// returns. A refused argument throws Error before anything is written.
-  void execute(Pointer<const In> in, Pointer<Out> out, const ExecuteOptions& options = {}) const {
+  void execute(const Pointer<const In>& in, const Pointer<Out>& out,
+               const ExecuteOptions& options = {}) const {
     plan_.execute(in.untyped(), out.untyped(), options);
   }
 
