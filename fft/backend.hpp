@@ -28,6 +28,10 @@ struct Execution {
 /// Runs one transform on one device. Immutable, and safe to call from many threads.
 class Executor {
  public:
+  Executor() = default;
+  /// Executors point into themselves.
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
   virtual ~Executor() = default;
 
   virtual void execute(const Execution& execution) const = 0;

@@ -132,7 +132,7 @@ struct UntypedPlan::State {
   }
 
   void check_arguments(const void* in, const void* out, const ExecuteOptions& options) const {
-    const auto [stream, workspace] = options;
+    auto [stream, workspace] = options;
     const Range input = range_of(in, in_extent);
     const Range output = range_of(out, out_extent);
     check_pointer("in", in, transform.in.type, stream);

@@ -166,7 +166,7 @@ class Runtime final : public gpu::Runtime {
     }
   }
 
-  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** parameters,
+  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** arguments,
               Stream stream) const override {
     const ContextScope scope(gpu_);
     std::array<CUlaunchAttribute, 2> attributes{};
@@ -182,7 +182,7 @@ class Runtime final : public gpu::Runtime {
       cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
       cluster.value.clusterDim = {static_cast<unsigned>(kernel.shape.blocks_per_cluster), 1, 1};
     }
-    check(driver().launch_kernel_ex(&launch, static_cast<CUfunction>(kernel.handle), parameters,
+    check(driver().launch_kernel_ex(&launch, static_cast<CUfunction>(kernel.handle), arguments,
                                     nullptr),
           "cannot launch a kernel on GPU ", gpu_.ordinal);
   }

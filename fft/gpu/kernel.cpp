@@ -51,7 +51,7 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
 
 std::string fft_name(const plans::ScheduledPass& pass, Precision precision) {
   int axis_starts = 0;
-  for (const int stage : pass.addressing.segment_bounds()) {
+  for (const int stage : pass.addressing.segment_starts()) {
     if (stage > 0 && stage < pass.tiling.stages) axis_starts |= 1 << stage;
   }
   std::string name = "BlockFft<" + templated("SlotWeights", pass.layout.slot_weights);
@@ -70,14 +70,14 @@ std::string fft_name(const plans::ScheduledPass& pass, Precision precision) {
 std::string segment_names(const plans::ScheduledPass& pass, int point_bytes) {
   constexpr int unknown = -1;
   const plans::Addressing& addressing = pass.addressing;
-  const std::vector<int> bounds = addressing.segment_bounds();
+  const std::vector<int> starts = addressing.segment_starts();
   std::string names;
   for (std::size_t number = 0; const plans::Axis& segment : addressing.segments) {
     const auto known = [&](std::int64_t stride) {
       const std::int64_t points = plans::volume(addressing.segments) / segment.size;
       return stride > 0 && stride < 2 * points * point_bytes ? stride : unknown;
     };
-    names += text(", Segment<", number, ", ", bounds[number], ", ", plans::ceil_log2(segment.size),
+    names += text(", Segment<", number, ", ", starts[number], ", ", plans::ceil_log2(segment.size),
                   ", ", known(segment.in_stride), ", ", known(segment.out_stride));
     for (int index = 0; index < std::ssize(pass.affine_indices); ++index) {
       const std::int64_t stride = segment.index_strides[index];
@@ -101,9 +101,13 @@ std::string operation_name(const plans::GpuPointwise& fused) {
   constexpr std::array kinds = {"Values::complex", "Values::real", "Values::pair"};
   const char* values = kinds.at(static_cast<std::size_t>(fused.values));
   const plans::Pointwise& work = fused.work;
-  if (work.action == plans::Action::power) return text("Power<", values, ">");
-  if (work.action == plans::Action::function) {
-    return text("Function<", values, ", ", work.affine_index, ", ", caller_name(work), ">");
+  switch (work.action) {
+    case plans::Action::power:
+      return text("Power<", values, ">");
+    case plans::Action::function:
+      return text("Function<", values, ", ", work.affine_index, ", ", caller_name(work), ">");
+    case plans::Action::multiply:
+      break;
   }
   return text(std::boolalpha, "Multiply<", values, ", ", work.affine_index, ", ",
               format_name(fused.operand, false), ", ", work.conjugated, ">");

@@ -171,19 +171,19 @@ void LoadedLaunch::run(const Runtime& runtime, const RunArguments& given, Stream
   // A small transform takes less time on the GPU than this function does, so it avoids the heap.
   std::array<std::byte, 4096> room;
   std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
-  std::array<void*, 1 + kernels::max_joined_passes> parameters = {&join};
+  std::array<void*, 1 + kernels::max_joined_passes> pointers = {&join};
   for (std::size_t each = 0; each < arguments_.size(); ++each) {
     const Bytes& fixed = arguments_[each];
     const std::span bytes(static_cast<std::byte*>(memory.allocate(fixed.size())), fixed.size());
     std::ranges::copy(fixed, bytes.begin());
     fill_in(bytes, launch_.passes[each], given, parameter_bytes_);
-    parameters.at(1 + each) = bytes.data();
+    pointers.at(1 + each) = bytes.data();
   }
   if (launch_.join) {
     join = join_arguments(*launch_.join, given.workspace + launch_.counter_offset);
     runtime.clear(join.counters, static_cast<std::size_t>(launch_.join->counter_bytes()), stream);
   }
-  runtime.launch(kernel_, blocks_, &parameters.at(launch_.join ? 0 : 1), stream);
+  runtime.launch(kernel_, blocks_, &pointers.at(launch_.join ? 0 : 1), stream);
 }
 
 }  // namespace stagefft::gpu

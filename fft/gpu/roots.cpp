@@ -38,8 +38,8 @@ std::vector<std::byte> RootTable::contents() const {
 std::optional<RootTable> root_table(Precision precision, const plans::Addressing& addressing,
                                     const plans::Step& step) {
   if (step.stages == 0) return std::nullopt;
-  const std::vector<int> bounds = addressing.segment_bounds();
-  const auto end = std::ranges::upper_bound(bounds, step.first_stage);
+  const std::vector<int> starts = addressing.segment_starts();
+  const auto end = std::ranges::upper_bound(starts, step.first_stage);
   const int begin = end[-1];
   const int done = (begin == 0 ? addressing.earlier_stages : 0) + step.first_stage - begin;
   if (done == 0) return std::nullopt;

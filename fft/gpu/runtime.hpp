@@ -38,6 +38,7 @@ class Pool {
 };
 
 /// A back end that runs schedules: CUDA, or the tests' emulator. Nothing in fft/gpu calls CUDA.
+// NOLINTNEXTLINE(misc-multiple-inheritance): the second base only gives it pointers to itself
 class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
  public:
   [[nodiscard]] bool is_cpu() const final { return false; }
@@ -64,8 +65,8 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
   /// Throws Error if the kernel belongs to another context, or if its clusters are too large for
   /// the multiprocessors that the stream may use.
   virtual void check_launch(const LoadedKernel& kernel, Stream stream) const = 0;
-  /// `parameters` points to each of the kernel's arguments.
-  virtual void launch(const LoadedKernel& kernel, unsigned blocks, void** parameters,
+  /// `arguments` points to each of the kernel's arguments.
+  virtual void launch(const LoadedKernel& kernel, unsigned blocks, void** arguments,
                       Stream stream) const = 0;
   /// Calls `queue_work` `runs` times on a private stream, and returns the seconds that the device
   /// takes for one call's work.

@@ -11,9 +11,9 @@ bool continues(const Axis& inner, const Axis& outer) {
 
 }  // namespace
 
-void IndexStrides::set(int number, std::int64_t value) {
+void IndexStrides::set(int number, std::int64_t stride) {
   values_.resize(static_cast<std::size_t>(std::max(count(), number + 1)));
-  values_[number] = value;
+  values_[number] = stride;
   while (!values_.empty() && values_.back() == 0) values_.pop_back();
 }
 

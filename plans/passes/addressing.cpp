@@ -132,7 +132,8 @@ bool give_store_a_sector(Digits& lines, Array target) {
   return true;
 }
 
-/// Chooses the digit that picks first lines, and cuts its range to size/2 + 1. If the next pass
+/// A line and its mirror line share one number, so one digit needs only size/2 + 1 of its values;
+/// see MirrorDigit::picks_first. This chooses that digit. If the next pass
 /// goes on with an axis of this one, it must be that pass's digit. Otherwise a long digit wastes
 /// the least on the "+ 1", and among those the slowest breaks no runs of neighbours.
 void add_mirror_digits(Addressing& addressing, const Digits& lines) {
@@ -183,10 +184,10 @@ void drop_unused_indices(Digits& digits, const GpuProblem& problem, bool first, 
 
 int Addressing::stages() const { return ceil_log2(volume(segments)); }
 
-std::vector<int> Addressing::segment_bounds() const {
-  std::vector<int> bounds = {0};
-  for (const Axis& segment : segments) bounds.push_back(bounds.back() + ceil_log2(segment.size));
-  return bounds;
+std::vector<int> Addressing::segment_starts() const {
+  std::vector<int> starts = {0};
+  for (const Axis& segment : segments) starts.push_back(starts.back() + ceil_log2(segment.size));
+  return starts;
 }
 
 Addressing make_addressing(const GpuProblem& problem, Digits digits, int pass, bool last,

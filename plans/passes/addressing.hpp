@@ -54,7 +54,7 @@ struct Addressing {
 
   [[nodiscard]] int stages() const;
   /// The first stage of each segment, and then `stages()`.
-  [[nodiscard]] std::vector<int> segment_bounds() const;
+  [[nodiscard]] std::vector<int> segment_starts() const;
   /// How many bits of the frequency along an axis that is cut between passes lie in a line's
   /// number.
   [[nodiscard]] int cut_stages() const { return earlier_stages + later_stages; }

@@ -39,7 +39,8 @@ int passes_to_workspace(const GpuProblem& problem, const Recipe& recipe) {
   const int passes = problem.passes_run(recipe.count());
   if (avoids_output(problem, recipe)) return passes - 1;
   if (!problem.in_place || !reorders(problem, recipe)) return 0;
-  // The launch that reorders the input must not overwrite it.
+  // The launch that reorders the input must not overwrite it. If that launch is a joined pair and a
+  // third pass follows, both of the pair store to the workspace.
   return recipe.joined && problem.first_joined(recipe.count()) == 0 && passes > 2 ? 2 : 1;
 }
 
@@ -69,8 +70,10 @@ Pass make_pass(const GpuProblem& problem, const Recipe& recipe, const Digits& di
 bool set_lead(Join& join, std::int64_t groups, std::int64_t resident) {
   const std::int64_t count = join.count();
   const std::int64_t turns = join.group_turns();
+  // A pass's share of the resident tiles. With a ring, 40% more measures faster.
   const std::int64_t slack = ceil_divide(resident * (join.has_ring ? 14 : 10), 10 * count);
-  // Without a ring a buffer is only its counters. With thousands, a block seldom waits for one.
+  // Without a ring a buffer is only its counters. Those are cheap, so there are thousands, and a
+  // block seldom has to wait for a free one.
   join.buffers =
       std::min(groups, join.has_ring ? count + ceil_divide(count * slack, turns) : 4096 + slack);
   while ((join.buffers * join.buffer_bytes()) + join.counter_bytes() > workspace_budget) {
@@ -87,7 +90,8 @@ bool set_lead(Join& join, std::int64_t groups, std::int64_t resident) {
 std::optional<Join> try_join(const GpuProblem& problem, const Recipe& recipe, const Digits& digits,
                              const DeviceLimits& device, std::vector<Pass>& joined) {
   // Data that fits in L2 is still there for a second launch anyway.
-  if (!recipe.joined || problem.bytes() * problem.repeats <= device.l2_bytes) return std::nullopt;
+  const std::int64_t bytes = problem.assumed_bytes.value_or(problem.bytes());
+  if (!recipe.joined || bytes <= device.l2_bytes) return std::nullopt;
   Join join{.first = problem.first_joined(recipe.count())};
   std::optional<Digits> groups = split_into_groups(digits, join.first, two_to(recipe.width_bits));
   if (!groups) return std::nullopt;
@@ -97,7 +101,7 @@ std::optional<Join> try_join(const GpuProblem& problem, const Recipe& recipe, co
   join.groups = points_per_group(digits) / points;
   join.group_bytes = points * problem.point_bytes;
   // A ring serves only if no pass outside the join needs the workspace.
-  join.has_ring = recipe.count() == 2 && passes_to_workspace(problem, recipe) > 0;
+  join.has_ring = recipe.joins_all() && passes_to_workspace(problem, recipe) > 0;
   if (join.has_ring) set_workspace_strides(*groups, problem.point_bytes);
 
   for (int each = 0; each < problem.passes_run(2); ++each) {
@@ -105,8 +109,7 @@ std::optional<Join> try_join(const GpuProblem& problem, const Recipe& recipe, co
     pad_mirror_digit(pass.addressing, points >> pass.tiling.stages, pass.lines_per_tile());
     join.tiles.push_back(pass.tiles() / join.groups);
   }
-  const bool has_room =
-      set_lead(join, join.groups * problem.repeats, resident_tiles(tiling, device));
+  const bool has_room = set_lead(join, bytes / join.group_bytes, resident_tiles(tiling, device));
   return has_room ? std::optional(join) : std::nullopt;
 }
 
@@ -119,7 +122,7 @@ std::int64_t Pass::lines_per_tile() const {
 std::int64_t Pass::tiles() const { return ceil_divide(volume(addressing.lines), lines_per_tile()); }
 
 std::int64_t Join::counter_bytes() const {
-  return whole_cache_lines(4 * (1 + (count() * buffers)));
+  return round_to_cache_lines(4 * (1 + (count() * buffers)));
 }
 
 Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device) {
@@ -139,7 +142,7 @@ Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLi
 
 bool needs_chunks(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device) {
   if (passes_to_workspace(problem, recipe) == 0) return false;
-  return !recipe.joined || recipe.count() > 2 || !make_chain(problem, recipe, device).join;
+  return !recipe.joins_all() || !make_chain(problem, recipe, device).join;
 }
 
 }  // namespace stagefft::plans

@@ -1,5 +1,5 @@
 // Works out which passes run when a recipe is applied to a problem. The cost model, the built-in
-// table and the schedule all read the result, so what is priced is what runs.
+// table and the schedule all read the result, so they agree on the passes and their joins.
 #pragma once
 
 #include <algorithm>
@@ -17,10 +17,11 @@ namespace stagefft::plans {
 inline constexpr std::int64_t workspace_budget = 32 << 20;
 
 struct Pass {
-  /// Its place in Recipe::passes. On a convolution's way back, an earlier pass had the same.
+  /// Its place in Recipe::passes. A convolution's way back uses those entries a second time.
   int in_recipe = 0;
   Tiling tiling{};
   Role role{};
+  /// Which of the problem's strides and formats it loads and stores with.
   Array source = Array::in;
   Array target = Array::out;
   Addressing addressing{};

@@ -28,12 +28,13 @@ std::vector<Chunks> cut_into_chunks(const GpuProblem& problem, const Recipe& rec
   Chunks whole{problem};
   if (problem.summed) whole.terms_at_once = problem.summed->size;
   if (!needs_chunks(problem, recipe, device)) return {whole};
-  whole.problem.repeats = 1;  // a larger batch would have more chunks, and not larger ones
 
-  const bool needs_counters = recipe.joined && recipe.count() > 2;
+  const bool needs_counters = recipe.joined && !recipe.joins_all();
   const std::int64_t narrowest = narrowest_chunk(problem);
   std::int64_t room =  // in transforms
       std::max(workspace_budget / (needs_counters ? 2 : 1) / problem.transform_bytes(), narrowest);
+  // However large a batch is assumed to be, a chain sees only one chunk of it.
+  if (problem.assumed_bytes) whole.problem.assumed_bytes = room * problem.transform_bytes();
   whole.terms_at_once = std::min(whole.terms_at_once, room / narrowest);
   room /= whole.terms_at_once;
 

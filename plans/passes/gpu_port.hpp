@@ -81,8 +81,9 @@ struct GpuPort {
     std::vector<int> used = bounds;
     if (alternation) used.push_back(*alternation);
     for (const GpuPointwise& each : work) {
-      if (each.work.action != Action::power) used.push_back(each.work.affine_index);
-      if (each.work.action == Action::function) used.push_back(each.work.affine_index + 1);
+      for (int count = 0; count < each.work.affine_index_count; ++count) {
+        used.push_back(each.work.affine_index + count);
+      }
     }
     return used;
   }

@@ -157,7 +157,7 @@ std::optional<GpuProblem> misaligned(GpuProblem problem) {
 }
 
 GpuProblem as_large_batch(GpuProblem problem, const DeviceLimits& device) {
-  problem.repeats = (device.l2_bytes / problem.bytes()) + 1;
+  problem.assumed_bytes = ((device.l2_bytes / problem.bytes()) + 1) * problem.bytes();
   return problem;
 }
 

@@ -36,8 +36,8 @@ struct GpuProblem : Outline {
 
   /// The input and the output are one array.
   bool in_place = false;
-  /// When it decides whether passes join, a chain takes the batch to be this many times larger.
-  std::int64_t repeats = 1;
+  /// If set, a chain decides whether passes join as if the data had this many bytes.
+  std::optional<std::int64_t> assumed_bytes{};
 
   [[nodiscard]] GpuPort& port(Side side) { return side == Side::in ? in : out; }
   /// The workspace holds points as registers do.
@@ -65,7 +65,7 @@ GpuProblem make_gpu_problem(const Transform& transform);
 /// Empty if the problem moves none in pairs anyway.
 std::optional<GpuProblem> misaligned(GpuProblem problem);
 
-/// The same problem, with enough `repeats` that it does not fit in L2. Recipes are chosen for this,
+/// The same problem, with `assumed_bytes` that do not fit in L2. Recipes are chosen for this,
 /// so that a row gets the same steps, and so the same rounding, at any batch count.
 GpuProblem as_large_batch(GpuProblem problem, const DeviceLimits& device);
 

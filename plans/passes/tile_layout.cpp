@@ -36,13 +36,13 @@ Bits memory_order(const Pass& pass, Side side) {
   const Tiling& tiling = pass.tiling;
   const Addressing& addressing = pass.addressing;
   const bool load = side == Side::in;
-  const std::vector<int> bounds = addressing.segment_bounds();
+  const std::vector<int> starts = addressing.segment_starts();
   Bits segments = ascending(0, static_cast<int>(addressing.segments.size()));
   std::ranges::stable_sort(segments, {},
                            [&](int each) { return addressing.segments[each].distance(side); });
   Bits order;
   for (const int each : segments) {
-    order = concatenate({order, (load ? descending : ascending)(bounds[each], bounds[each + 1])});
+    order = concatenate({order, (load ? descending : ascending)(starts[each], starts[each + 1])});
   }
 
   const FastLines fast = load ? addressing.load : addressing.store;

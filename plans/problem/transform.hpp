@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -46,6 +47,7 @@ struct UserArray {
 };
 
 enum class Action : std::uint8_t { multiply, function, power };
+inline constexpr std::array action_names = {"multiply", "function", "power"};
 
 /// One operation on each element of the input or the output.
 struct Pointwise {
@@ -56,6 +58,7 @@ struct Pointwise {
   /// has two, this one for its `batch` and the next for its `index`. Each is zero at the first
   /// element of the input or the output.
   int affine_index = 0;
+  int affine_index_count = 0;
   /// Of a function, only the name.
   UserArray operand{};
   bool conjugated = false;

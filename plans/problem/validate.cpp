@@ -183,6 +183,7 @@ class Validator {
 
   Pointwise pointwise(const NamedOperation& named, const Sizes& data) {
     Pointwise made{.real = named.real, .operand = {named.name}};
+    const int earlier_indices = transform_.affine_index_count;
     if (const auto* multiply = named.as<Multiply>()) {
       const Strided array = broadcast_factors(named.name, multiply->by, data, axes_);
       check_reach(array);
@@ -200,7 +201,10 @@ class Validator {
       constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
       made.source = function->source.substr(
           function->source.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+    } else if (named.as<Power>() != nullptr) {
+      made.action = Action::power;
     }
+    made.affine_index_count = transform_.affine_index_count - earlier_indices;
     return made;
   }
 

@@ -35,7 +35,7 @@ inline constexpr int bank_row_bytes = 128;
 constexpr int sector_bits(int point_bytes) { return ceil_log2(sector_bytes / point_bytes); }
 
 /// Rounds a size up.
-constexpr std::int64_t whole_cache_lines(std::int64_t bytes) {
+constexpr std::int64_t round_to_cache_lines(std::int64_t bytes) {
   return ceil_divide(bytes, cache_line_bytes) * cache_line_bytes;
 }
 

@@ -7,12 +7,11 @@ namespace stagefft::plans {
 Role Outline::role(int pass, int count) const {
   const bool last = pass + 1 == count;
   const bool fixes_up = fix_up != FixUp::none && (fix_up == FixUp::on_load ? pass == 0 : last);
-  // A convolution ends with its first pass, on the way back, so that is where it sums.
   return {.point_bytes = point_bytes,
           .fix_up = fixes_up ? fix_up : FixUp::none,
           .mirror_lines = fixes_up && count > 1,
           .convolves = convolves && last,
-          .sums = sums && (convolves ? pass == 0 : last)};
+          .sums = sums && pass == summing_pass(count)};
 }
 
 Outline outline_of(Precision precision, Kind kind, const std::vector<Axis>& axes, bool convolves,

@@ -51,6 +51,8 @@ struct Outline {
   bool sums = false;
 
   [[nodiscard]] Role role(int pass, int count) const;
+  /// The one that runs last. A convolution ends with its first pass, on the way back.
+  [[nodiscard]] int summing_pass(int count) const { return convolves ? 0 : count - 1; }
   /// A convolution runs all of a recipe's passes but the last a second time, on its way back.
   [[nodiscard]] int passes_run(int count) const { return convolves ? (2 * count) - 1 : count; }
   /// The first of the two passes that a recipe may join. They are the last two, unless the last has

@@ -49,6 +49,8 @@ struct Recipe {
   int width_bits = 0;
 
   [[nodiscard]] int count() const { return static_cast<int>(passes.size()); }
+  /// Whether the join that it asks for leaves no pass outside.
+  [[nodiscard]] bool joins_all() const { return joined && count() == 2; }
   bool operator==(const Recipe&) const = default;
 };
 

@@ -39,7 +39,7 @@ std::pair<GpuProblem, std::int64_t> store_to_workspace(GpuProblem& problem) {
     axis->out_stride = stride;
     stride *= copy.batch.back().size;
   }
-  return {copy, whole_cache_lines(stride)};
+  return {copy, round_to_cache_lines(stride)};
 }
 
 /// Gives the problem about `at_once` of the terms, shared among `parts` sums that are `part_bytes`
@@ -96,7 +96,8 @@ void add_up(SplitSum& sum, const GpuProblem& copy, std::int64_t parts, std::int6
     for (Axis& axis : round.batch) axis.out_stride = axis.in_stride;
     sum.workspace_bytes += fewer * part_bytes;
   }
-  share_terms(round, {parts, part_bytes}, parts, fewer, part_bytes);
+  const Axis terms{parts, part_bytes};
+  share_terms(round, terms, terms.size, fewer, part_bytes);
   if (fewer > 1) add_up(sum, copy, fewer, part_bytes);
 }
 
@@ -110,7 +111,7 @@ SplitSum split_sum(const Chunks& chunks, const Recipe& recipe, const DeviceLimit
   if (terms.size > two_to(31)) fail("Sum has ", terms.size, " terms; the most on a GPU is 2^31");
 
   const auto [copy, part_bytes] = store_to_workspace(sum.problem);
-  const Tiling& summing = sum.problem.convolves ? recipe.passes.front() : recipe.passes.back();
+  const Tiling& summing = recipe.passes[sum.problem.summing_pass(recipe.count())];
   const std::int64_t parts =
       count_parts(sum.problem, summing, device, chunks.terms_at_once, part_bytes);
   if (parts == 1 && chunks.terms_at_once == terms.size) {  // the sums can go straight to the output
@@ -119,7 +120,7 @@ SplitSum split_sum(const Chunks& chunks, const Recipe& recipe, const DeviceLimit
     return sum;
   }
   sum.chunks = share_terms(sum.problem, terms, chunks.terms_at_once, parts, part_bytes);
-  sum.problem.out.offset = whole_cache_lines(make_chain(sum.problem, recipe, device).data_bytes);
+  sum.problem.out.offset = round_to_cache_lines(make_chain(sum.problem, recipe, device).data_bytes);
   sum.workspace_bytes = sum.problem.out.offset + (parts * part_bytes);
   add_up(sum, copy, parts, part_bytes);
   return sum;

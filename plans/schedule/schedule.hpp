@@ -26,9 +26,9 @@ struct ScheduledPass : Pass {
   /// As in GpuProblem, if this pass convolves.
   std::optional<int> filter_index{};
   std::vector<int> filter_bounds{};
-  /// The pass before had a fix-up on load, and stored the mirror lines' results as the indices
-  /// -size/2 to -1 of this pass's first digit. They lie where size/2 to size - 1 would, but need
-  /// other twiddles.
+  /// The upper half of the indices along this pass's first segment stand for negative ones: with
+  /// 8 points, 4 to 7 mean -4 to -1, which changes their twiddles. That is how a pass with a fix-up
+  /// on load leaves the results of its mirror lines.
   bool centred = false;
   /// The tiles that the whole GPU works on at once.
   std::int64_t resident_tiles = 0;

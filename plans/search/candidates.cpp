@@ -143,7 +143,7 @@ std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLi
   std::vector<Candidate> candidates;
   double cheapest = std::numeric_limits<double>::infinity();
   for (const Split& split : list_splits(large, most, most_high)) {
-    // Each pass costs about 1, and a join cannot save as much as the passes in it.
+    // Each pass costs at least 1. Skip a split that would lose even if its joined passes were free.
     const int passes = large.passes_run(static_cast<int>(split.size()));
     if (passes > cheapest + large.passes_run(2)) continue;
     const std::optional<Candidate> apart = best_apart(large, split, device);

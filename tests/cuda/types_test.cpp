@@ -40,7 +40,8 @@ void expect_transform(const Device& device) {
 
 DEVICE_TEST(CudaTypes, NeedNoCasts, everywhere(both({0}))) {
   using Vector = std::conditional_t<std::same_as<Real, float>, float2, double2>;
-  static_assert(accepted<thrust::complex<Real>, Real> && accepted<::cuda::std::complex<Real>, Real>);
+  static_assert(accepted<thrust::complex<Real>, Real> &&
+                accepted<::cuda::std::complex<Real>, Real>);
   expect_transform<Real, Vector, Vector>(device());
   expect_transform<Real, thrust::complex<Real>, Vector>(device());
   expect_transform<Real, ::cuda::std::complex<Real>, Vector>(device());

@@ -107,7 +107,7 @@ class Runtime final : public gpu::Runtime {
     return std::make_shared<const Pool>();
   }
 
-  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** parameters,
+  void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** arguments,
               Stream /*stream*/) const override {
     const std::scoped_lock lock(process().mutex);
     auto& [source, entry] = *static_cast<HostKernel*>(kernel.handle);
@@ -122,7 +122,7 @@ class Runtime final : public gpu::Runtime {
     if (entry == nullptr) entry = compile_for_host(source);
     const auto cluster = static_cast<unsigned>(kernel.shape.blocks_per_cluster);
     run({.entry = entry,
-         .parameters = parameters,
+         .parameters = arguments,
          .shape = kernel.shape,
          .clusters = start_order(blocks / cluster),
          .resident_clusters = settings_.resident_clusters},

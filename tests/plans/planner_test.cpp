@@ -110,6 +110,23 @@ TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
   });
 }
 
+// These go through a workspace, so a small batch is less than one chunk.
+TEST(Planner, RanksTheSameRecipesForNarrowRowsAtAnyBatchCount) {
+  constexpr ElementType half{Scalar::fp16, true};
+  for (int stages = 15; stages <= 23; ++stages) {
+    const auto ranking = [&](std::int64_t rows) {
+      const Problem problem{.shape = {rows, two_to(stages)}};
+      std::vector<std::string> all;
+      for (const Candidate& each : list_candidates(
+               make_gpu_problem(validate(problem, {half, half}, {Fft{}})), test::t4, {})) {
+        all.push_back(to_text(each.recipe));
+      }
+      return all;
+    };
+    for (const std::int64_t rows : {1, 3}) EXPECT_EQ(ranking(rows), ranking(4096)) << stages;
+  }
+}
+
 void expect_the_tables_recipe(const Transform& transform) {
   const TuningKey key = TuningKey::of(transform);
   EXPECT_EQ(choose_recipe(make_gpu_problem(transform), test::h100, {}),

@@ -14,17 +14,17 @@
 namespace stagefft::cpu {
 
 /// A pipeline's chunk in scratch memory: its layout, and the plain transforms that run on it. The
-/// memory is the caller's. It holds a *slot* for each transform, and then the scratch memory of the
-/// sweeps.
+/// memory is the caller's. It holds a *place* for each transform, and then the scratch memory of
+/// the sweeps.
 template <class Real>
 class ChunkBuffer {
  public:
   ChunkBuffer(const plans::Transform& transform, const Partition& partition)
       : threads_(partition.inner_threads),
         plain_(plain_of(transform, partition, transform.kind, transform.direction)),
-        slots_per_call_(plain_.batch[0].size),
+        places_per_call_(plain_.batch[0].size),
         pitch_(in_reals(plain_.batch[0], plain_).in_stride),
-        slots_elements_(
+        places_elements_(
             round_to_cache_lines<Real>(round_to_calls(partition.capacity) * pitch_ / 2)),
         first_(plain_, threads_) {
     if (!transform.filter) return;
@@ -32,30 +32,30 @@ class ChunkBuffer {
     inverse_.emplace(plain_of(transform, partition, back, Direction::inverse), threads_);
   }
 
-  /// The first transform that runs on the slots. Its strides give their layout.
+  /// The first transform that runs on the places. Its strides give their layout.
   [[nodiscard]] const plans::Transform& layout() const { return plain_; }
-  [[nodiscard]] Real* slot(Real* memory, std::int64_t number) const {
+  [[nodiscard]] Real* place(Real* memory, std::int64_t number) const {
     return memory + (number * pitch_);
   }
   /// The size of the memory in complex numbers, which fill whole cache lines.
   [[nodiscard]] std::int64_t elements() const {
-    return slots_elements_ +
+    return places_elements_ +
            std::max(first_.scratch_elements(true), inverse_ ? inverse_->scratch_elements(true) : 0);
   }
 
-  /// Zeroes the slots from `first` up to the last that `transform(memory, count)` reads. That is
+  /// Zeroes the places from `first` up to the last that `transform(memory, count)` reads. That is
   /// `count` rounded up to whole calls.
   void clear(Real* memory, std::int64_t first, std::int64_t count) const noexcept {
     const std::int64_t reals = (round_to_calls(count) - first) * pitch_;
     if (reals == 0) return;
     const std::int64_t per_thread = plans::ceil_divide(reals, std::int64_t{threads_});
     parallel_for(threads_, threads_, [&](std::int64_t piece, int /*thread*/) noexcept {
-      std::fill(slot(memory, first) + std::min(piece * per_thread, reals),
-                slot(memory, first) + std::min((piece + 1) * per_thread, reals), Real{0});
+      std::fill(place(memory, first) + std::min(piece * per_thread, reals),
+                place(memory, first) + std::min((piece + 1) * per_thread, reals), Real{0});
     });
   }
 
-  /// Transforms the first `count` slots. With a filter, this is the forward transform.
+  /// Transforms the first `count` places. With a filter, this is the forward transform.
   void transform(Real* memory, std::int64_t count) const noexcept { run(first_, memory, count); }
   /// Runs a filter's inverse transform. Without a filter, it does nothing.
   void transform_back(Real* memory, std::int64_t count) const noexcept {
@@ -70,12 +70,12 @@ class ChunkBuffer {
   }
 
  private:
-  /// The plain transform for one call of a SweepSequence. It has enough slots to fill the lanes,
+  /// The plain transform for one call of a SweepSequence. It has enough places to fill the lanes,
   /// but few enough that a chunk which is not full wastes little work.
   static plans::Transform plain_of(const plans::Transform& transform, const Partition& partition,
                                    Kind kind, Direction direction) {
     constexpr std::int64_t points_per_call = 4096;
-    // Interleaved transforms fill their slots side by side. A cache line between the slots keeps
+    // Interleaved transforms fill their places side by side. A cache line between the places keeps
     // them from all falling into one set of the cache.
     constexpr std::int64_t cache_line = cache_line_bytes / (2 * sizeof(Real));
     const std::int64_t points = plans::volume(transform.axes);
@@ -88,21 +88,21 @@ class ChunkBuffer {
   }
 
   [[nodiscard]] std::int64_t round_to_calls(std::int64_t count) const {
-    return plans::ceil_divide(count, slots_per_call_) * slots_per_call_;
+    return plans::ceil_divide(count, places_per_call_) * places_per_call_;
   }
 
   void run(const SweepSequence<Real>& sequence, Real* memory, std::int64_t count) const noexcept {
-    for (std::int64_t first = 0; first < count; first += slots_per_call_) {
-      sequence.run({slot(memory, first), slot(memory, first)}, memory + (2 * slots_elements_));
+    for (std::int64_t first = 0; first < count; first += places_per_call_) {
+      sequence.run({place(memory, first), place(memory, first)}, memory + (2 * places_elements_));
     }
   }
 
   int threads_;
   plans::Transform plain_;
-  std::int64_t slots_per_call_;
-  /// The reals from one slot to the next.
+  std::int64_t places_per_call_;
+  /// The reals from one place to the next.
   std::int64_t pitch_;
-  std::int64_t slots_elements_;
+  std::int64_t places_elements_;
   SweepSequence<Real> first_;
   std::optional<SweepSequence<Real>> inverse_;
 };

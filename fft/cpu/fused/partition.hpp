@@ -64,21 +64,21 @@ struct Partition {
   }
 
   /// A chunk may run past the end of the fastest batch axis, so its transforms need not be evenly
-  /// spaced in the user's arrays. This calls `visit(start, slot, count)` for each *segment* in
-  /// which they are. `slot` counts the chunk's transforms before the segment.
+  /// spaced in the user's arrays. This calls `visit(start, place, count)` for each *stretch* in
+  /// which they are. `place` counts the chunk's transforms before the segment.
   template <class Visit>
-  void for_each_segment(const Chunk& chunk, const Visit& visit) const {
+  void for_each_stretch(const Chunk& chunk, const Visit& visit) const {
     const std::int64_t size = across().size;
-    for (std::int64_t slot = 0, count = 0; slot < chunk.count; slot += count) {
-      std::int64_t result = chunk.result + slot;
-      count = std::min(chunk.count - slot, size - (across_terms ? chunk.term : result % size));
+    for (std::int64_t place = 0, count = 0; place < chunk.count; place += count) {
+      std::int64_t result = chunk.result + place;
+      count = std::min(chunk.count - place, size - (across_terms ? chunk.term : result % size));
       Offsets start;
       start.advance(terms, chunk.term);
       for (const plans::Axis& axis : batch) {
         start.advance(axis, result % axis.size);
         result /= axis.size;
       }
-      visit(start, slot, count);
+      visit(start, place, count);
     }
   }
 

@@ -25,10 +25,8 @@ template <class Real>
 void apply_work(const plans::Port& port, const Offsets& at, const plans::Axis& along,
                 std::int64_t length, RunBuffer<Real>& values) {
   for (const plans::Pointwise& work : port.work) {
-    if (work.action == plans::Action::power) {
-      values.take_power();
-      continue;
-    }
+    if (work.action == plans::Action::power) values.take_power();
+    if (work.action != plans::Action::multiply) continue;
     RunBuffer<Real> factors(
         {work.operand.data, work.operand.type, at.affine_indices[work.affine_index],
          along.index_strides[work.affine_index]},
@@ -41,7 +39,7 @@ void apply_work(const plans::Port& port, const Offsets& at, const plans::Axis& a
 inline std::string describe_work(const plans::Port& port) {
   std::string list;
   for (const plans::Pointwise& work : port.work) {
-    list += work.action == plans::Action::power ? "power, " : "multiply, ";
+    list += text(plans::action_names.at(static_cast<std::size_t>(work.action)), ", ");
   }
   return list;
 }
@@ -132,7 +130,7 @@ class PipelineExecutor final : public Executor {
 
   /// The whole chunk is read before any of it is written, so this works in place.
   void run_chunk(const Chunk& chunk, const Execution& execution, Real* memory, double* sums) const {
-    // Padding must be zero, and so must unused slots that are transformed with the others.
+    // Padding must be zero, and so must unused places that are transformed with the others.
     buffer_.clear(memory, transform_.is_whole(Side::in) ? chunk.count : 0, chunk.count);
     gather(chunk, execution.in, memory);
     buffer_.transform(memory, chunk.count);
@@ -156,9 +154,9 @@ class PipelineExecutor final : public Executor {
     const FilterSpectra<Real>& spectra = *spectra_;
     const int channel = transform_.filter->affine_index;
     const std::int64_t step = partition_.across().index_strides[channel];
-    partition_.for_each_segment(chunk, [&](const Offsets& start, auto slot, auto count) {
+    partition_.for_each_stretch(chunk, [&](const Offsets& start, auto place, auto count) {
       for (std::int64_t each = 0; each < count; ++each) {
-        spectra.multiply(buffer_.slot(memory, slot + each),
+        spectra.multiply(buffer_.place(memory, place + each),
                          start.affine_indices[channel] + (each * step), partition_.inner_threads);
       }
     });

@@ -42,23 +42,23 @@ class RunWalker {
   /// of a sum is visited in the order of the terms, and never by two threads at once.
   template <class Visit>
   void walk(const Chunk& chunk, int threads, const Visit& visit) const {
-    partition_.for_each_segment(chunk, [&](Offsets start, std::int64_t slot, std::int64_t count) {
+    partition_.for_each_stretch(chunk, [&](Offsets start, std::int64_t place, std::int64_t count) {
       const std::int64_t step = adds_terms_ && threads > 1 ? 1 : count;
       for (std::int64_t each = 0; each < count; each += step) {
-        walk(start, slot + each, step, threads, visit);
+        walk(start, place + each, step, threads, visit);
         if (step < count) start.advance(partition_.across(), step);
       }
     });
   }
 
  private:
-  /// Walks `count` evenly spaced transforms. The first is in slot number `slot` of the buffer, and
-  /// starts at `start` in the user's arrays.
+  /// Walks `count` evenly spaced transforms. The first has this `place` in the buffer, and begins
+  /// at `start` in the user's arrays.
   template <class Visit>
-  void walk(Offsets start, std::int64_t slot, std::int64_t count, int threads,
+  void walk(Offsets start, std::int64_t place, std::int64_t count, int threads,
             const Visit& visit) const {
-    start.buffer = slot * loops_[across_].buffer_stride;
-    start.sum = slot * loops_[across_].sum_stride;
+    start.buffer = place * loops_[across_].buffer_stride;
+    start.sum = place * loops_[across_].sum_stride;
     const auto size = [&](std::size_t loop) {
       return loop == across_ ? count : loops_[loop].axis.size;
     };

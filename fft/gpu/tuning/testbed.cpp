@@ -113,10 +113,10 @@ void Testbed::compile(const std::vector<std::vector<Recipe>>& lists) const {
   std::ignore = runtime_.load_kernels(kernels);
 }
 
-std::vector<plans::Candidate> Testbed::time_each(const std::vector<Recipe>& recipes) const {
+std::vector<Timing> Testbed::time_each(const std::vector<Recipe>& recipes) const {
   compile({recipes});
   std::vector<std::unique_ptr<const Executor>> executors;
-  std::vector<plans::Candidate> results;
+  std::vector<Timing> results;
   for (const Recipe& recipe : recipes) {
     executors.push_back(runtime_.load(timed_schedule(recipe), filter_));
     results.push_back({recipe, std::numeric_limits<double>::infinity()});
@@ -135,17 +135,17 @@ std::vector<plans::Candidate> Testbed::time_each(const std::vector<Recipe>& reci
     for (std::size_t each = 0; each < recipes.size(); ++each) {
       const double seconds = runtime_.time(
           runs, [&](Stream stream) { executors[each]->execute({in, out, {.stream = stream}}); });
-      results[each].cost = std::min(results[each].cost, seconds);
+      results[each].seconds = std::min(results[each].seconds, seconds);
     }
   }
-  std::ranges::stable_sort(results, {}, &plans::Candidate::cost);
+  std::ranges::stable_sort(results, {}, &Timing::seconds);
   return results;
 }
 
 Recipe Testbed::fastest(const std::vector<Recipe>& recipes) const {
-  const std::vector<plans::Candidate> results = time_each(recipes);
-  const auto clean = std::ranges::find_if(
-      results, [&](const plans::Candidate& each) { return !spills(each.recipe); });
+  const std::vector<Timing> results = time_each(recipes);
+  const auto clean =
+      std::ranges::find_if(results, [&](const Timing& each) { return !spills(each.recipe); });
   return (clean == results.end() ? results.front() : *clean).recipe;
 }
 

@@ -11,6 +11,11 @@
 
 namespace stagefft::gpu {
 
+struct Timing {
+  plans::Recipe recipe;
+  double seconds = 0;
+};
+
 /// Runs one transform out of place, in arrays of its own that it fills with noise.
 class Testbed {
  public:
@@ -24,8 +29,7 @@ class Testbed {
   /// Compiles the kernels of all the recipes together, which keeps every core busy.
   void compile(const std::vector<std::vector<plans::Recipe>>& lists) const;
   /// Each recipe with its time in seconds as the cost, fastest first.
-  [[nodiscard]] std::vector<plans::Candidate> time_each(
-      const std::vector<plans::Recipe>& recipes) const;
+  [[nodiscard]] std::vector<Timing> time_each(const std::vector<plans::Recipe>& recipes) const;
   /// The fastest recipe whose kernels spill no registers, in any variant or direction. If all of
   /// them spill, it is simply the fastest.
   [[nodiscard]] plans::Recipe fastest(const std::vector<plans::Recipe>& recipes) const;

@@ -79,10 +79,11 @@ Recipe tune(const Runtime& runtime, const plans::GpuProblem& problem, const Plan
       promising(plans::list_candidates(problem, device, options), splits_timed, testbed);
   for (Recipe& recipe : splits)
     recipe = plans::shrink_for_small_batch(recipe, problem, device, options);
-  const std::vector<Candidate> timed = testbed.time_each(splits);
+  const std::vector<Timing> timed = testbed.time_each(splits);
   std::vector<Recipe> finalists;
-  for (const Candidate& candidate : timed) {
-    if (finalists.size() == splits_refined || candidate.cost > hopeless_time * timed.front().cost)
+  for (const Timing& candidate : timed) {
+    if (finalists.size() == splits_refined ||
+        candidate.seconds > hopeless_time * timed.front().seconds)
       break;
     finalists.push_back(candidate.recipe);
   }
