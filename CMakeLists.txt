@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(stagefft VERSION 0.2.0 LANGUAGES CXX
-        DESCRIPTION "Batched power-of-two FFTs for NVIDIA GPUs and CPUs")
+        DESCRIPTION "Batched FFTs for NVIDIA GPUs and CPUs")
 
 if(PROJECT_IS_TOP_LEVEL)
   include(CMakeDependentOption)

@@ -34,6 +34,8 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   virtual ~Executor() = default;
 
+  /// Throws if `execute` would refuse this, and writes nothing.
+  virtual void check(const Execution& /*execution*/) const {}
   virtual void execute(const Execution& execution) const = 0;
   [[nodiscard]] virtual std::size_t workspace_bytes() const = 0;
   /// One indented line for each pass.
@@ -65,7 +67,14 @@ class Backend {
   virtual void check_memory(const char* argument, const void* pointer,
                             std::optional<Stream> stream) const = 0;
 
-  /// The transform must have at least one element.
+  /// If work on the stream is being captured in a graph, that shares the ownership of `held`.
+  virtual void keep_for_capture(Stream /*stream*/,
+                                const std::shared_ptr<const void>& /*held*/) const {}
+
+  /// The largest that it has a butterfly for, in a transform like this one.
+  [[nodiscard]] virtual int largest_prime(const plans::Transform& transform) const = 0;
+
+  /// The transform must have at least one element, and be one that `plans::lower` returns.
   [[nodiscard]] virtual std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                              const PlanOptions& options) const = 0;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "fft/backend.hpp"
+#include "fft/lowered_plan.hpp"
 #include "plans/base/text.hpp"
 #include "plans/problem/parsed_operations.hpp"
 #include "plans/problem/validate.hpp"
@@ -174,7 +175,7 @@ UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const
     made.keep_operands(operations);
     made.check_operands();
     try {
-      made.executor = device.backend().plan(made.transform, options);
+      made.executor = plan_any_length(device.backend(), made.transform, options);
     } catch (const std::bad_alloc&) {
       fail("out of memory: the host cannot hold the tables for ", plans::describe(made.transform));
     }

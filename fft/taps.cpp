@@ -1,8 +1,12 @@
 #include "fft/taps.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <type_traits>
+
+#include "plans/base/powers.hpp"
 
 namespace stagefft {
 namespace {
@@ -19,40 +23,57 @@ double read(const std::byte* address, Scalar scalar) {
 }  // namespace
 
 Taps::Taps(const Backend& backend, const plans::Transform& transform)
-    : filter_(transform.filter.value_or(plans::Filter{})), axes_(transform.axes) {
+    : filter_(transform.filter.value_or(plans::Filter{})),
+      axes_(transform.axes),
+      phases_(filter_.phases.begin(), filter_.phases.end()) {
+  // Linux would grant more memory than there is, and then end the process when that is used.
+  constexpr double bytes_per_point = 3 * sizeof(std::complex<double>);
+  const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  if (bytes_per_point * static_cast<double>(plans::volume(axes_)) > memory) throw std::bad_alloc();
+
   const auto [begin, end] = filter_.taps.extent;
+  if (begin == end) return;
   bytes_.resize(static_cast<std::size_t>(end - begin));
   backend.copy(bytes_.data(), static_cast<const std::byte*>(filter_.taps.data) + begin,
                bytes_.size(), filter_.stream, Destination::unused);
 }
 
 void Taps::respond(std::int64_t channel, double factor, std::complex<double>* response) const {
-  const ElementType type = filter_.taps.type;
   std::int64_t first = 0;
   for (const plans::Axis& axis : filter_.channels) {
     first += channel % axis.size * axis.in_stride;
     channel /= axis.size;
   }
   std::fill_n(response, plans::volume(axes_), 0);
-  const std::int64_t count = plans::volume(filter_.axes);
-  for (std::int64_t tap = 0; tap < count; ++tap) {
-    std::int64_t source = first;
-    std::int64_t target = 0;
-    std::int64_t rest = tap;
-    std::int64_t weight = 1;
-    for (std::size_t axis = axes_.size(); axis-- > 0; weight *= axes_[axis].size) {
-      const std::int64_t index = rest % filter_.axes[axis].size;
-      rest /= filter_.axes[axis].size;
-      source += index * filter_.axes[axis].in_stride;
-      target += ((filter_.correlates ? -index : index) & (axes_[axis].size - 1)) * weight;
-    }
-    const std::byte* address =
-        bytes_.data() + ((source * plans::bytes_of(type)) - filter_.taps.extent.begin);
-    const std::complex<double> value(
-        read(address, type.scalar),
-        type.complex ? read(address + plans::bytes_of(type.scalar), type.scalar) : 0);
-    response[target] = factor * (filter_.correlates ? std::conj(value) : value);
+  place(0, first, factor, 0, response);
+}
+
+void Taps::place(std::size_t axis, std::int64_t source, std::complex<double> factor,
+                 std::int64_t target, std::complex<double>* response) const {
+  if (axis == axes_.size()) {
+    response[target] = phases_.empty() ? factor.real() * tap(source) : factor;
+    return;
   }
+  const plans::Lags& lags = filter_.lags[axis];
+  const std::int64_t length = axes_[axis].size;
+  for (std::int64_t each = 0; each < filter_.axes[axis].size; ++each) {
+    const std::int64_t lag = filter_.correlates ? -each : each;
+    const std::complex<double> product = phases_.empty() ? factor : factor * phases_[axis].at(each);
+    for (std::int64_t index =
+             lags.lowest + plans::modulo(lag - lags.offset - lags.lowest, lags.period);
+         index <= lags.highest; index += lags.period) {
+      place(axis + 1, source + (each * filter_.axes[axis].in_stride), product,
+            (target * length) + (index < 0 ? index + length : index), response);
+    }
+  }
+}
+
+std::complex<double> Taps::tap(std::int64_t offset) const {
+  const ElementType type = filter_.taps.type;
+  const std::byte* address =
+      bytes_.data() + ((offset * plans::bytes_of(type)) - filter_.taps.extent.begin);
+  const double imag = type.complex ? read(address + plans::bytes_of(type.scalar), type.scalar) : 0;
+  return {read(address, type.scalar), filter_.correlates ? -imag : imag};
 }
 
 }  // namespace stagefft

@@ -1,6 +1,7 @@
 # A folder includes only from those that are listed before it.
 target_sources(stagefft PRIVATE
-  base/axes.cpp base/roots.cpp
+  base/axes.cpp base/factors.cpp base/roots.cpp
+  problem/fast_lengths.cpp problem/lowering.cpp
   problem/operands.cpp problem/parsed_operations.cpp problem/strides.cpp problem/transform.cpp
   problem/validate.cpp
   recipe/occupancy.cpp recipe/outline.cpp recipe/recipe.cpp
@@ -9,6 +10,7 @@ target_sources(stagefft PRIVATE
   passes/addressing.cpp passes/banks.cpp passes/chain.cpp passes/chunks.cpp passes/digits.cpp
   passes/gpu_problem.cpp passes/tile_layout.cpp
   search/candidates.cpp search/cost.cpp search/planner.cpp search/small_batch.cpp search/splits.cpp
+  search/tilings.cpp
   schedule/describe.cpp schedule/partial_sums.cpp schedule/schedule.cpp)
 target_include_directories(stagefft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 

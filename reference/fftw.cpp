@@ -166,7 +166,7 @@ void fftw(const Problem& problem, const std::complex<Real>* in, Real* out) {
   const std::int64_t nyquist = problem.shape[halved] / 2 * input.dense().stride(halved);
   input.dense().for_each_line(halved, [&](std::int64_t offset) {
     spectrum[offset].imag(0);
-    spectrum[offset + nyquist].imag(0);
+    if (problem.shape[halved] % 2 == 0) spectrum[offset + nyquist].imag(0);
   });
   planned_fftw<Real>({.shape = problem.shape,
                       .axes = {static_cast<int>(halved)},

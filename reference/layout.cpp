@@ -17,7 +17,10 @@ std::vector<std::int64_t> halved_shape(const Problem& problem) {
 
 std::vector<std::size_t> transformed_axes(const Problem& problem) {
   if (problem.axes.empty()) return {problem.shape.size() - 1};
-  return {problem.axes.begin(), problem.axes.end()};
+  std::vector<std::size_t> axes;
+  axes.reserve(problem.axes.size());
+  for (const int axis : problem.axes) axes.push_back(axis < 0 ? problem.shape.size() + axis : axis);
+  return axes;
 }
 
 std::size_t transformed_axis(const Problem& problem) { return transformed_axes(problem).back(); }

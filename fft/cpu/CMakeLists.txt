@@ -12,7 +12,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_sources(stagefft PRIVATE
   base/team.cpp base/worker.cpp
   simd/kernel.cpp simd/pass.cpp
-  plain/chunks.cpp plain/sweep.cpp plain/sweep_sequence.cpp
+  plain/chunks.cpp plain/matrix.cpp plain/sweep.cpp plain/sweep_sequence.cpp
   fused/partition.cpp fused/run_buffer.cpp fused/run_walker.cpp
   backend.cpp)
 target_link_libraries(stagefft PRIVATE hwy::hwy OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})

@@ -40,6 +40,10 @@ class CpuBackend final : public Backend {
   void check_memory(const char* /*argument*/, const void* /*pointer*/,
                     std::optional<Stream> /*stream*/) const override {}
 
+  [[nodiscard]] int largest_prime(const plans::Transform& /*transform*/) const override {
+    return max_radix;
+  }
+
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const override {
     const int threads = options.threads > 0 ? options.threads : default_threads();
@@ -51,7 +55,8 @@ class CpuBackend final : public Backend {
   template <class Real>
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      int threads) const {
-    if (transform.fused) return std::make_unique<PipelineExecutor<Real>>(*this, transform, threads);
+    if (transform.is_fused())
+      return std::make_unique<PipelineExecutor<Real>>(*this, transform, threads);
     return std::make_unique<PlainExecutor<Real>>(transform, threads);
   }
 

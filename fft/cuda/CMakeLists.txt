@@ -4,7 +4,7 @@ if(NOT STAGEFFT_CUDA)
 endif()
 
 # Only the toolkit's headers are used here. The driver and NVRTC are loaded at run time.
-set(sources compiler.cpp context.cpp context_cache.cpp driver.cpp event_pool.cpp memory.cpp nvrtc.cpp
+set(sources compiler.cpp context.cpp context_cache.cpp driver.cpp event_pool.cpp graphs.cpp memory.cpp nvrtc.cpp
             pool.cpp runtime.cpp)
 target_sources(stagefft PRIVATE ${sources})
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_headers)

@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <map>
 #include <thread>
 
 namespace stagefft::cuda {
 namespace {
 
-gpu::LoadedKernel load(const gpu::Kernel& kernel, const Binary& binary, ContextId context) {
+std::shared_ptr<const gpu::LoadedKernel> load(const gpu::Kernel& kernel, const Binary& binary,
+                                              ContextId context) {
   const Driver& cu = driver();
   CUmodule module = nullptr;
   check(cu.module_load_data(&module, binary.code.data()), "cannot load a kernel");
-  std::unique_ptr<CUmod_st, PFN_cuModuleUnload_v2000> owner(module, cu.module_unload);
+  const std::shared_ptr<CUmod_st> owner(module, cu.module_unload);
   // This also loads the code now. A lazy load at the first launch could wait for other streams.
   CUfunction function = nullptr;
   check(cu.module_get_function(&function, module, binary.symbol.c_str()), "cannot find a kernel");
@@ -22,8 +24,11 @@ gpu::LoadedKernel load(const gpu::Kernel& kernel, const Binary& binary, ContextI
   int local_bytes = 0;
   check(cu.func_get_attribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function),
         "cannot inspect a kernel");
-  std::ignore = owner.release();
-  return {.handle = function, .context = context, .shape = kernel.shape, .spills = local_bytes > 0};
+  return std::make_shared<const gpu::LoadedKernel>(gpu::LoadedKernel{.handle = function,
+                                                                     .context = context,
+                                                                     .shape = kernel.shape,
+                                                                     .spills = local_bytes > 0,
+                                                                     .owner = owner});
 }
 
 struct Job {
@@ -63,38 +68,58 @@ ContextCache& ContextCache::of(const Gpu& gpu, ContextId context) {
 
 std::vector<gpu::LoadedKernel> ContextCache::kernels(std::span<const gpu::Kernel> wanted,
                                                      const Compiler& compiler) {
-  std::unique_lock lock(mutex_);
-  auto& known = kernels_[compiler.target().architecture];
+  const auto key_of = [&](const gpu::Kernel& kernel) {
+    return std::pair(compiler.target().architecture, kernel.key());
+  };
+  // Those that are found are held from the start, so that no other thread can release them.
+  std::vector<std::shared_ptr<const gpu::LoadedKernel>> held;
   std::map<std::string, Job> missing;
+  std::unique_lock lock(mutex_);
   for (const gpu::Kernel& kernel : wanted) {
-    if (!known.contains(kernel.key())) missing.emplace(kernel.key(), Job{&kernel});
+    if (!held.emplace_back(kernels_.find(key_of(kernel))))
+      missing.emplace(kernel.key(), Job{&kernel});
   }
-
   lock.unlock();
+  if (!missing.empty()) trim();
   compile_all(missing, compiler);  // unlocked, so other threads can plan meanwhile
-  lock.lock();
 
+  lock.lock();
   std::vector<gpu::LoadedKernel> loaded;
   for (const gpu::Kernel& kernel : wanted) {
-    if (!known.contains(kernel.key())) {
-      known.emplace(kernel.key(), load(kernel, missing.at(kernel.key()).binary, context_));
+    auto shared = kernels_.find(key_of(kernel));
+    if (!shared) {
+      const Binary& binary = missing.at(kernel.key()).binary;
+      shared = kernels_.add(key_of(kernel), load(kernel, binary, context_), binary.code.size());
     }
-    loaded.push_back(known.at(kernel.key()));
+    loaded.emplace_back(*shared).owner = shared;
   }
   return loaded;
 }
 
-const void* ContextCache::table(const gpu::RootTable& table) {
-  const std::scoped_lock lock(mutex_);
-  if (!tables_.contains(table)) {
+std::shared_ptr<const void> ContextCache::table(const gpu::RootTable& table) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<const GpuMemory> memory = tables_.find(table);
+  if (!memory) {
     const std::vector<std::byte> contents = table.contents();
-    auto memory = std::make_unique<const GpuMemory>(gpu_, contents.size());
+    memory = std::make_shared<const GpuMemory>(gpu_, contents.size());
     // On a stream of its own, the copy waits for no other work.
     copy(gpu_, memory->address(), contents.data(), contents.size(), make_stream().get(),
          Destination::unused);
-    tables_.emplace(table, std::move(memory));
+    constexpr std::size_t overhead = 4096;  // of an allocation, on the host and the GPU
+    tables_.add(table, memory, contents.size() + overhead);
+    lock.unlock();
+    trim();
   }
-  return tables_.at(table)->address();
+  return {memory, memory->address()};
+}
+
+void ContextCache::trim() {
+  std::unique_lock lock(mutex_);
+  const auto kernels = kernels_.trim(most_unused_bytes);
+  const auto tables = tables_.trim(most_unused_bytes);
+  lock.unlock();
+  // A plan may have been destroyed with its work still queued.
+  if (!kernels.empty()) wait_for_gpu(gpu_);
 }
 
 std::shared_ptr<const gpu::Pool> ContextCache::pool() {

@@ -6,6 +6,7 @@
 #include <list>
 #include <thread>
 
+#include "fft/cuda/graphs.hpp"
 #include "fft/cuda/memory.hpp"
 #include "fft/cuda/pool.hpp"
 
@@ -52,13 +53,8 @@ struct Workspace {
 
   /// Reserves the workspace for a graph, until that and all its copies and instances are destroyed.
   void give_to(CUgraph graph) {
-    const auto on_destruction = [](void* self) { static_cast<Workspace*>(self)->in_graph = false; };
-    CUuserObject object = nullptr;
-    check(driver().user_object_create(&object, this, on_destruction, 1,
-                                      CU_USER_OBJECT_NO_DESTRUCTOR_SYNC),
-          "cannot give a graph its workspace");
-    check(driver().graph_retain_user_object(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE),
-          "cannot give a graph its workspace");
+    on_destruction(
+        graph, [](void* self) { static_cast<Workspace*>(self)->in_graph = false; }, this);
     in_graph = true;
   }
 

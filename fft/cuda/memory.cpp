@@ -55,11 +55,10 @@ bool would_break_capture(Stream stream) {
   return driver().stream_is_capturing(stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
 }
 
-/// Waits for all work that is not being captured. cuCtxSynchronize would invalidate a capture, but
-/// freeing memory waits just the same, and is allowed.
-void wait_for_gpu(const Gpu& gpu) { const GpuMemory freed_at_once(gpu, 1); }
-
 }  // namespace
+
+// cuCtxSynchronize would invalidate a capture. Freeing memory waits just the same, and is allowed.
+void wait_for_gpu(const Gpu& gpu) { const GpuMemory freed_at_once(gpu, 1); }
 
 GpuMemory::GpuMemory(const Gpu& gpu, std::size_t bytes)
     : Memory(allocate(gpu, bytes), true), id_(id_of(address()).value_or(0)) {}

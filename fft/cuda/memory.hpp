@@ -32,4 +32,7 @@ void copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream 
 void check_memory(const Gpu& gpu, const char* argument, const void* pointer,
                   std::optional<Stream> stream);
 
+/// Waits for all work that is not being captured.
+void wait_for_gpu(const Gpu& gpu);
+
 }  // namespace stagefft::cuda

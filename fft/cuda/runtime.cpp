@@ -8,6 +8,7 @@
 #include <array>
 
 #include "fft/cuda/context_cache.hpp"
+#include "fft/cuda/graphs.hpp"
 
 namespace stagefft::cuda {
 namespace {
@@ -127,6 +128,7 @@ class Runtime final : public gpu::Runtime {
   }
 
   [[nodiscard]] std::shared_ptr<const detail::Memory> allocate(std::size_t bytes) const override {
+    release_from_graphs();
     return std::make_shared<const GpuMemory>(gpu_, bytes);
   }
 
@@ -142,15 +144,22 @@ class Runtime final : public gpu::Runtime {
 
   [[nodiscard]] std::vector<gpu::LoadedKernel> load_kernels(
       std::span<const gpu::Kernel> kernels) const override {
+    release_from_graphs();
     return with_cache([&](ContextCache& cache) { return cache.kernels(kernels, compiler_); });
   }
 
-  [[nodiscard]] const void* load_table(const gpu::RootTable& table) const override {
+  [[nodiscard]] std::shared_ptr<const void> load_table(const gpu::RootTable& table) const override {
     return with_cache([&](ContextCache& cache) { return cache.table(table); });
   }
 
   [[nodiscard]] std::shared_ptr<const gpu::Pool> pool() const override {
     return with_cache([](ContextCache& cache) { return cache.pool(); });
+  }
+
+  void keep_for_capture(Stream stream, const std::shared_ptr<const void>& held) const override {
+    if (stream == nullptr) return;  // the default stream cannot be captured
+    const ContextScope scope(gpu_, ContextScope::Green::leave);
+    cuda::keep_for_capture(stream, held);
   }
 
   void check_launch(const gpu::LoadedKernel& kernel, Stream stream) const override {

@@ -85,8 +85,15 @@ class ScheduleExecutor final : public Executor {
       filter_ =
           std::make_shared<const Buffer<std::byte>>(prepare_filter(Device(runtime_), schedule_));
     }
+    holdings_->push_back(filter_);
     index_offsets_.set(schedule_.transform().filter->affine_index,
                        reinterpret_cast<std::intptr_t>(filter_->data()));
+  }
+
+  void check(const Execution& execution) const override {
+    runtime_->check_launch(
+        variants_.at(&schedule_.variant_for(execution.in, execution.out)).most_demanding,
+        execution.options.stream);
   }
 
   void execute(const Execution& execution) const override {
@@ -95,6 +102,7 @@ class ScheduleExecutor final : public Executor {
     const LoadedVariant& variant =
         variants_.at(&schedule_.variant_for(execution.in, execution.out));
     runtime_->check_launch(variant.most_demanding, options.stream);
+    runtime_->keep_for_capture(options.stream, holdings_);
     const auto release = [&](void* memory) { pool_->release(memory, options.stream); };
     std::unique_ptr<void, decltype(release)> borrowed(nullptr, release);
     if (variant.workspace_bytes > 0 && options.workspace.empty()) {
@@ -127,7 +135,7 @@ class ScheduleExecutor final : public Executor {
           variant.most_demanding = *kernel;
         }
         variant.loops.back().launches.emplace_back(*runtime_, launch, schedule_.transform(),
-                                                   *kernel++);
+                                                   *kernel++, *holdings_);
       }
     }
     return variant;
@@ -137,6 +145,8 @@ class ScheduleExecutor final : public Executor {
   plans::Schedule schedule_;
   std::string name_ = plans::describe(schedule_.transform());
   SharedFilter filter_;
+  /// The kernels, the tables and the filter. A graph that outlives the plan shares them.
+  std::shared_ptr<Holdings> holdings_ = std::make_shared<Holdings>();
   /// The filter's affine index counts from the filter's address, which this holds.
   plans::IndexStrides index_offsets_;
   std::map<const plans::Variant*, LoadedVariant> variants_;

@@ -35,7 +35,7 @@ void split_real(const Wide* taps, std::int64_t count, std::int64_t length, Wide*
 /// digit's stride in a row-major spectrum, and `out_stride` is that after the forward passes.
 std::vector<plans::Axis> reordering(const plans::GpuProblem& problem, const plans::Recipe& recipe) {
   std::vector<plans::Axis> loops;
-  for (const plans::Digit& digit : split_into_digits(problem, plans::pass_stages(recipe))) {
+  for (const plans::Digit& digit : split_into_digits(problem, plans::pass_lengths(recipe))) {
     if (!digit.is_transformed()) continue;
     const std::int64_t below =
         plans::volume({problem.axes.begin() + digit.axis + 1, problem.axes.end()});

@@ -40,34 +40,48 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
   const std::string fix_up =
       text("{FixUp::", fix_ups.at(static_cast<std::size_t>(pass.role.fix_up)), ", ",
            mirror_digits_name(addressing.mirror_digits), ", ",
-           pass.role.mirror_lines ? addressing.cut_stages() : 0, ", ",
+           pass.role.mirror_lines ? addressing.cut_points() : 1, ", ",
            roots_name(fix_up_table(transform.precision, pass)), "}");
+  // A pass that prefetches must know where its group ends.
+  const bool whole_tiles =
+      pass.groups > 1 && pass.group_lines() % pass.lines_per_tile() == 0 && !pass.tiling.prefetches;
   return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ", pass.inverse, ", ",
-              addressing.earlier_stages, ", ", pass.centred, ", ", pass.tiling.prefetches, ", ",
-              pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out), ", ", fix_up, ", ",
-              pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
+              addressing.earlier_points, ", ", pass.centred, ", ", pass.tiling.prefetches, ", ",
+              whole_tiles, ", ", pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out),
+              ", ", fix_up, ", ", pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
               pass.affine_indices.size(), ", ", transform.parameter_bytes, "}");
 }
 
+/// Of the stages [begin, end).
+std::string radices_name(const plans::TileLayout& layout, int begin, int end) {
+  return templated("Radices", {layout.radices.begin() + begin, layout.radices.begin() + end});
+}
+
 std::string fft_name(const plans::ScheduledPass& pass, Precision precision) {
+  const int stages = pass.tiling.stages();
   int axis_starts = 0;
   for (const int stage : pass.addressing.segment_starts()) {
-    if (stage > 0 && stage < pass.tiling.stages) axis_starts |= 1 << stage;
+    if (stage > 0 && stage < stages) axis_starts |= 1 << stage;
   }
   std::string name = "BlockFft<" + templated("SlotWeights", pass.layout.slot_weights);
   for (const plans::Step& step : pass.layout.steps) {
-    name += text(", Step<", step.first_stage, ", ", step.stages, ", ", axis_starts, ", ",
-                 roots_name(root_table(precision, pass.addressing, step)), ", ",
-                 templated("Bits", step.registers), ", ", templated("Bits", step.threads), ", ",
-                 templated("Bits", step.blocks), ">");
+    name +=
+        text(", Step<", pass.tiling.threads, ", ", radices_name(pass.layout, 0, stages), ", ",
+             step.first_stage, ", ", step.stages, ", ", axis_starts, ", ",
+             roots_name(root_table(precision, pass, step)), ", ",
+             templated("TileDigits", step.registers), ", ", templated("TileDigits", step.threads),
+             ", ", templated("TileDigits", step.blocks), ">");
   }
   return name + ">";
 }
 
 /// A stride that is part of the name is a constant in the kernel, which saves registers. But each
 /// new value needs another kernel, so only common ones go into the name: those of a line that is
-/// dense or nearly so, and those of an affine index that are zero or a power of two.
-std::string segment_names(const plans::ScheduledPass& pass, int point_bytes) {
+/// dense or nearly so, and those of an affine index that are zero or a power of two. Other lengths
+/// than powers of two seldom share a kernel, so there every stride of an affine index goes in.
+std::string segment_names(const plans::ScheduledPass& pass, const plans::Transform& transform) {
+  const int point_bytes = pass.role.point_bytes;
+  const bool shared = plans::is_power_of_two(plans::volume(transform.axes));
   constexpr int unknown = -1;
   const plans::Addressing& addressing = pass.addressing;
   const std::vector<int> starts = addressing.segment_starts();
@@ -77,11 +91,13 @@ std::string segment_names(const plans::ScheduledPass& pass, int point_bytes) {
       const std::int64_t points = plans::volume(addressing.segments) / segment.size;
       return stride > 0 && stride < 2 * points * point_bytes ? stride : unknown;
     };
-    names += text(", Segment<", number, ", ", starts[number], ", ", plans::ceil_log2(segment.size),
-                  ", ", known(segment.in_stride), ", ", known(segment.out_stride));
+    names += text(", Segment<", number, ", ", starts[number], ", ",
+                  radices_name(pass.layout, starts[number], starts[number + 1]), ", ",
+                  known(segment.in_stride), ", ", known(segment.out_stride));
     for (int index = 0; index < std::ssize(pass.affine_indices); ++index) {
       const std::int64_t stride = segment.index_strides[index];
-      const bool simple = stride >= 0 && stride < plans::two_to(30) && (stride & (stride - 1)) == 0;
+      const bool simple =
+          stride >= 0 && stride < plans::two_to(30) && (!shared || plans::is_power_of_two(stride));
       names += text(", ", simple ? stride : unknown);
     }
     names += ">";
@@ -106,6 +122,9 @@ std::string operation_name(const plans::GpuPointwise& fused) {
       return text("Power<", values, ">");
     case plans::Action::function:
       return text("Function<", values, ", ", work.affine_index, ", ", caller_name(work), ">");
+    case plans::Action::half_spectrum:
+      return text(std::boolalpha, "HalfSpectrum<", work.affine_index, ", ", work.half.doubles, ", ",
+                  work.half.has_real_ends, ">");
     case plans::Action::multiply:
       break;
   }
@@ -135,14 +154,13 @@ std::string pass_name(const plans::ScheduledPass& pass, const plans::Transform& 
               many_lines ? "unsigned long long, " : "unsigned, ", traits_name(pass, transform),
               ", ", port_name("in", pass.in), ", ", fft_name(pass, precision), ", ",
               convolution_name(pass, precision), ", ", port_name("out", pass.out),
-              segment_names(pass, plans::complex_bytes(precision)), ">");
+              segment_names(pass, transform), ">");
 }
 
 Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform) {
   const plans::Tiling& tiling = launch.passes.front().tiling;
-  Kernel kernel{
-      .name = text(launch.join ? "joined<" : "single<", tiling.resident_blocks),
-      .shape = {.threads = tiling.threads(), .blocks_per_cluster = 1 << tiling.cluster_bits}};
+  Kernel kernel{.name = text(launch.join ? "joined<" : "single<", tiling.resident_blocks),
+                .shape = {.threads = tiling.threads, .blocks_per_cluster = tiling.cluster}};
   for (const plans::ScheduledPass& pass : launch.passes) {
     kernel.name += ", " + pass_name(pass, transform);
     add_functions(kernel, pass.in);

@@ -30,7 +30,7 @@ kernels::LineDigit line_digit(const plans::Axis& axis, const plans::MirrorDigit&
           .out_stride = axis.out_stride,
           .frequency_stride = static_cast<int>(axis.frequency_stride),
           .reciprocal = reciprocal(axis.size),
-          .mirror_mask = static_cast<int>(mirror.size - 1)};
+          .mirror_size = static_cast<int>(mirror.size)};
 }
 
 kernels::Strides strides(const plans::Addressing& addressing, plans::Format format,
@@ -42,15 +42,15 @@ kernels::Strides strides(const plans::Addressing& addressing, plans::Format form
 }
 
 Arguments pass_arguments(const Runtime& runtime, const plans::ScheduledPass& pass,
-                         Precision precision) {
+                         Precision precision, Holdings& holdings) {
   const plans::Addressing& addressing = pass.addressing;
   const auto load = [&](const std::optional<RootTable>& table) {
-    return table ? runtime.load_table(*table) : nullptr;
+    return table ? holdings.emplace_back(runtime.load_table(*table)).get() : nullptr;
   };
   Arguments arguments{};
   arguments.in_strides = strides(addressing, addressing.in, plans::Side::in);
   arguments.out_strides = strides(addressing, addressing.out, plans::Side::out);
-  arguments.lines = static_cast<unsigned long long>(plans::volume(addressing.lines));
+  arguments.lines = static_cast<unsigned long long>(pass.group_lines());
   arguments.scale = pass.scale;
   arguments.lookahead = static_cast<unsigned>(pass.resident_tiles);
   const plans::Axis terms = addressing.terms.value_or(plans::Axis{});
@@ -58,7 +58,7 @@ Arguments pass_arguments(const Runtime& runtime, const plans::ScheduledPass& pas
   arguments.term_stride = terms.in_stride;
   const auto load_roots = [&](const plans::ScheduledPass& of, const void** tables) {
     std::ranges::transform(of.layout.steps, tables, [&](const plans::Step& step) {
-      return load(root_table(precision, of.addressing, step));
+      return load(root_table(precision, of, step));
     });
   };
   load_roots(pass, &arguments.roots[0]);
@@ -155,14 +155,16 @@ kernels::JoinArguments join_arguments(const plans::Join& join, std::byte* counte
 }  // namespace
 
 LoadedLaunch::LoadedLaunch(const Runtime& runtime, plans::Launch launch,
-                           const plans::Transform& transform, const LoadedKernel& kernel)
+                           const plans::Transform& transform, const LoadedKernel& kernel,
+                           Holdings& holdings)
     : launch_(std::move(launch)),
       kernel_(kernel),
       blocks_(static_cast<unsigned>(launch_.blocks())),
       parameter_bytes_(transform.parameter_bytes) {
+  holdings.push_back(kernel.owner);
   for (const plans::ScheduledPass& pass : launch_.passes) {
-    arguments_.push_back(
-        serialized(pass_arguments(runtime, pass, transform.precision), pass, parameter_bytes_));
+    arguments_.push_back(serialized(pass_arguments(runtime, pass, transform.precision, holdings),
+                                    pass, parameter_bytes_));
   }
 }
 

@@ -24,11 +24,15 @@ struct RunArguments {
   bool continues_sum = false;
 };
 
+/// Whatever must stay alive for a launch to run.
+using Holdings = std::vector<std::shared_ptr<const void>>;
+
 /// A launch with its kernel, its tables and every argument that is not in RunArguments.
 class LoadedLaunch {
  public:
+  /// Adds the kernel and the tables to `holdings`.
   LoadedLaunch(const Runtime& runtime, plans::Launch launch, const plans::Transform& transform,
-               const LoadedKernel& kernel);
+               const LoadedKernel& kernel, Holdings& holdings);
 
   [[nodiscard]] bool finishes_sum() const { return launch_.finishes_sum; }
   void run(const Runtime& runtime, const RunArguments& given, Stream stream) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <complex>
+#include <functional>
+#include <numeric>
 #include <span>
 
 #include "fft/kernels/arguments.cuh"
@@ -14,17 +16,19 @@ namespace {
 template <class Real>
 std::vector<std::byte> compute(const RootTable& table) {
   std::vector<std::complex<Real>> entries;
-  // Appends a row for each stage s: W(2^(done+s+1))^f for the frequencies f = i·2^low, i < 2^bits.
-  const auto add_rows = [&](auto function, int low, int bits) {
-    for (int stage = 0; stage < table.stages; ++stage) {
-      for (std::int64_t index = 0; index < 1 << bits; ++index) {
-        entries.emplace_back(function(index << low, plans::two_to(table.done + stage + 1)));
+  // Appends every row, for the frequencies below `end` that are multiples of `step`.
+  const auto add_rows = [&](auto function, std::int64_t step, std::int64_t end) {
+    for (std::int64_t order = table.done; const int radix : table.radices) {
+      order *= radix;
+      for (int j = 1; j < radix; ++j) {
+        for (std::int64_t f = 0; f < end; f += step) entries.emplace_back(function(j * f, order));
       }
     }
   };
-  const int low = table.two_level() ? kernels::fine_bits(table.done) : 0;
-  if (table.two_level()) add_rows(plans::unit_root_minus_one, 0, low);
-  add_rows(plans::unit_root, low, table.done - low);
+  const std::int64_t fine = plans::two_to(table.two_level() ? kernels::fine_bits(table.done) : 0);
+  if (table.two_level()) add_rows(plans::unit_root_minus_one, 1, fine);
+  add_rows(plans::unit_root, fine, table.done);
+
   const auto bytes = std::as_bytes(std::span(entries));
   return {bytes.begin(), bytes.end()};
 }
@@ -35,26 +39,32 @@ std::vector<std::byte> RootTable::contents() const {
   return precision == Precision::fp32 ? compute<float>(*this) : compute<double>(*this);
 }
 
-std::optional<RootTable> root_table(Precision precision, const plans::Addressing& addressing,
+std::optional<RootTable> root_table(Precision precision, const plans::ScheduledPass& pass,
                                     const plans::Step& step) {
   if (step.stages == 0) return std::nullopt;
-  const std::vector<int> starts = addressing.segment_starts();
+  const std::vector<int> starts = pass.addressing.segment_starts();
   const auto end = std::ranges::upper_bound(starts, step.first_stage);
   const int begin = end[-1];
-  const int done = (begin == 0 ? addressing.earlier_stages : 0) + step.first_stage - begin;
-  if (done == 0) return std::nullopt;
-  return RootTable{precision, done, std::min(step.stages, *end - step.first_stage)};
+  const auto radices = pass.layout.radices.begin();
+  const std::int64_t done =
+      std::reduce(radices + begin, radices + step.first_stage,
+                  begin == 0 ? pass.addressing.earlier_points : 1, std::multiplies{});
+  if (done == 1) return std::nullopt;
+  return RootTable{
+      precision,
+      done,
+      {radices + step.first_stage, radices + std::min(step.first_stage + step.stages, *end)}};
 }
 
 std::optional<RootTable> fix_up_table(Precision precision, const plans::Pass& pass) {
   if (pass.role.fix_up == plans::FixUp::none || pass.role.convolves) return std::nullopt;
-  // The fix-up needs W(2M)^K, which are the roots of one more stage along the halved axis.
+  // The fix-up needs W(2M)^K, which are the roots of one more radix-2 stage along the halved axis.
   const plans::Addressing& addressing = pass.addressing;
   const std::vector<plans::Axis>& segments = addressing.segments;
   const plans::Axis& halved =
       pass.role.fix_up == plans::FixUp::on_load ? segments.front() : segments.back();
-  const int elsewhere = segments.size() == 1 ? addressing.cut_stages() : 0;
-  return RootTable{precision, plans::ceil_log2(halved.size) + elsewhere, 1};
+  const std::int64_t elsewhere = segments.size() == 1 ? addressing.cut_points() : 1;
+  return RootTable{precision, halved.size * elsewhere, {2}};
 }
 
 }  // namespace stagefft::gpu

@@ -8,20 +8,21 @@
 
 #include <stagefft/precision.hpp>
 
-#include "plans/passes/tile_layout.hpp"
+#include "plans/schedule/schedule.hpp"
 
 namespace stagefft::gpu {
 
-/// The roots for `stages` stages that follow `done` others on the same axis: W(2^(done+s+1))^f for
-/// each stage s and each f < 2^done.
+/// The roots for some stages, which follow DFTs of `done` points along the same axis. For each
+/// stage, of radix r and with DFTs of n points after it, and for each 0 < j < r, it has a row of
+/// W(n)^(j·f) for f < done.
 struct RootTable {
   Precision precision = Precision::fp32;
-  int done = 0;
-  int stages = 0;
+  std::int64_t done = 1;
+  std::vector<int> radices{};
 
   /// Whether each root is the product of a coarse entry and a fine one, because a table of all of
   /// them would not stay in L1.
-  [[nodiscard]] bool two_level() const { return done > 9; }
+  [[nodiscard]] bool two_level() const { return done > 512; }
   /// Each entry is computed in long double and rounded once.
   [[nodiscard]] std::vector<std::byte> contents() const;
 
@@ -29,7 +30,7 @@ struct RootTable {
 };
 
 /// The table that a step reads, if any.
-std::optional<RootTable> root_table(Precision precision, const plans::Addressing& addressing,
+std::optional<RootTable> root_table(Precision precision, const plans::ScheduledPass& pass,
                                     const plans::Step& step);
 
 /// The table that a pass's real fix-up reads, if it has one.

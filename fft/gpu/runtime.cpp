@@ -37,16 +37,32 @@ plans::Recipe measure_and_record(const Runtime& runtime, const plans::DeviceLimi
                                  const plans::GpuProblem& problem, const PlanOptions& options) {
   plans::Recipe recipe = tune(runtime, problem, options);
   // A recipe that was found under a cap on stages, or on a part of the GPU, may not be the
-  // problem's best. So it is not recorded.
+  // problem's best. So it is not recorded. The search holds a pass of k stages to 2^k points.
   const bool capped = std::min(options.max_pass_stages, options.max_high_stages) <
-                      std::min(problem.stages, max_stages);
+                      std::min(plans::ceil_log2(problem.points()), max_stages);
   const bool whole_gpu = limits.multiprocessors == runtime.limits().multiprocessors;
-  if (options.tuning != nullptr && !capped && whole_gpu) {
+  // Only padding for a convolution makes an axis longer than a tuning file allows.
+  const bool can_be_read = std::ranges::max(problem.transform->axes, {}, &plans::Axis::size).size <=
+                           plans::two_to(max_stages);
+  if (options.tuning != nullptr && !capped && whole_gpu && can_be_read) {
     options.tuning->with_table([&](plans::TuningTable& table) {
       table.add({runtime.name(), plans::TuningKey::of(*problem.transform), recipe});
     });
   }
   return recipe;
+}
+
+/// The planner's recipe. Only the compiler knows for sure whether that spills registers.
+plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits,
+                       const plans::GpuProblem& problem, const PlanOptions& options) {
+  const auto spills = [&](const plans::Recipe& recipe) {
+    return std::ranges::any_of(
+        runtime.load_kernels(kernels_for(plans::make_schedule(problem, recipe, limits))),
+        &LoadedKernel::spills);
+  };
+  const plans::Recipe chosen = plans::choose_recipe(problem, limits, options);
+  const plans::Recipe roomier = plans::with_fewer_blocks(chosen);
+  return roomier != chosen && spills(chosen) ? roomier : chosen;
 }
 
 }  // namespace
@@ -58,7 +74,7 @@ std::unique_ptr<const Executor> Runtime::plan(const plans::Transform& transform,
   std::optional<plans::Recipe> recipe = look_up(*this, limits, problem, options);
   if (!recipe) {
     recipe = options.effort == Effort::measure ? measure_and_record(*this, limits, problem, options)
-                                               : plans::choose_recipe(problem, limits, options);
+                                               : estimate(*this, limits, problem, options);
   }
   return load(plans::make_schedule(problem, *recipe, limits));
 }

@@ -17,7 +17,7 @@
 
 namespace stagefft::gpu {
 
-/// A kernel that is ready to launch. The runtime owns the handle.
+/// A kernel that is ready to launch.
 struct LoadedKernel {
   void* handle = nullptr;
   /// The CUDA context that it belongs to.
@@ -25,6 +25,8 @@ struct LoadedKernel {
   BlockShape shape;
   /// Whether it spills registers to local memory.
   bool spills = false;
+  /// Keeps it loaded.
+  std::shared_ptr<const void> owner{};
 };
 
 using SharedFilter = std::shared_ptr<const Buffer<std::byte>>;
@@ -42,6 +44,9 @@ class Pool {
 class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
  public:
   [[nodiscard]] bool is_cpu() const final { return false; }
+  [[nodiscard]] int largest_prime(const plans::Transform& transform) const final {
+    return plans::largest_radix(transform);
+  }
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const final;
   /// An executor for any schedule that fits this device. It prepares a convolution's filter, unless
@@ -55,10 +60,10 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
   /// multiprocessors and smaller clusters.
   [[nodiscard]] virtual plans::DeviceLimits context_limits() const = 0;
 
-  // These two cache their results, which stay valid for the life of the CUDA context.
+  // These two cache their results, which stay valid for as long as they are held.
   [[nodiscard]] virtual std::vector<LoadedKernel> load_kernels(
       std::span<const Kernel> kernels) const = 0;
-  [[nodiscard]] virtual const void* load_table(const RootTable& table) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<const void> load_table(const RootTable& table) const = 0;
 
   /// The pool keeps its memory for as long as anyone holds such a pointer.
   [[nodiscard]] virtual std::shared_ptr<const Pool> pool() const = 0;

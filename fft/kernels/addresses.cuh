@@ -8,10 +8,10 @@ namespace stagefft::kernels {
 
 template <class Real, class LineNumber, PassTraits Traits, class Fft, class... Segments>
 class Addresses {
-  /// The tile bit that is set in mirror lines. If there are none, it is one past the last.
-  static constexpr int mirror_bit = Fft::tile_bits - int{Traits.fix_up.mirror_lines()};
+  /// The tile digit that is 1 in mirror lines. If there are none, it is one past the last.
+  static constexpr int mirror_digit = Fft::tile_digits - int{Traits.fix_up.mirror_lines()};
   /// A line and its mirror line count as one.
-  static constexpr int tile_lines = 1 << (mirror_bit - Fft::stages);
+  static constexpr int tile_lines = 1 << (mirror_digit - Fft::stages);
 
  public:
   using Arguments = Select<
@@ -21,23 +21,27 @@ class Addresses {
   using Line = kernels::Line<Traits.indices>;
   /// During a step, this many consecutive registers belong to one line.
   template <class Step>
-  static constexpr int per_line = 1 << Step::Registers::count_below(Fft::stages);
+  static constexpr int per_line = Step::Registers::size_among(0, Fft::stages);
 
-  STAGEFFT_INLINE Addresses(const Arguments& arguments, unsigned tile)
-      : arguments_(arguments), first_line_(static_cast<LineNumber>(tile) * tile_lines) {}
+  /// In a join, `tile` counts from the start of a group.
+  STAGEFFT_INLINE Addresses(const Arguments& arguments, unsigned tile, unsigned group)
+      : arguments_(arguments),
+        first_line_((group * static_cast<LineNumber>(arguments.lines)) +
+                    (static_cast<LineNumber>(tile) * tile_lines)),
+        end_line_((group + 1) * static_cast<LineNumber>(arguments.lines)) {}
 
   [[nodiscard]] STAGEFFT_INLINE const Arguments& arguments() const { return arguments_; }
 
   /// This thread's addresses in a later tile, which may be past the end.
   [[nodiscard]] STAGEFFT_INLINE Addresses tiles_later(unsigned tiles) const {
-    return {arguments_, static_cast<unsigned>(first_line_ / tile_lines) + tiles};
+    Addresses later = *this;
+    later.first_line_ += static_cast<LineNumber>(tiles) * tile_lines;
+    return later;
   }
-  [[nodiscard]] STAGEFFT_INLINE bool past_the_end() const {
-    return first_line_ >= arguments_.lines;
-  }
+  [[nodiscard]] STAGEFFT_INLINE bool past_the_end() const { return first_line_ >= end_line_; }
 
-  /// The line that a register belongs to during a step. The last tile may reach past the last line.
-  /// There it loads its first line again, so only stores need a predicate.
+  /// The line that a register belongs to during a step. The last tile of a group may reach past its
+  /// end. There it loads its first line again, so only stores need a predicate.
   template <class Step>
   [[nodiscard]] STAGEFFT_INLINE Line line(int reg) const {
     DigitValues<LineNumber, Traits.digits> values(
@@ -56,7 +60,7 @@ class Addresses {
 
   template <class Step>
   static STAGEFFT_INLINE bool is_mirror(int reg) {
-    return Step::template of<BitField<mirror_bit, Fft::tile_bits>>(reg) != 0;
+    return Step::template field<mirror_digit, Fft::tile_digits>(reg) != 0;
   }
 
   /// The location of the point whose indices are all zero, in one term of a sum. `offset` is added
@@ -81,18 +85,17 @@ class Addresses {
   }
 
   /// Calls `visit(reg, location)` for each register that is to be loaded or stored, as `Where`
-  /// says. `Order` says whether the tile bits stand for input indices or for frequencies.
+  /// says. `Order` says whether the tile digits stand for input indices or for frequencies.
   template <class Step, Side Where, Side Order = Where, class Visit>
   STAGEFFT_INLINE void for_each(Location origin, Visit visit) const {
-    STAGEFFT_UNROLL
-    for (int first = 0; first < Fft::registers; first += per_line<Step>) {
+    Step::template for_each_register<per_line<Step>>([&](int first) {
       // `stored` covers this too, but testing it first keeps the compiler from working out an
       // address early and holding it in a register.
-      if (Where == Side::out && !exists<Step>(first)) continue;
+      if (Where == Side::out && !exists<Step>(first)) return;
       const Line found = line<Step>(first);
-      if (Where == Side::out && !found.stored) continue;
+      if (Where == Side::out && !found.stored) return;
       for_each_in_line<Step, Where, 1, Order>(first, origin + found.start(Where), visit);
-    }
+    });
   }
 
   /// The same for the one line that starts at register `first` and at `origin`. With Sign = -1 it
@@ -101,10 +104,10 @@ class Addresses {
   template <class Step, Side Where, int Sign = 1, Side Order = Where, class Visit>
   STAGEFFT_INLINE void for_each_in_line(int first, Location origin, Visit visit) const {
     Location locations[per_line<Step>] = {
-        origin + offset<Where>(Sign * Step::template of_thread<Index<Order, Segments>>()...)};
+        origin + offset<Where>(Sign * Step::template of_thread<Index<Order, Segments>>(first)...)};
     STAGEFFT_UNROLL
     for (int each = 0; each < per_line<Step>; ++each) {
-      const int lowest = each & -each;
+      const int lowest = Step::Registers::lowest_weight(each);
       locations[each] =
           locations[each - lowest] +
           offset<Where>(Sign * Step::template of_register<Index<Order, Segments>>(lowest)...);
@@ -132,11 +135,11 @@ class Addresses {
   template <class Step>
   [[nodiscard]] STAGEFFT_INLINE LineNumber line_number(int reg) const {
     return first_line_ +
-           static_cast<LineNumber>(Step::template of<BitField<Fft::stages, mirror_bit>>(reg));
+           static_cast<LineNumber>(Step::template field<Fft::stages, mirror_digit>(reg));
   }
   template <class Step>
   [[nodiscard]] STAGEFFT_INLINE bool exists(int reg) const {
-    return tile_lines == 1 || line_number<Step>(reg) < static_cast<LineNumber>(arguments_.lines);
+    return tile_lines == 1 || Traits.has_whole_tiles || line_number<Step>(reg) < end_line_;
   }
 
   /// For a pass down the columns of rows that do not start on cache lines, such as those of a real
@@ -163,6 +166,7 @@ class Addresses {
 
   const Arguments& arguments_;
   LineNumber first_line_;
+  LineNumber end_line_;
 };
 
 }  // namespace stagefft::kernels

@@ -25,8 +25,8 @@ struct LineDigit {
   long long out_stride;
   int frequency_stride;
   Reciprocal reciprocal;
-  /// In the mirror line the digit's value v becomes -v & mirror_mask. This is 0 on a batch axis.
-  int mirror_mask;
+  /// In the mirror line, the digit is negated modulo this. It is 1 on a batch axis.
+  int mirror_size;
 };
 
 struct Strides {
@@ -45,7 +45,7 @@ struct PassArguments {
   long long out;
   Strides in_strides;
   Strides out_strides;
-  /// How many lines the pass has. A line and its mirror line count as one.
+  /// How many lines the pass has, or in a join each group. A line and its mirror line count as one.
   unsigned long long lines;
   double scale;
   /// If the pass prefetches, the block with tile t prefetches tile t + lookahead.
@@ -106,8 +106,8 @@ struct JoinArguments {
   Reciprocal per_buffers;
 };
 
-/// A two-level table of roots takes a frequency of `bits` bits. This many low bits select the fine
-/// entry, and the rest the coarse one.
-constexpr int fine_bits(int bits) { return bits / 2; }
+/// A two-level table of roots takes a frequency below `done`. Half of its bits, the low ones,
+/// select the fine entry, and the rest the coarse one.
+constexpr int fine_bits(long long done) { return done > 2 ? 1 + fine_bits((done + 3) / 4) : 0; }
 
 }  // namespace stagefft::kernels

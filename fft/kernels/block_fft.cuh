@@ -14,17 +14,18 @@ struct BlockFft {
   using First = FirstStep;
   using Last = LastOf<FirstStep, LaterSteps...>;
   static constexpr int stages = Last::first_stage + Last::stages;
-  static constexpr int registers = First::Registers::size;
-  static constexpr int threads = First::Threads::size;
+  /// The most that any step uses.
+  static constexpr int registers = largest(First::registers, LaterSteps::registers...);
+  static constexpr int threads = First::block_threads;
   static constexpr int blocks = First::Blocks::size;
-  static constexpr int tile_bits =
+  static constexpr int tile_digits =
       First::Registers::count + First::Threads::count + First::Blocks::count;
 
   /// `tables` has each step's table of roots. See Twiddles for `before`.
   template <class Real, class EarlierPasses>
   static STAGEFFT_INLINE void run(Complex<Real>* points, const void* const* tables,
                                   const EarlierPasses& before) {
-    run_from<Real, First, LaterSteps...>(points, {tables[0], before}, tables + 1, before);
+    run_from<NoExchange, First, LaterSteps...>(points, tables, before);
   }
 
   /// Must come between two runs, so that the second overwrites no slot that the first has yet to
@@ -39,23 +40,30 @@ struct BlockFft {
   }
 
  private:
-  template <class Real, class Step, class EarlierPasses>
-  static STAGEFFT_INLINE void run_from(Complex<Real>* points, const Twiddles<Real, Step>& twiddles,
-                                       const void* const* /*tables*/,
-                                       const EarlierPasses& /*before*/) {
-    twiddles.apply(points);
-  }
-
-  template <class Real, class Step, class Next, class... Rest, class EarlierPasses>
-  static STAGEFFT_INLINE void run_from(Complex<Real>* points, const Twiddles<Real, Step>& twiddles,
-                                       const void* const* tables, const EarlierPasses& before) {
-    using ToNext = Exchange<Real, Slots, Step, Next>;
-    ToNext::open();
-    twiddles.apply(points);
-    ToNext::send(points);
-    const Twiddles<Real, Next> next(tables[0], before);  // loads during the barrier
-    ToNext::receive(points);
-    run_from<Real, Next, Rest...>(points, next, tables + 1, before);
+  /// Runs `Step`, whose points come through the exchange `In`, and then the steps after it.
+  template <class In, class Step, class... Rest, class Real, class EarlierPasses>
+  static STAGEFFT_INLINE void run_from(Complex<Real>* points, const void* const* tables,
+                                       const EarlierPasses& before) {
+    using Out = Select<sizeof...(Rest) == 0, NoExchange,
+                       Exchange<Real, Slots, Step, FirstOf<Rest..., Step>>>;
+    // The first round's roots load during the wait, unless they would take too many registers.
+    Twiddles<Real, Step, EarlierPasses> twiddles(tables[0], before, 0);
+    constexpr bool early = decltype(twiddles)::rows * sizeof(Complex<Real>) <= 96;
+    In::wait();
+    Out::open();
+    // Idle threads must wait too. If there are none, the wait can follow the first round's work.
+    constexpr bool some_idle = Step::Threads::size < Step::block_threads;
+    if (some_idle) Out::wait_until_open();
+    STAGEFFT_UNROLL
+    for (int first = 0; first < Step::registers; first += Step::Registers::size) {
+      if (!Step::holds(first)) continue;
+      if (first > 0 || !early) twiddles = {tables[0], before, first};
+      In::receive(points, first);
+      twiddles.apply(points);
+      if (first == 0 && !some_idle) Out::wait_until_open();
+      Out::send(points, first);
+    }
+    if constexpr (sizeof...(Rest) > 0) run_from<Out, Rest...>(points, tables + 1, before);
   }
 };
 

@@ -1,9 +1,9 @@
 // The middle of a convolution. After the stages of the innermost pass, this multiplies by the
 // filter and runs the same stages on the way back.
 //
-// The last forward step leaves the highest bits of the frequency in registers, which is where
-// decimation in time wants the highest bits of its input. So the way back uses the same layouts and
-// slots in the opposite order, with the stages numbered from the other end; see
+// The last forward step leaves the highest digits of the frequency in registers, which is where
+// decimation in time wants the highest digits of its input. So the way back uses the same layouts
+// and slots in the opposite order, with the stages numbered from the other end; see
 // plans::reversed_steps. It starts without an exchange, and ends with each point where it was
 // loaded.
 //
@@ -55,7 +55,7 @@ struct Convolution {
           points[reg] = points[reg] * entry(0);
           if constexpr (real) {
             const bool borrows =
-                Traits.earlier_stages > 0 && addresses.template line<Step>(reg).frequency != 0;
+                Traits.earlier_points > 1 && addresses.template line<Step>(reg).frequency != 0;
             points[reg] =
                 multiply_add(conjugate(Mirror::receive(reg, borrows)), entry(1), points[reg]);
           }
@@ -67,8 +67,8 @@ struct Convolution {
   /// the other direction.
   template <class Step>
   struct ReversedRegister {
-    static constexpr int weight(int bit) {
-      return Step::Registers::weight(bit < WayBack::stages ? WayBack::stages - 1 - bit : bit);
+    static constexpr int weight(int digit) {
+      return Step::Registers::weight(digit < WayBack::stages ? WayBack::stages - 1 - digit : digit);
     }
   };
 
@@ -77,14 +77,15 @@ struct Convolution {
   /// inverse.
   template <class From, class To, class Real>
   static STAGEFFT_INLINE void reverse_direction(Complex<Real>* points) {
-    Complex<Real> renamed[WayBack::registers];
+    Complex<Real> renamed[From::registers];
     STAGEFFT_UNROLL
-    for (int reg = 0; reg < WayBack::registers; ++reg) {
-      renamed[From::template of_register<ReversedRegister<To>>(reg)] = {points[reg].im,
-                                                                        points[reg].re};
+    for (int reg = 0; reg < From::registers; ++reg) {
+      const int round_start = reg - (reg % From::Registers::size);
+      renamed[round_start + From::template of_register<ReversedRegister<To>>(reg)] = {
+          points[reg].im, points[reg].re};
     }
     STAGEFFT_UNROLL
-    for (int reg = 0; reg < WayBack::registers; ++reg) points[reg] = renamed[reg];
+    for (int reg = 0; reg < From::registers; ++reg) points[reg] = renamed[reg];
   }
 };
 

@@ -9,14 +9,16 @@
 
 namespace stagefft::kernels {
 
-/// Whether any point moves to another warp. The lowest five thread bits pick the lane.
+/// Whether any point moves to another warp.
 template <class From, class To>
-inline constexpr bool crosses_warps = !From::Threads::template agrees_from<typename To::Threads>(5);
+inline constexpr bool crosses_warps = !From::Threads::template has_warps_of<typename To::Threads> ||
+                                      !To::Threads::template has_warps_of<typename From::Threads>;
 
+/// All threads call `open`, `wait_until_open` and `wait`, once each and in that order. `send` and
+/// `receive` move the registers of the round that begins with register `first`.
 template <class Real, class Slots, class From, class To>
 class Exchange {
  public:
-  /// In a cluster, `send` waits until every block has called this, so call it well before.
   static STAGEFFT_INLINE void open() {
     if constexpr (between_blocks) {
       static_assert(From::first_stage == 0 && From::stages > 0);
@@ -24,22 +26,27 @@ class Exchange {
     }
   }
 
-  static STAGEFFT_INLINE void send(const Complex<Real>* points) {
+  /// Comes before any `send`. In a cluster, it waits until every block has called `open`.
+  static STAGEFFT_INLINE void wait_until_open() {
     if constexpr (between_blocks) block::wait_until_cluster_is_open();
-    const int first = From::template of_thread<LocalSlot>();
+  }
+
+  static STAGEFFT_INLINE void send(const Complex<Real>* points, int first) {
+    const int slot = From::template of_thread<LocalSlot>(first);
     STAGEFFT_UNROLL
     for (int reg = 0; reg < From::Registers::size; ++reg) {
       const int offset = From::template of_register<LocalSlot>(reg);
       if constexpr (between_blocks) {
         const int rank = From::template of_register<typename To::Blocks>(reg);
-        block::store_in_cluster(rank, first, offset, points[reg]);
+        block::store_in_cluster(rank, slot, offset, points[first + reg]);
       } else {
-        block::store_shared(first + offset, points[reg]);
+        block::store_shared(slot + offset, points[first + reg]);
       }
     }
   }
 
-  static STAGEFFT_INLINE void receive(Complex<Real>* points) {
+  /// Comes between the last `send` and the first `receive`.
+  static STAGEFFT_INLINE void wait() {
     if constexpr (between_blocks) {
       constexpr int bytes = To::Registers::size * To::Threads::size * sizeof(Complex<Real>);
       block::wait_for_cluster_stores(bytes);
@@ -48,23 +55,35 @@ class Exchange {
     } else {
       block::warp_barrier();
     }
-    const int first = To::template of_thread<LocalSlot>();
+  }
+
+  static STAGEFFT_INLINE void receive(Complex<Real>* points, int first) {
+    const int slot = To::template of_thread<LocalSlot>(first);
     STAGEFFT_UNROLL
     for (int reg = 0; reg < To::Registers::size; ++reg) {
-      points[reg] = block::load_shared<Real>(first + To::template of_register<LocalSlot>(reg));
+      points[first + reg] =
+          block::load_shared<Real>(slot + To::template of_register<LocalSlot>(reg));
     }
   }
 
  private:
-  static constexpr bool between_blocks =
-      !From::Blocks::template agrees_from<typename To::Blocks>(0);
+  static constexpr bool between_blocks = !is_same<typename From::Blocks, typename To::Blocks>;
 
   /// A coordinate: the slot within the block that receives the point.
   struct LocalSlot {
-    static constexpr int weight(int bit) {
-      return To::Blocks::weight(bit) == 0 ? Slots::weight(bit) : 0;
+    static constexpr int weight(int digit) {
+      return To::Blocks::weight(digit) == 0 ? Slots::weight(digit) : 0;
     }
   };
+};
+
+/// Takes the place of an Exchange before the first step, and after the last.
+struct NoExchange {
+  static STAGEFFT_INLINE void open() {}
+  static STAGEFFT_INLINE void wait_until_open() {}
+  static STAGEFFT_INLINE void send(const void* /*points*/, int /*first*/) {}
+  static STAGEFFT_INLINE void wait() {}
+  static STAGEFFT_INLINE void receive(void* /*points*/, int /*first*/) {}
 };
 
 }  // namespace stagefft::kernels

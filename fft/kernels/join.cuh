@@ -49,16 +49,19 @@ class Ticket {
       turn = turns - 1 - turn;
     }
 
-    const unsigned group = divide(turn, join.per_group_turns);
-    const unsigned in_group = turn - (group * join.group_turns);
-    idles_ = in_group >= join.tiles[pass_];
-    tile_ = (group * join.tiles[pass_]) + in_group;
-    lap_ = divide(group, join.per_buffers);
-    buffer_ = group - (lap_ * join.buffers);
+    group_ = divide(turn, join.per_group_turns);
+    tile_ = turn - (group_ * join.group_turns);
+    idles_ = tile_ >= join.tiles[pass_];
+    tile_among_all_ = (group_ * join.tiles[pass_]) + tile_;
+    lap_ = divide(group_, join.per_buffers);
+    buffer_ = group_ - (lap_ * join.buffers);
   }
 
   [[nodiscard]] STAGEFFT_INLINE bool idles() const { return idles_; }
   [[nodiscard]] STAGEFFT_INLINE int pass() const { return static_cast<int>(pass_); }
+  [[nodiscard]] STAGEFFT_INLINE unsigned tile_among_all() const { return tile_among_all_; }
+  [[nodiscard]] STAGEFFT_INLINE unsigned group() const { return group_; }
+  /// Within the group.
   [[nodiscard]] STAGEFFT_INLINE unsigned tile() const { return tile_; }
   [[nodiscard]] STAGEFFT_INLINE long long buffer_offset() const {
     return buffer_ * join_.buffer_bytes;
@@ -101,6 +104,8 @@ class Ticket {
   const JoinArguments& join_;
   unsigned pass_ = 0;
   bool idles_;
+  unsigned tile_among_all_;
+  unsigned group_;
   unsigned tile_;
   /// How many groups have used the buffer before this one.
   unsigned lap_;

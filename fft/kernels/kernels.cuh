@@ -29,7 +29,9 @@ STAGEFFT_INLINE bool run_tile(const Ticket<Count>& ticket, int number,
   const bool first = number == 0;
   const bool last = number == Count - 1;
   if (!last && ticket.pass() != number) return false;
-  Pass pass(arguments, ticket.tile());
+  // If the groups' tiles run straight on, one number says where this one is, and saves a register.
+  Pass pass(arguments, Pass::has_whole_tiles ? ticket.tile_among_all() : ticket.tile(),
+            Pass::has_whole_tiles ? 0 : ticket.group());
   if (!first) ticket.wait_for(number - 1);
   pass.load(first ? 0 : ticket.buffer_offset());
   pass.transform();

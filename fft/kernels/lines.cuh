@@ -86,11 +86,11 @@ template <int Indices, FixUpTraits Traits, class Number, int Digits, class Argum
 STAGEFFT_INLINE Line<Indices> locate_in_pair(const DigitValues<Number, Digits>& values,
                                              bool wants_mirror, const Arguments& arguments) {
   constexpr MirrorDigits masks = Traits.mirror_digits;
-  constexpr bool next_is_centred = Traits.when == FixUp::on_load && Traits.cut_stages > 0;
+  constexpr bool next_is_centred = Traits.when == FixUp::on_load && Traits.cut_points > 1;
   Line<Indices> first;
   Line<Indices> mirror;
   bool borrow = false;
-  // The mirror line's digit `picks_first` minus the first line's, or -1 for padding.
+  // The mirror line's digit `picks_first` minus the first line's.
   int gap = 0;
   STAGEFFT_UNROLL
   for (int each = 0; each < Digits; ++each) {
@@ -100,20 +100,17 @@ STAGEFFT_INLINE Line<Indices> locate_in_pair(const DigitValues<Number, Digits>& 
       mirror.advance(arguments, each, values.of[each]);
       continue;
     }
-    // The planner may pad the digit past size/2. Those values repeat the line at size/2, which
-    // costs no extra memory traffic, and are not stored.
-    const auto wanted = static_cast<int>(values.of[each]);
-    const int own =
-        each == masks.picks_first ? smaller(wanted, (digit.mirror_mask / 2) + 1) : wanted;
+    const auto own = static_cast<int>(values.of[each]);
     borrow = borrow && (masks.borrows >> each & 1) != 0;
-    const int negated = (-own - int{borrow}) & digit.mirror_mask;
-    borrow = borrow || own != 0;
+    const int taken = own + int{borrow};
+    borrow = taken != 0;
+    const int negated = borrow ? digit.mirror_size - taken : 0;
     first.advance(arguments, each, own);
     mirror.advance(arguments, each, negated);
     if (each != masks.picks_first) continue;
-    gap = own == wanted ? negated - own : -1;
-    first.stored = 2 * own < digit.mirror_mask;
-    mirror.stored = 2 * negated > digit.mirror_mask && own == wanted;
+    gap = negated - own;
+    first.stored = 2 * own < digit.mirror_size;
+    mirror.stored = 2 * negated >= digit.mirror_size;
   }
   if constexpr (!next_is_centred) {
     first.stored = gap > 0 || (gap == 0 && first.out <= mirror.out);

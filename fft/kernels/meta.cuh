@@ -26,7 +26,17 @@ constexpr bool is_same<Type, Type> = true;
 template <class One, class Other>
 concept Same = is_same<One, Other>;
 
+/// Has the compiler's front end work out a value, and not leave that to its optimiser.
+template <int Value>
+constexpr int constant = Value;
+
 constexpr int smaller(int a, int b) { return a < b ? a : b; }
 constexpr int larger(int a, int b) { return a < b ? b : a; }
+
+template <class... Ints>
+constexpr int largest(int first, Ints... rest) {
+  ((first = larger(first, rest)), ...);
+  return first;
+}
 
 }  // namespace stagefft::kernels

@@ -24,9 +24,10 @@ class Pass {
   using Arguments = typename TileAddresses::Arguments;
   static constexpr int threads = Fft::threads;
   static constexpr int blocks = Fft::blocks;
+  static constexpr bool has_whole_tiles = Traits.has_whole_tiles;
 
-  STAGEFFT_INLINE Pass(const Arguments& arguments, unsigned tile)
-      : arguments_(arguments), addresses_(arguments, tile) {}
+  STAGEFFT_INLINE Pass(const Arguments& arguments, unsigned tile, unsigned group = 0)
+      : arguments_(arguments), addresses_(arguments, tile, group) {}
 
   /// Here and in `store`, `offset` is the bytes to a buffer in a join's ring.
   STAGEFFT_INLINE void load(long long offset = 0) {
@@ -87,12 +88,17 @@ class Pass {
 
   // A Pass is the `EarlierPasses` of its own Twiddles.
 
-  static constexpr int earlier_stages = Traits.earlier_stages;
+  static constexpr int earlier_points = Traits.earlier_points;
   static constexpr bool centred = Traits.centred;
 
   template <class Step>
   [[nodiscard]] STAGEFFT_INLINE int frequency(int reg) const {
-    return earlier_stages > 0 ? addresses_.template line<Step>(reg).frequency : 0;
+    return earlier_points > 1 ? addresses_.template line<Step>(reg).frequency : 0;
+  }
+  template <class Step>
+  static STAGEFFT_INLINE bool is_negative(int reg) {
+    using Segment = FirstOf<Segments...>;
+    return 2 * Step::template of<typename Segment::template Index<Side::in>>(reg) >= Segment::size;
   }
 
  private:

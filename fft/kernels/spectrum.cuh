@@ -16,7 +16,7 @@
 // Each point needs its *mirror point* b. If a tile holds whole transforms, a MirrorExchange fetches
 // it. Otherwise the tile holds the conjugate of each line's mirror line too; see lines.cuh.
 // Conjugating a line negates the frequencies of its transform, so b has the same index in that line
-// as a has in its own. The two lie in one thread, half of its registers apart.
+// as a has in its own. The two lie in one thread, half of a round's registers apart.
 #pragma once
 
 #include "fft/kernels/addresses.cuh"
@@ -64,13 +64,13 @@ class Spectrum {
       });
       block::barrier();
     }
-    STAGEFFT_UNROLL
-    for (int reg = 0; reg < first_registers; ++reg) {
+    Step::for_each_register([&](int reg) {
+      if (!in_first_line(reg)) return;
       Point mirrored = mirror_point(points, reg);
       butterfly(points[reg], mirrored);
       butterfly(points[reg], mirrored, conjugate(times_minus_i(root(reg))));
       if constexpr (mirror_lines) points[reg + to_mirror] = mirrored;
-    }
+    });
     if constexpr (!mirror_lines) block::barrier();
   }
 
@@ -79,7 +79,7 @@ class Spectrum {
   /// lines, MirrorExchange::send_all must have been called.
   template <class Write>
   STAGEFFT_INLINE void store(Location array, Point* points, Write write) const {
-    constexpr int nyquist = Step::Registers::size;
+    constexpr int nyquist = Step::registers;
     for_each(array, [&](int reg, Location at) {
       const Point a = points[reg];
       const Point b = mirror_point(points, reg);
@@ -102,41 +102,59 @@ class Spectrum {
  private:
   static constexpr Side side = Traits.fix_up.when == FixUp::on_load ? Side::in : Side::out;
   static constexpr bool mirror_lines = Traits.fix_up.mirror_lines();
-  /// Registers [0, first_registers) hold first lines. The mirror point of `reg` is reg + to_mirror.
-  static constexpr int first_registers = Step::Registers::size / (mirror_lines ? 2 : 1);
-  static constexpr int to_mirror = mirror_lines ? first_registers : 0;
+  /// From a register of a first line to the one with its mirror point.
+  static constexpr int to_mirror = mirror_lines ? Step::Registers::size / 2 : 0;
   static constexpr int per_line = Addresses::template per_line<Step>;
-  static constexpr int lines = Step::Registers::size / per_line;
+  static constexpr int lines = Step::registers / per_line;
   using Mirror = MirrorExchange<Real, Step, side, false, Segments...>;
 
-  /// How many low bits of the frequency along a segment's axis are in the line's number.
+  /// The frequency along a segment's axis, modulo this, is in the line's number.
   template <class Segment>
-  static constexpr int cut_stages =
-      Segment::number == (side == Side::in ? sizeof...(Segments) - 1 : 0) ? Traits.fix_up.cut_stages
-                                                                          : 0;
+  static constexpr int cut_points =
+      Segment::number == (side == Side::in ? sizeof...(Segments) - 1 : 0) ? Traits.fix_up.cut_points
+                                                                          : 1;
+
+  /// The step's own stages give the top digits of K. This is the product of as many of their
+  /// radices as stay below 32.
+  static constexpr int top = [] {
+    const int begin = larger(Halved::first, Step::first_stage);
+    const int end = smaller(Halved::end, Step::first_stage + Step::stages);
+    int size = 1;
+    for (int each = 0; each < end - begin; ++each) {
+      const int radix = Step::Radices::of(side == Side::in ? begin + each : end - 1 - each);
+      if (size * radix >= 32) break;
+      size *= radix;
+    }
+    return size;
+  }();
+
+  static STAGEFFT_INLINE bool in_first_line(int reg) {
+    return !mirror_lines || reg % Step::Registers::size < to_mirror;
+  }
 
   /// The formula's b.
   static STAGEFFT_INLINE Point mirror_point(const Point* points, int reg) {
     return mirror_lines ? points[reg + to_mirror] : conjugate(Mirror::receive(reg));
   }
 
-  /// factor·W(2M)^K. The step's own stages give the top bits of K. Up to four of those bits only
-  /// multiply the root by a constant power of W(32), so several registers share one table lookup.
+  /// factor·W(2M)^K. The top digits of K only multiply the root by a constant power of W(2·top), so
+  /// several registers share one table lookup.
   [[nodiscard]] STAGEFFT_INLINE Point root(int reg, Real factor = 1) const {
-    constexpr int top = smaller(Step::stages_among(Halved::first, Halved::end), 4);
-    constexpr int low = Halved::stages - top;
+    constexpr int low = Halved::size / top;
     using Index = typename Halved::template Index<side>;
     const int own = Step::template of_register<Index>(reg);
-    constexpr int cut = cut_stages<Halved>;
-    const int in_tile = Step::template of_thread<Index>() + (own % (1 << low));
-    Point found = look_up_root<Traits.fix_up.roots, Halved::stages + cut, 1>(
+    constexpr int cut = cut_points<Halved>;
+    const int in_tile = Step::template of_thread<Index>(reg) + (own % low);
+    Point found = look_up_root<Traits.fix_up.roots, Halved::size * cut, 1>(
         static_cast<const Point*>(addresses_.arguments().fix_up_roots), 0,
-        (in_tile << cut) + low_frequency<Halved>(reg));
-
+        (in_tile * cut) + low_frequency<Halved>(reg));
     found = {factor * found.re, factor * found.im};
-    const int exponent = (own >> low) << (4 - top);  // of W(32)
-    if (exponent % 8 != 0) found = found * constant_root<Real>(exponent % 8);
-    return exponent >= 8 ? times_minus_i(found) : found;
+
+    // If `top` is even, each power from top/2 on is -i times an earlier one.
+    constexpr int distinct = top % 2 == 0 ? top / 2 : top;
+    const int exponent = own / low;
+    if (exponent % distinct != 0) found = found * root_of<2 * top, Real>(exponent % distinct);
+    return exponent >= distinct ? times_minus_i(found) : found;
   }
 
   /// Whether the register's point has K = 0.
@@ -198,11 +216,11 @@ class Spectrum {
   [[nodiscard]] STAGEFFT_INLINE bool is_zero(int reg) const {
     using Index = typename Segment::template Index<side>;
     return Step::template of_register<Index>(reg) == 0 &&
-           (Step::template of_thread<Index>() | low_frequency<Segment>(reg)) == 0;
+           (Step::template of_thread<Index>(reg) | low_frequency<Segment>(reg)) == 0;
   }
   template <class Segment>
   [[nodiscard]] STAGEFFT_INLINE int low_frequency(int reg) const {
-    return cut_stages<Segment> > 0 ? line(reg).frequency : 0;
+    return cut_points<Segment> > 1 ? line(reg).frequency : 0;
   }
   template <class Segment>
   [[nodiscard]] STAGEFFT_INLINE Location length_of() const {
@@ -213,26 +231,24 @@ class Spectrum {
   /// Calls `visit(reg, at)` for the registers of first lines, with the location of X[k, K].
   template <class Visit>
   STAGEFFT_INLINE void for_each(Location array, Visit visit) const {
-    STAGEFFT_UNROLL
-    for (int first = 0; first < first_registers; first += per_line) {
-      if (side == Side::out && !line(first).stored) continue;
+    Step::template for_each_register<per_line>([&](int first) {
+      if (!in_first_line(first) || (side == Side::out && !line(first).stored)) return;
       addresses_.template for_each_in_line<Step, side>(first, array + line(first).start(side),
                                                        visit);
-    }
+    });
   }
 
   /// The same, with the location to store X[-k, M - K] at. That runs backwards along the mirror
   /// line.
   template <class Visit>
   STAGEFFT_INLINE void for_each_mirror(Location array, Visit visit) const {
-    STAGEFFT_UNROLL
-    for (int first = 0; first < first_registers; first += per_line) {
-      if (!line(first + to_mirror).stored) continue;
+    Step::template for_each_register<per_line>([&](int first) {
+      if (!in_first_line(first) || !line(first + to_mirror).stored) return;
       const auto sum = [&](int reg) { return (offset_sum<Segments>(reg) + ...); };
       addresses_.template for_each_in_line<Step, side, -1>(
           first, array + line(first + to_mirror).start(side) + sum(first),
           [&](int reg, Location at) { visit(reg, at + (sum(reg) - sum(first))); });
-    }
+    });
   }
 
   const Addresses& addresses_;

@@ -40,13 +40,14 @@ struct MirrorDigits {
 struct FixUpTraits {
   FixUp when;
   MirrorDigits mirror_digits;
-  /// With mirror lines, if one of the tile's axes is cut between passes: its stages in the others.
-  int cut_stages;
+  /// With mirror lines, if one of the tile's axes is cut between passes: the product of its
+  /// digits in the others. Otherwise 1.
+  int cut_points;
   /// Where the fix-up's own roots come from.
   Roots roots;
 
   /// Whether half of a tile's lines are the mirror lines of the other half, as they are when a real
-  /// transform takes several passes. The top tile bit tells the halves apart.
+  /// transform takes several passes. The top tile digit tells the halves apart.
   [[nodiscard]] constexpr bool mirror_lines() const { return mirror_digits.negated != 0; }
   /// Whether a point and its mirror point meet in one thread, for which the mirror lines are
   /// conjugated; see spectrum.cuh. A convolution uses a MirrorExchange instead.
@@ -59,12 +60,14 @@ struct PassTraits {
   /// Of a line's number.
   int digits;
   bool inverse;
-  /// The stages of the first segment's axis that earlier passes have done.
-  int earlier_stages;
-  /// The first segment's indices size/2 to size - 1 stand for -size/2 to -1, and need other
+  /// The length of the DFTs that earlier passes have made along the first segment's axis.
+  int earlier_points;
+  /// The first segment's indices n from size/2 up stand for n - size, and need other
   /// twiddles. A pass with a fix-up on load stores its mirror lines' results that way.
   bool centred;
   bool prefetches;
+  /// It is joined, and its tiles divide a group exactly. So none reaches past the end.
+  bool has_whole_tiles;
   /// Tiles should start on a cache line on that side; see Addresses::rotate_columns.
   bool aligns_in;
   bool aligns_out;
@@ -78,17 +81,17 @@ struct PassTraits {
 
 enum class Side : unsigned char { in, out };
 
-/// The part of a line that lies along one axis: the tile bits [First, First + Stages).
+/// The part of a line that lies along one axis: the tile digits from `First` on, with these
+/// radices.
 ///
 /// `Stride...` are its strides in the input, in the output and in each affine index. A negative one
 /// is known only at run time. The others make each register's offset an immediate.
-template <int Number, int First, int Stages, int... Stride>
+template <int Number, int First, class OwnRadices, int... Stride>
 struct Segment {
   static constexpr int number = Number;
   static constexpr int first = First;
-  static constexpr int stages = Stages;
-  static constexpr int end = First + Stages;
-  static constexpr int size = 1 << Stages;
+  static constexpr int end = First + OwnRadices::count;
+  static constexpr int size = OwnRadices::product(0, OwnRadices::count);
 
   /// Stride number `which`, or `argument` if that is not known here.
   static STAGEFFT_INLINE long long stride(int which, long long argument) {
@@ -97,12 +100,13 @@ struct Segment {
   }
 
   /// A coordinate along this axis: the input index for Side::in, and the frequency for Side::out.
-  /// Each is the other with its bits reversed.
+  /// Each is the other with its digits reversed.
   template <Side Where>
   struct Index {
-    static constexpr int weight(int bit) {
-      if (bit < First || bit >= end) return 0;
-      return 1 << (Where == Side::in ? end - 1 - bit : bit - First);
+    static constexpr int weight(int digit) {
+      if (digit < First || digit >= end) return 0;
+      return Where == Side::in ? OwnRadices::product(digit - First + 1, OwnRadices::count)
+                               : OwnRadices::product(0, digit - First);
     }
   };
 };

@@ -16,6 +16,13 @@ constexpr int floor_log2(std::int64_t value) { return ceil_log2(value + 1) - 1; 
 constexpr int trailing_zeros(std::int64_t value) {
   return std::countr_zero(static_cast<std::uint64_t>(value));
 }
+constexpr bool is_power_of_two(std::int64_t value) { return (value & (value - 1)) == 0; }
+
+/// From 0 to divisor - 1, even for a negative value.
+constexpr std::int64_t modulo(std::int64_t value, std::int64_t divisor) {
+  return (value % divisor) + (value % divisor < 0 ? divisor : 0);
+}
+
 constexpr std::int64_t ceil_divide(std::int64_t value, std::int64_t divisor) {
   return (value + divisor - 1) / divisor;
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 #include <tuple>
 
+#include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
 
 namespace stagefft::plans {
@@ -19,10 +19,10 @@ class FastDigits {
   FastDigits(const Addressing& addressing, Side side) : side_(side) {
     std::vector<Axis> segments = addressing.segments;
     std::ranges::stable_sort(segments, {}, [&](const Axis& axis) { return axis.distance(side); });
-    for (int faster_bits = 0; const Axis& segment : segments) {
-      after_ = faster_bits;
+    for (std::int64_t faster = 1; const Axis& segment : segments) {
+      after_ = faster;
       line_stride_ = segment.distance(side);
-      faster_bits += ceil_log2(segment.size);
+      faster *= segment.size;
       if (line_stride_ * segment.size >= cache_line_bytes ||
           std::ranges::any_of(addressing.lines, [&](const Axis& axis) { return has(axis); })) {
         break;
@@ -46,7 +46,7 @@ class FastDigits {
  private:
   Side side_;
   std::int64_t line_stride_ = 0;
-  int after_ = 0;
+  std::int64_t after_ = 1;
 };
 
 /// Orders the digits so that neighbours in a tile are neighbours in memory, on both sides.
@@ -80,9 +80,9 @@ void order_lines(Addressing& addressing) {
 
 /// Gives consecutive numbers to long rows that have the same filter, so that L2 fetches it once.
 void share_filters(Addressing& addressing, int filter_index) {
-  constexpr int long_row_stages = 8;
+  constexpr int long_row = 256;
   if (addressing.load.count + addressing.store.count > 0) return;
-  if (addressing.stages() < long_row_stages) return;
+  if (volume(addressing.segments) < long_row) return;
   std::ranges::stable_partition(
       addressing.lines, [&](const Axis& axis) { return axis.index_strides[filter_index] == 0; });
 }
@@ -139,7 +139,7 @@ bool give_store_a_sector(Digits& lines, Array target) {
 void add_mirror_digits(Addressing& addressing, const Digits& lines) {
   const auto merit = [&](const Digit& each) -> std::int64_t {
     if (!each.is_transformed()) return 0;
-    if (addressing.later_stages == 0) return std::min<std::int64_t>(each.size, 64);
+    if (addressing.later_points == 1) return std::min<std::int64_t>(each.size, 64);
     return each.pass == 1 && each.frequency_weight > 1 ? 1 : 0;
   };
   const Digit* chosen = &*std::ranges::max_element(lines.rbegin(), lines.rend(), {}, merit);
@@ -182,11 +182,9 @@ void drop_unused_indices(Digits& digits, const GpuProblem& problem, bool first, 
 
 }  // namespace
 
-int Addressing::stages() const { return ceil_log2(volume(segments)); }
-
 std::vector<int> Addressing::segment_starts() const {
   std::vector<int> starts = {0};
-  for (const Axis& segment : segments) starts.push_back(starts.back() + ceil_log2(segment.size));
+  for (const Axis& segment : segments) starts.push_back(starts.back() + stage_count(segment.size));
   return starts;
 }
 
@@ -212,8 +210,8 @@ Addressing make_addressing(const GpuProblem& problem, Digits digits, int pass, b
   std::ranges::sort(own, {}, &Digit::axis);
   std::ranges::transform(own, std::back_inserter(addressing.segments), strides_of);
   const bool on_load = role.fix_up == FixUp::on_load;
-  addressing.earlier_stages = ceil_log2(own.front().frequency_weight);
-  addressing.later_stages = on_load ? ceil_log2(own.back().input_weight) : 0;
+  addressing.earlier_points = own.front().frequency_weight;
+  addressing.later_points = on_load ? own.back().input_weight : 1;
 
   // Other passes' digits of an axis that this pass shares give each line its part of the frequency.
   // Before a fix-up on load, the input is the spectrum, so its index is that frequency.
@@ -232,15 +230,6 @@ Addressing make_addressing(const GpuProblem& problem, Digits digits, int pass, b
     number_lines(addressing, lines, as_axis, role.convolves ? problem.filter_index : std::nullopt);
   }
   return addressing;
-}
-
-void pad_mirror_digit(Addressing& addressing, std::int64_t group_lines, std::int64_t pairs) {
-  for (std::size_t each = 0; each < addressing.mirror_digits.size(); ++each) {
-    const MirrorDigit& digit = addressing.mirror_digits[each];
-    if (!digit.picks_first) continue;
-    addressing.lines[each].size =
-        (digit.size / 2) + (pairs / std::gcd(pairs, group_lines / digit.size));
-  }
 }
 
 }  // namespace stagefft::plans

@@ -17,8 +17,8 @@ struct FastLines {
   /// They are the bits [first, first + count).
   int first = 0;
   int count = 0;
-  /// How many bits along the line are faster still, in segments too short to fill a cache line.
-  int after = 0;
+  /// How many points along the line are faster still, in segments too short to fill a cache line.
+  std::int64_t after = 1;
 };
 
 /// How one digit of a line's number changes in the mirror line, whose frequency on each axis is the
@@ -44,29 +44,23 @@ struct Addressing {
   std::optional<Axis> terms{};
   Format in{};
   Format out{};
-  /// The stages of the first segment's axis that earlier passes have done.
-  int earlier_stages = 0;
-  /// The stages of the last segment's axis that later passes will do. Only a fix-up on load needs
-  /// that, and it is 0 otherwise.
-  int later_stages = 0;
+  /// The product of the digits of the first segment's axis that earlier passes have transformed.
+  std::int64_t earlier_points = 1;
+  /// The same for the last segment's axis and later passes. Only a fix-up on load needs that, and
+  /// it is 1 otherwise.
+  std::int64_t later_points = 1;
   FastLines load{};
   FastLines store{};
 
-  [[nodiscard]] int stages() const;
-  /// The first stage of each segment, and then `stages()`.
+  /// The first stage of each segment, and then the number of stages.
   [[nodiscard]] std::vector<int> segment_starts() const;
-  /// How many bits of the frequency along an axis that is cut between passes lie in a line's
-  /// number.
-  [[nodiscard]] int cut_stages() const { return earlier_stages + later_stages; }
+  /// If an axis is cut between passes, a line's number gives the frequency along it modulo this.
+  [[nodiscard]] std::int64_t cut_points() const { return earlier_points * later_points; }
 };
 
 /// For pass number `pass` of all that run, which loads one array and stores another. `digits` are
 /// as that pass sees them.
 Addressing make_addressing(const GpuProblem& problem, Digits digits, int pass, bool last,
                            const Role& role, Array source, Array target);
-
-/// A tile must not span two groups. So this lengthens the digit that picks first lines until a
-/// group has a whole number of tiles, each of `pairs` lines and their mirror lines.
-void pad_mirror_digit(Addressing& addressing, std::int64_t group_lines, std::int64_t pairs);
 
 }  // namespace stagefft::plans

@@ -1,6 +1,7 @@
 #include "plans/passes/banks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 
@@ -10,13 +11,14 @@
 namespace stagefft::plans {
 namespace {
 
-/// From tile bit to colour.
+/// From tile digit to colour.
 using Colouring = std::map<int, int>;
 
 /// Finds a bit of each colour among `candidates`, colouring fresh ones as needed in the order of
 /// `palette`. Returns fewer if a colour cannot be had.
-Bits one_of_each(Colouring& colouring, const Bits& candidates, std::vector<int> palette) {
-  Bits chosen;
+TileDigits one_of_each(Colouring& colouring, const TileDigits& candidates,
+                       std::vector<int> palette) {
+  TileDigits chosen;
   for (const int bit : candidates) {
     if (colouring.contains(bit) && std::erase(palette, colouring[bit]) > 0) chosen.push_back(bit);
   }
@@ -29,18 +31,19 @@ Bits one_of_each(Colouring& colouring, const Bits& candidates, std::vector<int> 
   return chosen;
 }
 
-/// Colours the lowest thread bits of every step. The first step's get 0, 1, 2 and so on, and later
-/// steps try colours in the order of `palette`. False if some step is left with two of one colour.
+/// Colours the lowest thread digits of every step. The first step's get 0, 1, 2 and so on, and
+/// later steps try colours in the order of `palette`. False if some step is left with two of one
+/// colour.
 bool colour(Colouring& colouring, std::vector<Step>& steps, const std::vector<int>& palette) {
   const auto count = std::ssize(palette);
   for (int position = 0; position < count; ++position) {
     colouring[steps.front().threads[position]] = position;
   }
-  const Bits& stored = steps.back().threads;
-  one_of_each(colouring, Bits(stored.begin(), stored.begin() + count), palette);
+  const TileDigits& stored = steps.back().threads;
+  one_of_each(colouring, TileDigits(stored.begin(), stored.begin() + count), palette);
   bool perfect = true;
   for (auto step = steps.begin() + 1; step + 1 < steps.end(); ++step) {
-    const Bits lanes = one_of_each(colouring, step->threads, palette);
+    const TileDigits lanes = one_of_each(colouring, step->threads, palette);
     perfect = perfect && std::ssize(lanes) == count;
     std::ranges::stable_partition(step->threads,
                                   [&](int bit) { return std::ranges::count(lanes, bit) > 0; });
@@ -48,38 +51,168 @@ bool colour(Colouring& colouring, std::vector<Step>& steps, const std::vector<in
   return perfect;
 }
 
-/// Gives the bits their weights in turn. Each is the smallest that exceeds the sum of the earlier
-/// ones, so that slots are distinct, and that has its bit's colour. Rounding up to a colour is
-/// padding, and every later weight doubles it, so the coloured bits come as late as they can.
-std::vector<int> weigh(const Step& first, const Colouring& colouring, int colours) {
-  Bits order = first.threads;
-  order.insert(order.end(), first.registers.begin(), first.registers.end());
-  std::ranges::stable_sort(order.begin() + colours, order.end(), {}, [&](int bit) {
+/// The digits within a block, from the smallest weight to the largest, and for each the values
+/// modulo the number of banks that its weight may have.
+struct Nesting {
+  TileDigits order;
+  /// A bit mask for each tile digit.
+  std::vector<unsigned> residues;
+  int banks;
+
+  /// Gives the digits their weights in turn, and returns the number of slots. Each weight is the
+  /// smallest allowed one that exceeds all that the earlier digits can add up to, so slots are
+  /// distinct.
+  int weigh(const std::vector<int>& radices, std::vector<int>& weights) const {
+    int slots = 1;
+    for (const int digit : order) {
+      int weight = slots;
+      while ((residues[digit] >> (weight % banks) & 1) == 0) ++weight;
+      weights[digit] = weight;
+      slots += (radices[digit] - 1) * weight;
+    }
+    return slots;
+  }
+};
+
+/// Padding a weight multiplies by every later radix, so the coloured digits come as late as they
+/// can.
+void nest_by_colour(Nesting& nesting, std::vector<Step>& steps) {
+  const int colours = ceil_log2(nesting.banks);
+  std::vector<int> palette(static_cast<std::size_t>(colours));
+  std::iota(palette.begin(), palette.end(), 0);
+  const std::vector<Step> original = steps;
+  Colouring colouring;
+  while (!colour(colouring, steps, palette) && std::ranges::next_permutation(palette).found) {
+    colouring.clear();
+    steps = original;
+  }
+
+  std::ranges::stable_sort(nesting.order.begin() + colours, nesting.order.end(), {}, [&](int bit) {
     return colouring.contains(bit) ? colouring.at(bit) : -1;
   });
-
-  std::vector<int> weights(order.size() + first.blocks.size());
-  int extent = 1;
-  for (const int bit : order) {
-    int weight = extent;
-    while (colouring.contains(bit) && trailing_zeros(weight) != colouring.at(bit)) ++weight;
-    weights[bit] = weight;
-    extent += weight;
+  for (const auto& [bit, its_colour] : colouring) {
+    nesting.residues[bit] = 0;
+    for (int residue = 1 << its_colour; residue < nesting.banks; residue += 2 << its_colour) {
+      nesting.residues[bit] |= 1U << residue;
+    }
   }
-  return weights;
 }
 
-/// A cluster's blocks are numbered by one set of bits before the first exchange, and by another
+/// Searches for weights and orders of thread digits that have few conflicts, by trying them on the
+/// first few warps of each step.
+class BankSearch {
+ public:
+  BankSearch(TileLayout& layout, Nesting& nesting, int most_slots)
+      : layout_(layout), nesting_(nesting), most_slots_(most_slots) {}
+
+  void run() {
+    // Dense slots are the cheapest to work out, and rows of an odd length often need no others.
+    reorder_threads();
+    if (conflicts() == 0) return;
+
+    // The first step's lanes stay dense. Of the other digits, those that the last step's lanes
+    // depend on the most go outermost, where padding is cheapest.
+    auto rest = nesting_.order.begin();
+    for (int size = 1; rest != nesting_.order.end() && size % nesting_.banks != 0 && size < 64;) {
+      size *= layout_.radices[*rest++];
+    }
+    const TileDigits& stored = layout_.steps.back().threads;
+    std::ranges::stable_sort(rest, nesting_.order.end(), std::greater{},
+                             [&](int digit) { return std::ranges::find(stored, digit); });
+
+    for (int round = 0; round < 2 && conflicts() > 0; ++round) {
+      reorder_threads();
+      for (const int digit : nesting_.order) choose_residue(digit);
+    }
+    nesting_.weigh(layout_.radices, layout_.slot_weights);
+    reorder_threads();
+  }
+
+ private:
+  static constexpr int sampled_threads = 160;
+
+  /// The extra turns that shared memory takes for one register of the sampled threads.
+  [[nodiscard]] int conflicts(const TileDigits& threads) const {
+    std::array<int, sampled_threads> slots{};
+    int count = 1;
+    for (const int digit : threads) {
+      const int end = std::min(count * layout_.radices[digit], sampled_threads);
+      for (int each = count; each < end; ++each) {
+        slots[each] = slots[each - count] + layout_.slot_weights[digit];
+      }
+      count = end;
+    }
+    int extra = 0;
+    for (int first = 0; first < count; first += nesting_.banks) {
+      std::array<std::uint8_t, 16> turns{};
+      for (int each = first; each < std::min(first + nesting_.banks, count); ++each) {
+        ++turns[slots[each] & (nesting_.banks - 1)];
+      }
+      extra += std::ranges::max(turns) - 1;
+    }
+    return extra;
+  }
+
+  /// Of all steps, with the nesting as it stands. The steps in the middle both load and store.
+  [[nodiscard]] int conflicts() {
+    if (nesting_.weigh(layout_.radices, layout_.slot_weights) > most_slots_) return INT32_MAX;
+    int total = 0;
+    for (const Step& step : layout_.steps) {
+      const bool at_end = &step == &layout_.steps.front() || &step == &layout_.steps.back();
+      total += (at_end ? 1 : 2) * conflicts(step.threads);
+    }
+    return total;
+  }
+
+  void choose_residue(int digit) {
+    unsigned& residues = nesting_.residues[digit];
+    std::pair best(conflicts(), residues);
+    for (int residue = 0; residue < nesting_.banks && best.first > 0; ++residue) {
+      residues = 1U << residue;
+      if (const int found = conflicts(); found < best.first) best = {found, residues};
+    }
+    residues = best.second;
+  }
+
+  /// In each middle step, fills the lowest places in turn with the digit that does best there. It
+  /// does that once from the present order, and once from the nesting's, which is dense.
+  void reorder_threads() {
+    nesting_.weigh(layout_.radices, layout_.slot_weights);
+    for (auto step = layout_.steps.begin() + 1; step + 1 < layout_.steps.end(); ++step) {
+      TileDigits dense = step->threads;
+      std::ranges::sort(dense, {}, [&](int digit) { return layout_.slot_weights[digit]; });
+      int least = conflicts(step->threads);
+      for (TileDigits order : {step->threads, dense}) {
+        int found = conflicts(order);
+        for (int place = 0; place < 4; ++place) {
+          for (int other = place + 1; other < std::ssize(order) && found > 0; ++other) {
+            TileDigits tried = order;
+            std::rotate(tried.begin() + place, tried.begin() + other, tried.begin() + other + 1);
+            if (const int now = conflicts(tried); now < found)
+              std::tie(found, order) = std::tie(now, tried);
+          }
+        }
+        if (found < least) std::tie(least, step->threads) = std::tie(found, order);
+      }
+    }
+  }
+
+  TileLayout& layout_;
+  Nesting& nesting_;
+  int most_slots_;
+};
+
+/// A cluster's blocks are numbered by one set of digits before the first exchange, and by another
 /// after it. Only one of the sets is inside a block at a time, so the two share their weights.
-/// Swapping their numbers in the later steps lets the colouring treat them as one set. A second
-/// call undoes it.
-void swap_block_bits(std::vector<Step>& steps) {
-  const Bits before = steps.front().blocks;
+/// Swapping their numbers in the later steps lets the rest of this file treat them as one set. A
+/// second call undoes it.
+void swap_block_digits(std::vector<Step>& steps) {
+  const TileDigits before = steps.front().blocks;
   for (Step& step : steps) {
     for (std::size_t each = 0; each < before.size(); ++each) {
       const int after = step.blocks[each];
-      for (int& bit : step.threads) {
-        if (bit == before[each] || bit == after) bit = before[each] + after - bit;
+      for (int& digit : step.threads) {
+        if (digit == before[each] || digit == after) digit = before[each] + after - digit;
       }
     }
   }
@@ -87,24 +220,30 @@ void swap_block_bits(std::vector<Step>& steps) {
 
 }  // namespace
 
-std::vector<int> assign_slots(std::vector<Step>& steps, int point_bytes) {
-  const int colours = ceil_log2(bank_row_bytes / point_bytes);
-  std::vector<int> palette(static_cast<std::size_t>(colours));
-  std::iota(palette.begin(), palette.end(), 0);
-  swap_block_bits(steps);
-  const std::vector<Step> original = steps;
-  Colouring colouring;
-  while (!colour(colouring, steps, palette) && std::ranges::next_permutation(palette).found) {
-    colouring.clear();
-    steps = original;
-  }
-  swap_block_bits(steps);
+int assign_slots(TileLayout& layout, int point_bytes) {
+  std::vector<Step>& steps = layout.steps;
+  const std::vector<int>& radices = layout.radices;
+  Nesting nesting{.order = steps.front().threads,
+                  .residues = std::vector(radices.size(), ~0U),
+                  .banks = bank_row_bytes / point_bytes};
+  std::ranges::copy(steps.front().registers, std::back_inserter(nesting.order));
+  std::vector<int>& weights = layout.slot_weights = std::vector<int>(radices.size());
 
-  std::vector<int> weights = weigh(steps.front(), colouring, colours);
+  swap_block_digits(steps);
+  const auto fills_a_warp = [](const Step& step) { return step.threads.size() >= 5; };
+  if (std::ranges::max(radices) == 2 && std::ranges::all_of(steps, fills_a_warp)) {
+    nest_by_colour(nesting, steps);
+  } else {
+    const int unpadded = nesting.weigh(radices, weights);
+    BankSearch(layout, nesting, unpadded + (max_padding_bytes / point_bytes)).run();
+  }
+  swap_block_digits(steps);
+
+  const int slots = nesting.weigh(radices, weights);
   for (std::size_t each = 0; each < steps.front().blocks.size(); ++each) {
     weights[steps.front().blocks[each]] = weights[steps.back().blocks[each]];
   }
-  return weights;
+  return slots;
 }
 
 }  // namespace stagefft::plans

@@ -6,15 +6,20 @@
 
 namespace stagefft::plans {
 
-/// What each tile bit adds to an element's slot in shared memory, such that no step has a bank
-/// conflict. It may reorder the thread bits of any step but the first and the last. A few very
-/// small tiles of several axes have too few bits for that, and keep some conflicts.
+/// The most that the slots of a tile are padded by.
+inline constexpr int max_padding_bytes = 2000;
+
+/// Sets the layout's slot weights so as to avoid bank conflicts, and returns the slots of a block.
+/// It may reorder the thread digits of any step but the first and the last.
 ///
-/// Shared memory serves 2^b elements at once, to the threads that differ in their b lowest bits.
-/// Give a tile bit the colour c < b when its weight is an odd multiple of 2^c. If those b thread
-/// bits all differ in colour, their weights sum to 2^b different values modulo 2^b, which lie in
-/// different banks. Such weights need only a few elements of padding in the whole tile, and unlike
-/// an XOR swizzle they leave each register's offset an immediate.
-std::vector<int> assign_slots(std::vector<Step>& steps, int point_bytes);
+/// Shared memory serves 2^b elements at once, to 2^b consecutive threads. Padded weights keep those
+/// in different banks, and unlike an XOR swizzle they leave each register's offset an immediate.
+///
+/// If all digits are binary, there are weights with no conflicts. Give a digit the colour c < b
+/// when its weight is an odd multiple of 2^c. If the b lowest thread digits all differ in colour,
+/// their weights sum to 2^b different values modulo 2^b. Only a few very small tiles of several
+/// axes have too few digits for that. With other radices there are seldom such weights, and a
+/// search finds some with few conflicts.
+int assign_slots(TileLayout& layout, int point_bytes);
 
 }  // namespace stagefft::plans

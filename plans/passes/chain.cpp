@@ -10,12 +10,12 @@ namespace {
 
 /// Whether some axis is cut between two passes. The first pass then moves points to other places.
 bool reorders(const GpuProblem& problem, const Recipe& recipe) {
-  std::vector<int> axis_ends(problem.axes.size());
-  std::transform_inclusive_scan(problem.axes.begin(), problem.axes.end(), axis_ends.begin(),
-                                std::plus{}, [](const Axis& axis) { return ceil_log2(axis.size); });
-  int done = 0;
+  std::vector<std::int64_t> axis_ends(problem.lengths.size());
+  std::inclusive_scan(problem.lengths.begin(), problem.lengths.end(), axis_ends.begin(),
+                      std::multiplies{});
+  std::int64_t done = 1;
   return !problem.convolves && std::ranges::any_of(recipe.passes, [&](const Tiling& tiling) {
-    return std::ranges::count(axis_ends, done += tiling.stages) == 0;
+    return std::ranges::count(axis_ends, done *= tiling.length()) == 0;
   });
 }
 
@@ -24,13 +24,15 @@ bool avoids_output(const GpuProblem& problem, const Recipe& recipe) {
   constexpr std::int64_t largest_optional_workspace = 1 << 30;
   const GpuPort& out = problem.out;
   const bool too_small = out.format.bytes() < problem.point_bytes || !out.bounds.empty();
-  if (too_small || problem.summed) return true;
+  // In place, a complex point would overwrite a real one that another tile has yet to load.
+  const bool grows = problem.in_place && problem.in.format.bytes() < out.format.bytes();
+  if (too_small || grows || problem.summed) return true;
   // A pass down the columns of odd rows has two blocks write parts of one sector, which is slow
   // unless it has just loaded that sector. If the last pass stores whole rows, then with a
   // workspace no pass has to do that.
   const Axis& halved = problem.axes.back();
   return out.format.odd_rows && halved.distance(Side::out) == problem.point_bytes &&
-         recipe.passes.back().stages >= ceil_log2(halved.size) &&
+         recipe.passes.back().length() >= halved.size &&
          problem.transform_bytes() <= largest_optional_workspace;
 }
 
@@ -52,13 +54,13 @@ Pass make_pass(const GpuProblem& problem, const Recipe& recipe, const Digits& di
   };
   const int in_recipe = number < recipe.count() ? number : last - number;
   Pass pass{.in_recipe = in_recipe,
-            .tiling = recipe.passes[in_recipe],
             .role = problem.role(in_recipe, recipe.count()),
             .source = number == 0 ? Array::in : target_of(number - 1),
             .target = target_of(number)};
   pass.addressing =
       make_addressing(problem, number == in_recipe ? digits : on_the_way_back(digits, last), number,
                       number == last, pass.role, pass.source, pass.target);
+  pass.set_tiling(recipe.passes[in_recipe], number != in_recipe);
   return pass;
 }
 
@@ -93,11 +95,11 @@ std::optional<Join> try_join(const GpuProblem& problem, const Recipe& recipe, co
   const std::int64_t bytes = problem.assumed_bytes.value_or(problem.bytes());
   if (!recipe.joined || bytes <= device.l2_bytes) return std::nullopt;
   Join join{.first = problem.first_joined(recipe.count())};
-  std::optional<Digits> groups = split_into_groups(digits, join.first, two_to(recipe.width_bits));
+  std::optional<Digits> groups = split_into_groups(digits, join.first, recipe.width);
   if (!groups) return std::nullopt;
   const Tiling& tiling = recipe.passes[join.first];
   const std::int64_t points = points_per_group(*groups);
-  if (points % two_to(tiling.tile_bits()) != 0) return std::nullopt;
+  if (points < tiling.tile_points()) return std::nullopt;
   join.groups = points_per_group(digits) / points;
   join.group_bytes = points * problem.point_bytes;
   // A ring serves only if no pass outside the join needs the workspace.
@@ -106,8 +108,8 @@ std::optional<Join> try_join(const GpuProblem& problem, const Recipe& recipe, co
 
   for (int each = 0; each < problem.passes_run(2); ++each) {
     Pass& pass = joined.emplace_back(make_pass(problem, recipe, *groups, join.first + each));
-    pad_mirror_digit(pass.addressing, points >> pass.tiling.stages, pass.lines_per_tile());
-    join.tiles.push_back(pass.tiles() / join.groups);
+    pass.groups = join.groups;
+    join.tiles.push_back(pass.group_tiles());
   }
   const bool has_room = set_lead(join, bytes / join.group_bytes, resident_tiles(tiling, device));
   return has_room ? std::optional(join) : std::nullopt;
@@ -115,18 +117,25 @@ std::optional<Join> try_join(const GpuProblem& problem, const Recipe& recipe, co
 
 }  // namespace
 
+void Pass::set_tiling(const Tiling& given, bool on_the_way_back) {
+  tiling = given;
+  if (on_the_way_back && addressing.segments.size() > 1 && !is_power_of_two(given.length())) {
+    std::ranges::reverse(tiling.radices);
+  }
+}
+
 std::int64_t Pass::lines_per_tile() const {
   return two_to(tiling.line_bits - int{role.mirror_lines});
 }
 
-std::int64_t Pass::tiles() const { return ceil_divide(volume(addressing.lines), lines_per_tile()); }
+std::int64_t Pass::group_tiles() const { return ceil_divide(group_lines(), lines_per_tile()); }
 
 std::int64_t Join::counter_bytes() const {
   return round_to_cache_lines(4 * (1 + (count() * buffers)));
 }
 
 Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device) {
-  const Digits digits = split_into_digits(problem, pass_stages(recipe));
+  const Digits digits = split_into_digits(problem, pass_lengths(recipe));
   std::vector<Pass> joined;
   Chain chain{.join = try_join(problem, recipe, digits, device, joined)};
   const std::optional<Join>& join = chain.join;

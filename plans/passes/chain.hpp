@@ -25,10 +25,17 @@ struct Pass {
   Array source = Array::in;
   Array target = Array::out;
   Addressing addressing{};
+  /// If it is joined. Each group's lines have consecutive numbers, and tiles of their own.
+  std::int64_t groups = 1;
+
+  /// Takes the recipe's tiling. On a convolution's way back the axes come in the opposite order,
+  /// and so must any radices that would not fit them otherwise.
+  void set_tiling(const Tiling& given, bool on_the_way_back);
 
   /// A line and its mirror line count as one.
   [[nodiscard]] std::int64_t lines_per_tile() const;
-  [[nodiscard]] std::int64_t tiles() const;
+  [[nodiscard]] std::int64_t group_lines() const { return volume(addressing.lines) / groups; }
+  [[nodiscard]] std::int64_t group_tiles() const;
 };
 
 /// How several passes share one launch. They hand the data on one group at a time, through L2.
@@ -38,7 +45,7 @@ struct Join {
   int first = 0;
   std::int64_t groups = 0;
   std::int64_t group_bytes = 0;
-  /// The tiles in a group, for each of the passes. A pass with mirror lines has a few more.
+  /// The tiles in a group, for each of the passes.
   std::vector<std::int64_t> tiles{};
   /// Whether the passes meet in a *ring* of buffers at the start of the workspace, each of which
   /// holds a group. Otherwise each group has its own place in their target.
@@ -73,7 +80,7 @@ struct Chain {
   }
 };
 
-/// The recipe must be valid for the problem. Without a join, only its stages matter here.
+/// The recipe must be valid for the problem. Without a join, only its passes' lengths matter here.
 Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device);
 
 /// Whether that chain would need a workspace as large as the whole problem.

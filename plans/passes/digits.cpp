@@ -57,23 +57,23 @@ Digit Digit::split_off(std::int64_t count) {
   return lower;
 }
 
-Digits split_into_digits(const GpuProblem& problem, const std::vector<int>& pass_stages) {
+Digits split_into_digits(const GpuProblem& problem, const std::vector<std::int64_t>& pass_lengths) {
   Digits digits;
   int pass = 0;
-  int room = pass_stages.front();  // the stages that this pass can still take
+  std::int64_t room = pass_lengths.front();  // the factor that this pass has yet to take
   for (int number = 0; const Axis& axis : problem.axes) {
     std::int64_t done = 1;  // the product of this axis's digits so far
     do {
-      if (room == 0 && axis.size > 1) room = pass_stages[++pass];
-      const int stages = std::min(room, ceil_log2(axis.size / done));
-      digits.push_back(with_strides({.size = two_to(stages),
+      if (room == 1 && axis.size > 1) room = pass_lengths[++pass];
+      const std::int64_t size = std::min(room, axis.size / done);
+      digits.push_back(with_strides({.size = size,
                                      .axis = number,
                                      .pass = pass,
-                                     .input_weight = axis.size / (done << stages),
+                                     .input_weight = axis.size / (done * size),
                                      .frequency_weight = done},
                                     problem));
-      room -= stages;
-      done <<= stages;
+      room /= size;
+      done *= size;
     } while (done < axis.size);
     ++number;
   }

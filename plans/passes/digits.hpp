@@ -47,7 +47,7 @@ struct Digit {
 /// Sorted with the fastest in the output first. The workspace is dense in that order.
 using Digits = std::vector<Digit>;
 
-Digits split_into_digits(const GpuProblem& problem, const std::vector<int>& pass_stages);
+Digits split_into_digits(const GpuProblem& problem, const std::vector<std::int64_t>& pass_lengths);
 
 /// The digits as the passes on a convolution's way back see them. Input index and frequency trade
 /// places, and the axes and passes come in the opposite order, up to pass number `last_pass`.

@@ -50,7 +50,7 @@ struct AffineIndex {
   /// Its stride from an even real sample to the odd one, or from one half of a real filter to the
   /// other.
   std::int64_t part = 0;
-  /// If it is one of a port's bounds.
+  /// If it is one of a port's bounds. For half a spectrum, it is HalfSpectrum::nyquist.
   std::int64_t limit = 0;
 };
 

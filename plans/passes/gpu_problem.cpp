@@ -6,9 +6,6 @@
 namespace stagefft::plans {
 namespace {
 
-/// A longer row may well take two passes.
-constexpr std::int64_t longest_whole_row = 1 << 14;
-
 Format format_of(ElementType type) {
   return {type.complex ? Storage::complex : Storage::real, type.scalar};
 }
@@ -37,6 +34,10 @@ void add_port(GpuProblem& problem, Side side) {
     const UserArray& operand = each.operand;
     port.work.push_back(
         {each, each.real ? Values::real : Values::complex, format_of(operand.type)});
+    if (each.action == Action::half_spectrum) {
+      problem.affine_indices[each.affine_index] = {.origin = each.half.first,
+                                                   .limit = each.half.nyquist};
+    }
     if (each.action != Action::multiply) continue;
     // The offset into the operand, in elements, becomes its address.
     scale_strides(problem, each.affine_index, bytes_of(operand.type));
@@ -64,9 +65,8 @@ void add_port(GpuProblem& problem, Side side) {
 void add_alternation(GpuProblem& problem) {
   const int index = problem.add({});
   problem.in.alternation = index;
-  for (Axis& axis : problem.axes) axis.index_strides.set(index, axis.size > 1 ? 1 : 0);
-  if (problem.transform->kind == Kind::real_to_complex) {
-    problem.axes.back().index_strides.set(index, 0);
+  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
+    problem.axes[axis].index_strides.set(index, problem.transform->shifts(axis) ? 1 : 0);
   }
 }
 
@@ -124,7 +124,7 @@ GpuProblem make_gpu_problem(const Transform& transform) {
   problem.affine_indices.resize(transform.affine_index_count);
   problem.scale = transform.scale;
   for (const Side side : {Side::in, Side::out}) add_port(problem, side);
-  if (transform.shifts) add_alternation(problem);
+  if (transform.shifts()) add_alternation(problem);
 
   std::vector<Axis>& axes = problem.axes;
   const bool has_pairs = problem.fix_up != FixUp::none;
@@ -136,14 +136,8 @@ GpuProblem make_gpu_problem(const Transform& transform) {
     }
   }
   if (transform.filter) add_filter(problem, transform.filter->affine_index);
-  if (!has_pairs && axes.back().size == 1 && axes.size() > 1) axes.pop_back();  // nothing to halve
-
-  // The slowest axis normally goes first. A dense image then loads just as a row of its size does,
-  // and the last two passes of a volume work on the same plane. The last axis goes first instead if
-  // the fix-up comes first, or if it is so long that passes will cut it: the first pass reorders
-  // every axis that is cut, and that is cheap only along its own lines.
-  const bool long_rows = !has_pairs && !transform.filter && axes.back().size > longest_whole_row;
-  if (long_rows || problem.fix_up == FixUp::on_load) std::ranges::rotate(axes, axes.end() - 1);
+  axes.resize(problem.lengths.size());
+  if (problem.last_axis_first) std::ranges::rotate(axes, axes.end() - 1);
   return problem;
 }
 

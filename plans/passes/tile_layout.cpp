@@ -1,7 +1,11 @@
 #include "plans/passes/tile_layout.hpp"
 
 #include <algorithm>
+#include <initializer_list>
+#include <numeric>
+#include <ranges>
 
+#include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
 #include "plans/passes/banks.hpp"
 #include "plans/recipe/device_limits.hpp"
@@ -9,171 +13,236 @@
 namespace stagefft::plans {
 namespace {
 
-/// The bits [begin, end).
-Bits ascending(int begin, int end) {
-  Bits bits;
-  for (int bit = begin; bit < end; ++bit) bits.push_back(bit);
-  return bits;
+/// The digits [begin, end).
+TileDigits ascending(int begin, int end) {
+  TileDigits digits;
+  for (int digit = begin; digit < end; ++digit) digits.push_back(digit);
+  return digits;
 }
 
-Bits descending(int begin, int end) {
-  Bits bits = ascending(begin, end);
-  std::ranges::reverse(bits);
-  return bits;
+TileDigits descending(int begin, int end) {
+  TileDigits digits = ascending(begin, end);
+  std::ranges::reverse(digits);
+  return digits;
 }
 
-Bits concatenate(std::initializer_list<Bits> parts) {
-  Bits bits;
-  for (const Bits& part : parts) bits.insert(bits.end(), part.begin(), part.end());
-  return bits;
+TileDigits concatenate(std::initializer_list<TileDigits> parts) {
+  TileDigits digits;
+  for (const TileDigits& part : parts) digits.insert(digits.end(), part.begin(), part.end());
+  return digits;
 }
 
-/// All the tile bits, sorted by how far each moves in memory on one side. Stage s takes the highest
-/// bit that is left of the input index and gives the lowest that is left of the frequency, so a
-/// segment's bits fall in the input and rise in the output. The bit that picks a mirror line is
-/// last.
-Bits memory_order(const Pass& pass, Side side) {
-  const Tiling& tiling = pass.tiling;
-  const Addressing& addressing = pass.addressing;
-  const bool load = side == Side::in;
-  const std::vector<int> starts = addressing.segment_starts();
-  Bits segments = ascending(0, static_cast<int>(addressing.segments.size()));
-  std::ranges::stable_sort(segments, {},
-                           [&](int each) { return addressing.segments[each].distance(side); });
-  Bits order;
-  for (const int each : segments) {
-    order = concatenate({order, (load ? descending : ascending)(starts[each], starts[each + 1])});
+/// The radix of each stage. Each step's radix is cut where a segment ends, and each piece is
+/// factored with its largest primes first, since those have the most twiddles to save. The first
+/// step ends with any odd prime that numbers the blocks of a cluster.
+std::vector<int> stage_radices(const Pass& pass) {
+  std::vector<int> radices;
+  auto segment = pass.addressing.segments.begin();
+  std::int64_t left = 1;  // of the current segment
+  for (std::int64_t rest : pass.tiling.radices) {
+    const int cluster = radices.empty() ? pass.tiling.cluster : 1;
+    while (rest > 1) {
+      while (left == 1) left = (segment++)->size;
+      const std::int64_t piece = std::min(rest, left);
+      const std::int64_t last = std::gcd(piece, cluster >> trailing_zeros(cluster));
+      std::ranges::copy(prime_factors(piece / last), std::back_inserter(radices));
+      if (last > 1) radices.push_back(static_cast<int>(last));
+      rest /= piece;
+      left /= piece;
+    }
+  }
+  return radices;
+}
+
+/// Gives a pass's tile digits to registers, threads and blocks.
+class Arranger {
+ public:
+  explicit Arranger(const Pass& pass)
+      : pass_(pass), radices_(stage_radices(pass)), stages_(static_cast<int>(radices_.size())) {
+    radices_.resize(digits(), 2);
   }
 
-  const FastLines fast = load ? addressing.load : addressing.store;
-  const int mirror_bit = tiling.tile_bits() - int{pass.role.mirror_lines};
-  const int begin = std::min(tiling.stages + fast.first, mirror_bit);
-  const int end = std::min(begin + fast.count, mirror_bit);
-  const auto middle = order.begin() + fast.after;
-  return concatenate({{order.begin(), middle},
-                      ascending(begin, end),
-                      {middle, order.end()},
-                      ascending(tiling.stages, begin),
-                      ascending(end, tiling.tile_bits())});
-}
+  [[nodiscard]] const std::vector<int>& radices() const { return radices_; }
 
-/// Completes a step's layout. Its stages' bits are in registers, and its `blocks` are given. Of the
-/// other bits, the earliest in `order` go to the threads and the rest to the spare registers.
-Step arranged(Step step, const Tiling& tiling, Bits order) {
-  step.registers = ascending(step.first_stage, step.first_stage + step.stages);
-  for (const int taken : concatenate({step.registers, step.blocks})) std::erase(order, taken);
-  const auto spare = order.begin() + tiling.thread_bits();
-  step.threads.assign(order.begin(), spare);
-  std::sort(spare, order.end());  // lines last, so that each line's registers are neighbours
-  step.registers.insert(step.registers.end(), spare, order.end());
-  return step;
-}
-
-/// The steps that have stages, laid out as if none touched global memory. Spare registers take the
-/// bits of later stages, since points that differ only in those have the same twiddles. Lanes take
-/// the bits of the lines, since lines read the same entries of the twiddle tables.
-///
-/// In the first step, a cluster's blocks are numbered by the bits of the stages that come next.
-/// After the first exchange they are numbered by the first step's last stages. Those bits lie in
-/// the middle of both the input index and the frequency, away from the low bits that the lanes
-/// need.
-std::vector<Step> inner_steps(const Pass& pass) {
-  const Tiling& tiling = pass.tiling;
-  const std::vector<int> counts = step_stages(tiling, pass.role);
-
-  std::vector<Step> steps;
-  int done = 0;
-  for (const int stages : counts) {
-    const int split = done == 0 ? counts[0] : counts[0] - tiling.cluster_bits;
-    steps.push_back(arranged({.first_stage = done,
-                              .stages = stages,
-                              .blocks = ascending(split, split + tiling.cluster_bits)},
-                             tiling,
-                             concatenate({ascending(tiling.stages, tiling.tile_bits()),
-                                          ascending(0, done), descending(done, tiling.stages)})));
-    done += stages;
+  /// The steps that have stages, laid out as if none touched global memory. Spare registers take
+  /// the digits of later stages, since points that differ only in those have the same twiddles.
+  /// Lanes take the digits of the lines, since lines read the same entries of the twiddle tables.
+  ///
+  /// In the first step, a cluster's blocks are numbered by the digits of the stages that come next.
+  /// After the first exchange they are numbered by the first step's last stages. Those digits lie
+  /// in the middle of both the input index and the frequency, away from the low ones that the lanes
+  /// need.
+  [[nodiscard]] std::vector<Step> inner_steps() const {
+    const Tiling& tiling = pass_.tiling;
+    std::vector<Step> steps;
+    for (int done = 0; std::ssize(steps) < tiling.steps(); done += steps.back().stages) {
+      const int stages = stages_ == 0 ? 0 : stage_count(tiling.radices[steps.size()]);
+      const TileDigits blocks =
+          block_digits(done == 0 ? ascending(stages, stages_) : descending(0, steps[0].stages));
+      steps.push_back(arranged({.first_stage = done, .stages = stages, .blocks = blocks},
+                               concatenate({ascending(stages_, digits()), ascending(0, done),
+                                            descending(done, stages_)}),
+                               false));
+    }
+    return steps;
   }
-  return steps;
-}
 
-/// Whether a step's warps touch runs of at least 2^run_bits neighbouring elements.
-bool coalesced(const Step& step, const Bits& order, int run_bits) {
-  return std::equal(order.begin(), order.begin() + run_bits, step.threads.begin());
-}
+  /// The step, laid out so that its lanes follow memory on one side.
+  [[nodiscard]] Step touching(const Step& step, Side side) const {
+    const Role& role = pass_.role;
+    const Side fixes_up = role.fix_up == FixUp::on_load ? Side::in : Side::out;
+    const bool does_all = step.stages == stages_;  // so it may both load and store
+    return arranged(step, memory_order(side),
+                    role.mirrors_share_threads() && (side == fixes_up || does_all));
+  }
+
+  /// Whether the step's warps touch runs of neighbouring elements that have at least these bytes,
+  /// or else that take the whole warp.
+  [[nodiscard]] bool coalesces(const Step& step, Side side, int bytes) const {
+    const TileDigits order = memory_order(side);
+    const TileDigits run(order.begin(), std::ranges::mismatch(order, step.threads).in1);
+    const Format format = side == Side::in ? pass_.addressing.in : pass_.addressing.out;
+    return size_of(run) >= std::min(bytes / format.bytes(), warp_threads);
+  }
+
+ private:
+  [[nodiscard]] int digits() const { return stages_ + pass_.tiling.line_bits; }
+
+  [[nodiscard]] int size_of(const TileDigits& digits) const {
+    int size = 1;
+    for (const int digit : digits) size *= radices_[digit];
+    return size;
+  }
+
+  /// The earliest of the candidates whose radices multiply to the size of the cluster.
+  [[nodiscard]] TileDigits block_digits(const TileDigits& candidates) const {
+    TileDigits chosen;
+    for (const int digit : candidates) {
+      if (pass_.tiling.cluster % (size_of(chosen) * radices_[digit]) == 0) chosen.push_back(digit);
+    }
+    std::ranges::sort(chosen, {}, [&](int digit) { return std::pair(radices_[digit], digit); });
+    return chosen;
+  }
+
+  /// All the tile digits, sorted by how far each moves in memory on one side. Stage s takes the
+  /// highest digit that is left of the input index and gives the lowest that is left of the
+  /// frequency, so a segment's digits fall in the input and rise in the output. The digit that
+  /// picks a mirror line is last.
+  [[nodiscard]] TileDigits memory_order(Side side) const {
+    const Addressing& addressing = pass_.addressing;
+    const bool load = side == Side::in;
+    const std::vector<int> starts = addressing.segment_starts();
+    std::vector<int> segments = ascending(0, static_cast<int>(addressing.segments.size()));
+    std::ranges::stable_sort(segments, {},
+                             [&](int each) { return addressing.segments[each].distance(side); });
+    TileDigits order;
+    for (const int each : segments) {
+      order = concatenate({order, (load ? descending : ascending)(starts[each], starts[each + 1])});
+    }
+
+    const FastLines fast = load ? addressing.load : addressing.store;
+    const int mirror_digit = digits() - int{pass_.role.mirror_lines};
+    const int begin = std::min(stages_ + fast.first, mirror_digit);
+    const int end = std::min(begin + fast.count, mirror_digit);
+    const auto middle = order.begin() + stage_count(fast.after);
+    return concatenate({{order.begin(), middle},
+                        ascending(begin, end),
+                        {middle, order.end()},
+                        ascending(stages_, begin),
+                        ascending(end, digits())});
+  }
+
+  /// Completes a step's layout. Its stages' digits are in registers, and its `blocks` are given.
+  /// Each thread has some number of DFTs to do. The last digits in `order` go to spare registers
+  /// for as long as they divide that number, and what is left of it becomes rounds. The other
+  /// digits go to the threads. If the step `pairs` mirror points, the last digit must go to a
+  /// register.
+  [[nodiscard]] Step arranged(Step step, TileDigits order, bool pairs) const {
+    step.registers = ascending(step.first_stage, step.first_stage + step.stages);
+    for (const int taken : concatenate({step.registers, step.blocks})) std::erase(order, taken);
+    const int unit = pairs ? 2 : 1;
+    std::int64_t dfts = unit * ceil_divide(size_of(order) / unit, pass_.tiling.threads);
+    auto spare = order.end();
+    while (spare != order.begin() && dfts % radices_[spare[-1]] == 0) dfts /= radices_[*--spare];
+
+    step.threads.assign(order.begin(), spare);
+    std::sort(spare, order.end());  // lines last, so that each line's registers are neighbours
+    step.registers.insert(step.registers.end(), spare, order.end());
+    return step;
+  }
+
+  const Pass& pass_;
+  std::vector<int> radices_;
+  int stages_;
+};
 
 }  // namespace
 
 bool can_coalesce(const Pass& pass) {
-  // With one segment, the rule on clusters in why_invalid makes sure of it.
-  if (pass.tiling.cluster_bits == 0 || pass.addressing.segments.size() == 1) return true;
-  const std::vector<Step> steps = inner_steps(pass);
-  const auto serves = [&](const Step& step, Side side) {
-    const Bits order = memory_order(pass, side);
-    return coalesced(arranged(step, pass.tiling, order), order, sector_bits(pass.role.point_bytes));
+  // With one segment, the rule on clusters in why_invalid makes sure of it, except when rows of
+  // several primes are loaded.
+  if (pass.tiling.cluster == 1 ||
+      (pass.addressing.segments.size() == 1 &&
+       (is_power_of_two(pass.tiling.length()) || pass.addressing.load.count > 0))) {
+    return true;
+  }
+  const Arranger arranger(pass);
+  const std::vector<Step> steps = arranger.inner_steps();
+  const auto serves = [&](const Step& step, Side side, Format format) {
+    return arranger.coalesces(arranger.touching(step, side), side,
+                              sector_bytes * format.bytes() / pass.role.point_bytes);
   };
-  return serves(steps.front(), Side::in) && serves({.blocks = steps.back().blocks}, Side::out);
+  return serves(steps.front(), Side::in, pass.addressing.in) &&
+         serves({.blocks = steps.back().blocks}, Side::out, pass.addressing.out);
 }
 
 TileLayout lay_out(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
-  const Addressing& addressing = pass.addressing;
   const int point_bytes = pass.role.point_bytes;
-  const Bits load_order = memory_order(pass, Side::in);
-  const Bits store_order = memory_order(pass, Side::out);
-  const auto run_bits = [&](Format format) {
-    return std::min(
-        ceil_log2((tiling.whole_cache_lines ? cache_line_bytes : sector_bytes) / format.bytes()),
-        lane_bits);
-  };
-
-  TileLayout layout{.steps = inner_steps(pass)};
+  const int run_bytes = tiling.whole_cache_lines ? cache_line_bytes : sector_bytes;
+  const Arranger arranger(pass);
+  TileLayout layout{.radices = arranger.radices(), .steps = arranger.inner_steps()};
   std::vector<Step>& steps = layout.steps;
 
   // The first and last steps load and store by themselves if their accesses would coalesce. If not,
   // as in very short rows, an extra step with no stages does it, at the price of an exchange. A
   // convolution ends in its first step's layout, so it needs nothing for the store.
-  const Step loading = arranged(steps.front(), tiling, load_order);
-  if (coalesced(loading, load_order, run_bits(addressing.in)) || tiling.cluster_bits > 0) {
+  const Step loading = arranger.touching(steps.front(), Side::in);
+  if (arranger.coalesces(loading, Side::in, run_bytes) || tiling.cluster > 1) {
     steps.front() = loading;
   } else {
-    steps.insert(steps.begin(), arranged({}, tiling, load_order));
+    steps.insert(steps.begin(), arranger.touching({}, Side::in));
   }
-  const Step storing = steps.size() == 1 ? loading : arranged(steps.back(), tiling, store_order);
-  if (pass.role.convolves || coalesced(storing, store_order, run_bits(addressing.out))) {
+  const Step storing = steps.size() == 1 ? loading : arranger.touching(steps.back(), Side::out);
+  if (pass.role.convolves || arranger.coalesces(storing, Side::out, run_bytes)) {
     steps.back() = storing;
   } else {
     steps.push_back(
-        arranged({.first_stage = tiling.stages, .blocks = storing.blocks}, tiling, store_order));
+        arranger.touching({.first_stage = tiling.stages(), .blocks = storing.blocks}, Side::out));
   }
 
   if (pass.role.fix_up != FixUp::none && !pass.role.mirrors_share_threads()) {
-    layout.shared_bytes = point_bytes << tiling.tile_bits();
+    layout.shared_bytes = point_bytes * static_cast<int>(tiling.tile_points());
   }
-  if (steps.size() > 1) {
-    layout.slot_weights = assign_slots(steps, point_bytes);
-    int slots = 1;
-    for (const int bit : concatenate({steps.front().registers, steps.front().threads})) {
-      slots += layout.slot_weights[bit];
-    }
-    layout.shared_bytes = slots * point_bytes;
-  }
+  if (steps.size() > 1) layout.shared_bytes = point_bytes * assign_slots(layout, point_bytes);
   return layout;
 }
 
 TileLayout reversed_steps(const TileLayout& layout, int stages) {
-  const auto opposite = [&](int bit) { return bit < stages ? stages - 1 - bit : bit; };
+  const auto opposite = [&](int digit) { return digit < stages ? stages - 1 - digit : digit; };
   TileLayout back = layout;
   std::ranges::reverse(back.steps);
   for (Step& step : back.steps) {
     step.first_stage = stages - step.first_stage - step.stages;
-    for (Bits* bits : {&step.registers, &step.threads})
-      std::ranges::transform(*bits, bits->begin(), opposite);
+    for (TileDigits* digits : {&step.registers, &step.threads})
+      std::ranges::transform(*digits, digits->begin(), opposite);
     const auto spare = step.registers.begin() + step.stages;
     std::sort(step.registers.begin(), spare);
     std::sort(spare, step.registers.end());
   }
-  if (!back.slot_weights.empty())
-    std::reverse(back.slot_weights.begin(), back.slot_weights.begin() + stages);
+  for (std::vector<int>* list : {&back.radices, &back.slot_weights}) {
+    if (!list->empty()) std::reverse(list->begin(), list->begin() + stages);
+  }
   return back;
 }
 

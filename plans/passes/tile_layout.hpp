@@ -1,9 +1,9 @@
 // Decides where each point of a tile is during each step: in which register, thread and block.
 //
-// A point's position in its tile is a number, whose bits are the *tile bits*. Bit s belongs to
-// stage s, and the bits from `stages` up are the line's number within the tile. A step's layout
-// says which tile bits make up the numbers of the register, the thread and the block.
-// docs/design.md has a worked example.
+// A point's position in its tile is a mixed-radix number, whose digits are the *tile digits*. Digit
+// s belongs to stage s, and has that stage's prime radix. The digits after those are the bits of
+// the line's number within the tile. A step's layout says which tile digits make up the numbers of
+// the register, the thread and the block. docs/design.md has a worked example.
 #pragma once
 
 #include <vector>
@@ -12,38 +12,41 @@
 
 namespace stagefft::plans {
 
-/// Tile bits, by their numbers.
-using Bits = std::vector<int>;
+/// By their numbers.
+using TileDigits = std::vector<int>;
 
 /// Stages that each thread runs in its registers, between two exchanges.
 struct Step {
   int first_stage = 0;
   int stages = 0;
-  /// The tile bits of a register's number, lowest first. They start with the step's stages.
-  Bits registers{};
-  /// The tile bits of a thread's number. The first five pick the lane.
-  Bits threads{};
-  /// The tile bits of a block's rank in its cluster.
-  Bits blocks{};
+  /// The digits of a register's number, lowest first. They start with the step's stages.
+  TileDigits registers{};
+  /// The digits of a thread's number. If they have more values than there are threads, the block
+  /// takes them in several rounds.
+  TileDigits threads{};
+  /// The digits of a block's rank in its cluster.
+  TileDigits blocks{};
 };
 
 struct TileLayout {
+  /// Of each tile digit.
+  std::vector<int> radices{};
   /// The first step loads the tile and the last one stores it.
   std::vector<Step> steps{};
-  /// A point's *slot* in shared memory is the sum of these over its tile bits that are set.
+  /// A point's *slot* in shared memory is the sum of its tile digits times these.
   std::vector<int> slot_weights{};
   /// Zero for a single step, unless the real fix-up needs an exchange.
   int shared_bytes = 0;
 };
 
-/// A layout whose global accesses are coalesced and whose shared ones have no bank conflicts.
+/// A layout whose global accesses are coalesced and whose shared ones have few bank conflicts.
 TileLayout lay_out(const Pass& pass);
 
 /// The same steps in the opposite order, with the stages numbered from the other end. A convolution
 /// runs these after its product; see fft/kernels/convolution.cuh.
 TileLayout reversed_steps(const TileLayout& layout, int stages);
 
-/// False if a cluster's blocks would divide the tile by a bit that the lanes need to coalesce.
+/// False if a cluster's blocks would divide the tile by a digit that the lanes need to coalesce.
 bool can_coalesce(const Pass& pass);
 
 }  // namespace stagefft::plans

@@ -1,7 +1,6 @@
 #include "plans/problem/strides.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <cstdlib>
 #include <numeric>
@@ -11,20 +10,9 @@
 namespace stagefft::plans {
 namespace {
 
-/// Bounds element counts and offsets, so that twice a byte offset still fits in 63 bits.
-constexpr int max_element_bits = 56;
-constexpr std::int64_t max_elements = std::int64_t{1} << max_element_bits;
-
 void check_length(std::int64_t length, std::size_t axis) {
-  const auto bits = static_cast<std::uint64_t>(length);
-  if (length < 1 || length > std::int64_t{1} << max_stages) {
-    fail("shape[", axis, "] is ", length,
-         "; a transform length must be a power of two from 1 to 2^", max_stages);
-  }
-  if (!std::has_single_bit(bits)) {
-    fail("shape[", axis, "] is ", length, "; a transform length must be a power of two, such as ",
-         std::bit_floor(bits), " or ", std::bit_ceil(bits));
-  }
+  if (length >= 1 && length <= std::int64_t{1} << max_stages) return;
+  fail("shape[", axis, "] is ", length, "; a transform length must be from 1 to 2^", max_stages);
 }
 
 void check_sizes(const Sizes& shape) {
@@ -43,18 +31,19 @@ std::vector<std::size_t> listed_axes(const Problem& problem) {
   const std::size_t rank = problem.shape.size();
   if (rank == 0) fail("shape is empty; it needs at least the axis to transform");
   if (problem.axes.empty()) return {rank - 1};
-  std::vector<bool> seen(rank);
-  for (const int axis : problem.axes) {
-    if (axis < 0 || static_cast<std::size_t>(axis) >= rank) {
-      fail("axes holds ", axis, "; the axes of shape ", braced(problem.shape), " are 0 to ",
-           rank - 1);
+  std::vector<std::size_t> axes;
+  for (const int given : problem.axes) {
+    const std::size_t axis = from_either_end(given, rank);
+    if (axis >= rank) {
+      fail("axes holds ", given, "; the axes of shape ", braced(problem.shape), " are 0 to ",
+           rank - 1, ", or -", rank, " to -1");
     }
-    if (seen[axis]) {
+    if (std::ranges::count(axes, axis) > 0) {
       fail("axes is ", braced(problem.axes), "; it may name axis ", axis, " only once");
     }
-    seen[axis] = true;
+    axes.push_back(axis);
   }
-  return {problem.axes.begin(), problem.axes.end()};
+  return axes;
 }
 
 /// Such as "in_strides {512, 1}", or "the default out_strides {1024, 1}".

@@ -11,6 +11,10 @@
 
 namespace stagefft::plans {
 
+/// Bounds element counts and offsets, so that twice a byte offset still fits in 63 bits.
+inline constexpr int max_element_bits = 56;
+inline constexpr std::int64_t max_elements = std::int64_t{1} << max_element_bits;
+
 using Sizes = std::vector<std::int64_t>;
 
 /// The input, the output or an operand.
@@ -22,6 +26,11 @@ struct Strided {
   /// Otherwise they are the default, dense ones.
   bool given = true;
 };
+
+/// A negative axis counts from the end. One that does not exist gives `rank` or more.
+inline std::size_t from_either_end(int axis, std::size_t rank) {
+  return static_cast<std::size_t>(axis) + (axis < 0 ? rank : 0);
+}
 
 /// In the caller's order, once the shape has been checked.
 std::vector<std::size_t> transformed_axes(const Problem& problem);

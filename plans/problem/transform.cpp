@@ -22,9 +22,15 @@ Arrangement arrangement_of(const std::vector<Axis>& axes, const std::vector<Axis
   return wide && std::ranges::all_of(axes, is_strided) ? Arrangement::columns : Arrangement::other;
 }
 
+bool Transform::is_fused() const {
+  const auto plain = [&](Side side) {
+    return has_plain_type(side) && port(side).work.empty() && is_whole(side);
+  };
+  return !plain(Side::in) || !plain(Side::out) || filter || shifts() || summed;
+}
+
 std::int64_t Transform::points(Side side, std::size_t axis) const {
-  const bool halved = kind != Kind::complex && !is_real(side) && axis + 1 == axes.size();
-  return halved ? (axes[axis].size / 2) + 1 : axes[axis].size;
+  return halves(axis) && !is_real(side) ? (axes[axis].size / 2) + 1 : axes[axis].size;
 }
 
 bool Transform::is_whole(Side side) const {
@@ -73,7 +79,7 @@ std::string describe(const Transform& transform) {
   const std::int64_t count = volume(transform.batch) * transform.summed.value_or(Axis{}).size;
   return text(count, " ", action, " ", name(transform.precision), noun, count == 1 ? "" : "s",
               " of ", sizes, volume(transform.axes) == 1 ? " point" : " points",
-              transform.fused
+              transform.is_fused()
                   ? text(", fused from ", name(transform.in.type), " to ", name(transform.out.type))
                   : "");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -46,8 +47,33 @@ struct UserArray {
   Extent extent{};
 };
 
-enum class Action : std::uint8_t { multiply, function, power };
-inline constexpr std::array action_names = {"multiply", "function", "power"};
+/// Factors along one axis that the library works out itself. For index i < count, and n = first +
+/// i, the factor is exp(-πi·(quadratic·n² + linear·n) / period).
+struct Phases {
+  std::int64_t period = 1;
+  std::int64_t first = 0;
+  std::int64_t count = 1;
+  std::int64_t quadratic = 0;
+  std::int64_t linear = 0;
+
+  bool operator==(const Phases&) const = default;
+};
+
+/// For half a spectrum that goes into a complex transform, or comes out of one. Its *ends* are the
+/// frequencies 0 and n/2 along the halved axis. Every other also stands for its negative.
+struct HalfSpectrum {
+  /// The frequency of the array's first element.
+  std::int64_t first = 0;
+  /// n/2, or -1 if n is odd.
+  std::int64_t nyquist = -1;
+  /// Multiply all but the ends by 2.
+  bool doubles = false;
+  /// Make the imaginary parts of the ends zero.
+  bool has_real_ends = false;
+};
+
+enum class Action : std::uint8_t { multiply, function, power, half_spectrum };
+inline constexpr std::array action_names = {"multiply", "function", "power", "half spectrum"};
 
 /// One operation on each element of the input or the output.
 struct Pointwise {
@@ -63,6 +89,10 @@ struct Pointwise {
   UserArray operand{};
   bool conjugated = false;
   std::string source{};
+  /// If the library makes the operand: it is the product of these, dense and row-major.
+  std::vector<Phases> phases{};
+  /// For that action. Its affine index counts along the halved axis.
+  HalfSpectrum half{};
 };
 
 /// The input or the output: its array, and the work on each of its elements.
@@ -73,6 +103,16 @@ struct Port {
   std::vector<Span> spans{};
   /// In the order in which they apply.
   std::vector<Pointwise> work{};
+};
+
+/// Where a filter's taps go along one axis. Tap t has the *lag* t, or -t in a correlation. It goes
+/// to every index d in [lowest, highest] for which d + offset is that lag, modulo `period`. A
+/// negative index counts from the end of the axis.
+struct Lags {
+  std::int64_t period = 1;
+  std::int64_t offset = 0;
+  std::int64_t lowest = 0;
+  std::int64_t highest = period - 1;
 };
 
 /// The taps of a convolution or a correlation.
@@ -86,6 +126,10 @@ struct Filter {
   std::vector<Axis> channels{};
   /// The number of the affine index that gives an element's channel.
   int affine_index = 0;
+  /// For each of Transform::axes.
+  std::vector<Lags> lags{};
+  /// If the library makes the taps, they are the product of these, and `taps` is empty.
+  std::vector<Phases> phases{};
 };
 
 /// A problem that has passed `validate`. No count or byte offset in it overflows. Strides count
@@ -97,18 +141,16 @@ struct Transform {
   Direction direction = Direction::forward;
   double scale = 1.0;
   /// The transformed axes, slowest in the output first, except that a real transform's halved axis
-  /// is last. Sizes are powers of two, and the real side's. Only the last can be 1, and then only
-  /// if it is halved or alone.
+  /// is last. Sizes are the real side's. Only the last can be 1, and then only
+  /// if it is halved or alone. A real transform that is lowered to a complex one keeps its axes.
   std::vector<Axis> axes{};
   /// The other axes, simplified by their output strides. Empty for a single transform.
   std::vector<Axis> batch{};
-  /// It has work or types that only a Pipeline can ask for.
-  bool fused = false;
   Port in{};
   Port out{};
   std::optional<Filter> filter{};
-  /// It has a Shift, which comes before any Crop.
-  bool shifts = false;
+  /// For each of `axes`, whether a Shift moves it, which comes before any Crop.
+  std::vector<bool> shifted{};
   /// A batch axis of at least 2 terms that is not in `batch`. Its `out_stride` is 0.
   std::optional<Axis> summed{};
   int affine_index_count = 0;
@@ -117,6 +159,16 @@ struct Transform {
   std::string why_not_in_place{};
 
   [[nodiscard]] bool empty() const { return volume(batch) == 0; }
+  [[nodiscard]] bool shifts(std::size_t axis) const {
+    return axis < shifted.size() && shifted[axis];
+  }
+  [[nodiscard]] bool shifts() const { return std::ranges::count(shifted, true) > 0; }
+  /// Whether the axis is the one along which a real transform has half a spectrum.
+  [[nodiscard]] bool halves(std::size_t axis) const {
+    return kind != Kind::complex && axis + 1 == axes.size();
+  }
+  /// Whether it has work or types that only a Pipeline can ask for.
+  [[nodiscard]] bool is_fused() const;
   [[nodiscard]] const Port& port(Side side) const { return side == Side::in ? in : out; }
   /// Whether the transform itself takes, or gives, real points.
   [[nodiscard]] bool is_real(Side side) const {

@@ -52,7 +52,6 @@ class Validator {
                    .scale = problem.scale,
                    .in = {signature.in},
                    .out = {signature.out},
-                   .shifts = parsed_.shift.operation != nullptr,
                    .parameter_bytes = signature.parameter_bytes} {
     in_ = strided("in_strides", padded_shape(), problem.in_strides);
     const Sizes cropped = cropped_shape();
@@ -78,7 +77,6 @@ class Validator {
       add_filter(correlate->taps, correlate->stream).correlates = true;
     }
     add_axes();
-    transform_.fused = is_fused();
   }
 
   [[nodiscard]] const Transform& transform() const { return transform_; }
@@ -136,7 +134,7 @@ class Validator {
   [[nodiscard]] Sizes summed_shape(Sizes shape) const {
     const auto* sum = parsed_.sum.as<Sum>();
     if (sum == nullptr) return shape;
-    const auto axis = static_cast<std::size_t>(sum->axis);
+    const std::size_t axis = from_either_end(sum->axis, shape.size());
     if (axis >= shape.size() || is_transformed(axis)) {
       fail(parsed_.sum.name, " has axis ", sum->axis, "; it must be a batch axis of shape ",
            braced(shape_));
@@ -147,7 +145,9 @@ class Validator {
   }
 
   void check_shift() const {
-    if (!transform_.shifts || transform_.kind != Kind::real_to_complex || axes_.size() > 1) return;
+    if (parsed_.shift.operation == nullptr || transform_.kind != Kind::real_to_complex ||
+        axes_.size() > 1)
+      return;
     fail(parsed_.shift.name, " would do nothing, since real input gives only the frequencies 0 ",
          "to n/2 along its one transformed axis. Leave it out or, for the full spectrum, make the ",
          "data complex by a Multiply with a complex window, or a complex 1, before the Fft");
@@ -215,6 +215,7 @@ class Validator {
                   .affine_index = add_counter(array.shape, false)};
     for (const std::size_t axis : stage_order()) {
       filter.axes.push_back({array.shape[axis], array.strides[axis]});
+      filter.lags.push_back({shape_[axis]});
     }
     for (std::size_t axis = shape_.size(); axis-- > 0;) {
       if (!is_transformed(axis))
@@ -251,6 +252,8 @@ class Validator {
       transform_.axes.push_back(axis_at(axis));
       transform_.in.spans.push_back({0, in_.shape[axis]});
       transform_.out.spans.push_back({first_[axis], out_.shape[axis]});
+      const bool half = transform_.kind == Kind::real_to_complex && axis == axes_.back();
+      transform_.shifted.push_back(parsed_.shift.operation != nullptr && !half && shape_[axis] > 1);
     }
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
       if (is_transformed(axis)) continue;
@@ -267,15 +270,6 @@ class Validator {
     if (const std::string reason = why_not_nested(out_); !reason.empty()) fail(reason);
     transform_.batch = simplify(transform_.batch, Side::out);
     transform_.why_not_in_place = why_not_in_place();
-  }
-
-  [[nodiscard]] bool is_fused() const {
-    const auto plain = [&](Side side) {
-      return transform_.has_plain_type(side) && transform_.port(side).work.empty() &&
-             transform_.is_whole(side);
-    };
-    return !plain(Side::in) || !plain(Side::out) || transform_.filter || transform_.shifts ||
-           transform_.summed;
   }
 
   [[nodiscard]] std::string why_not_in_place() const {

@@ -22,8 +22,8 @@ struct DeviceLimits {
 };
 
 // The same on every supported GPU.
-inline constexpr int lane_bits = 5;
-inline constexpr int max_thread_bits = 10;
+inline constexpr int warp_threads = 32;
+inline constexpr int max_block_threads = 1024;
 inline constexpr int registers_per_multiprocessor = 65536;
 
 inline constexpr int sector_bytes = 32;

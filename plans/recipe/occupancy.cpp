@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plans/base/powers.hpp"
+
 namespace stagefft::plans {
 namespace {
 
@@ -10,36 +12,48 @@ constexpr int padding_bytes = 2048;
 /// The driver takes this much shared memory for each block.
 constexpr int reserved_bytes = 1024;
 
-int blocks_that_fit(const Tiling& tiling, int registers, int point_bytes,
+/// `threads` is how many the registers of a multiprocessor suffice for.
+int blocks_that_fit(const Tiling& tiling, int threads, int point_bytes,
                     const DeviceLimits& device) {
-  const int shared_bytes =
-      (point_bytes << (tiling.tile_bits() - tiling.cluster_bits)) + padding_bytes;
-  if (shared_bytes > device.shared_bytes_per_block ||
-      1 << tiling.cluster_bits > device.blocks_per_cluster) {
+  const auto shared_bytes = static_cast<int>(point_bytes * tiling.block_points()) + padding_bytes;
+  if (shared_bytes > device.shared_bytes_per_block || tiling.cluster > device.blocks_per_cluster) {
     return 0;
   }
-  return std::min({registers_per_multiprocessor / (registers * tiling.threads()),
+  return std::min({std::min(threads, device.threads_per_multiprocessor) / tiling.threads,
                    device.shared_bytes_per_multiprocessor / (shared_bytes + reserved_bytes),
-                   device.threads_per_multiprocessor / tiling.threads(),
                    device.blocks_per_multiprocessor});
 }
 
 }  // namespace
 
 int data_registers(const Tiling& tiling, const Role& role) {
-  return (role.point_bytes / 4) << tiling.register_bits;
+  return role.point_bytes / 4 * thread_points(tiling, role);
 }
 
 int safe_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& device) {
   const int data = data_registers(tiling, role);
-  return blocks_that_fit(tiling, data + std::max(data, 32) + (role.sums ? data : 0),
-                         role.point_bytes, device);
+  // A power of two seldom needs as much to spare as it gets here, but loses nothing by it. Other
+  // lengths often would lose a block.
+  const bool binary = is_power_of_two(tiling.length());
+  const bool lean = !binary && tiling.steps() > 1 && !role.convolves && !role.sums;
+  const int lean_spare = role.fix_up == FixUp::none ? 32 : 40;
+  const int spare = lean ? lean_spare : std::clamp(data, 32, 64);
+  const int registers = data + spare + (role.sums ? data : 0);
+  if (registers > 255) return 0;
+  // Threads get registers eight at a time, from one of a multiprocessor's four partitions.
+  constexpr int unit = 4 * warp_threads;
+  const int threads =
+      binary && is_power_of_two(tiling.threads)
+          ? registers_per_multiprocessor / registers
+          : registers_per_multiprocessor / (unit * 8 * ((registers + 7) / 8)) * unit;
+  return blocks_that_fit(tiling, threads, role.point_bytes, device);
 }
 
 int most_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& device) {
   const int data = data_registers(tiling, role);
-  return blocks_that_fit(tiling, std::max(data + 16, 32) + (role.sums ? data / 2 : 0),
-                         role.point_bytes, device);
+  const int registers = std::max(data + 16, 32) + (role.sums ? data / 2 : 0);
+  return blocks_that_fit(tiling, registers_per_multiprocessor / registers, role.point_bytes,
+                         device);
 }
 
 bool fits(const Recipe& recipe, const Outline& outline, const DeviceLimits& device) {
@@ -58,18 +72,27 @@ Recipe with_safe_blocks(Recipe recipe, const Outline& outline, const DeviceLimit
   return recipe;
 }
 
+Recipe with_fewer_blocks(Recipe recipe) {
+  if (std::ranges::all_of(pass_lengths(recipe), is_power_of_two)) return recipe;
+  for (Tiling& tiling : recipe.passes) {
+    if (tiling.resident_blocks > 2) tiling.resident_blocks = tiling.resident_blocks * 3 / 4;
+  }
+  return recipe;
+}
+
 std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device) {
-  return (device.multiprocessors * tiling.resident_blocks) >> tiling.cluster_bits;
+  return device.multiprocessors * tiling.resident_blocks / tiling.cluster;
 }
 
 bool halve_blocks(Tiling& tiling, const Role& role, int fewest_line_bits,
                   const DeviceLimits& device) {
   Tiling half = tiling;
   half.prefetches = false;
+  half.threads = (tiling.threads + warp_threads) / (2 * warp_threads) * warp_threads;
   if (half.line_bits > fewest_line_bits + int{role.mirror_lines}) {
     --half.line_bits;
-  } else if (role.point_bytes << half.tile_bits() >= 64 << 10) {
-    ++half.cluster_bits;
+  } else if (role.point_bytes * half.tile_points() >= 64 << 10) {
+    half.cluster *= 2;
   } else {
     return false;
   }

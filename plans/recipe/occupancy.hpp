@@ -24,6 +24,10 @@ bool fits(const Recipe& recipe, const Outline& outline, const DeviceLimits& devi
 /// need more registers than those that the recipe was measured with.
 Recipe with_safe_blocks(Recipe recipe, const Outline& outline, const DeviceLimits& device);
 
+/// Gives threads more registers, by lowering the resident blocks to no fewer than 2. It leaves
+/// powers of two alone, whose needs `safe_blocks` knows well.
+Recipe with_fewer_blocks(Recipe recipe);
+
 /// The tiles that the whole GPU works on at once.
 std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device);
 

@@ -29,11 +29,13 @@ struct Role {
   bool mirror_lines = false;
   /// After its stages it multiplies by the filter, and runs the stages back.
   bool convolves = false;
+  /// It runs a second time, on a convolution's way back.
+  bool runs_back = false;
   /// Its threads keep sums in registers.
   bool sums = false;
 
-  /// Whether each thread of the step with the fix-up holds both k and -k. One bit of its register
-  /// numbers then tells them apart, and cannot serve a stage.
+  /// Whether each thread of the step with the fix-up holds both k and -k. One digit of its
+  /// register numbers then tells them apart, and cannot serve a stage.
   [[nodiscard]] bool mirrors_share_threads() const {
     return mirror_lines && fix_up != FixUp::between;
   }
@@ -44,12 +46,16 @@ struct Role {
 struct Outline {
   Precision precision = Precision::fp32;
   int point_bytes = 0;
-  /// log2 of the complex points in one transform.
-  int stages = 0;
+  /// The complex points along each transformed axis, in the order in which their stages run.
+  std::vector<std::int64_t> lengths{};
+  /// That is the Transform's order, or the same with its last axis moved to the front.
+  bool last_axis_first = false;
   FixUp fix_up = FixUp::none;
   bool convolves = false;
   bool sums = false;
 
+  /// Of one transform.
+  [[nodiscard]] std::int64_t points() const;
   [[nodiscard]] Role role(int pass, int count) const;
   /// The one that runs last. A convolution ends with its first pass, on the way back.
   [[nodiscard]] int summing_pass(int count) const { return convolves ? 0 : count - 1; }

@@ -1,95 +1,128 @@
 #include "plans/recipe/recipe.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "plans/base/powers.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::plans {
-namespace {
 
-int first_step_stages(const Tiling& tiling, const Role& role, int stages) {
-  return std::min(stages,
-                  tiling.register_bits - int{role.mirror_lines && role.fix_up == FixUp::on_load});
+std::int64_t Tiling::length() const {
+  return std::reduce(radices.begin(), radices.end(), std::int64_t{1}, std::multiplies{});
 }
 
-int last_step_stages(const Tiling& tiling, const Role& role) {
-  const bool fixes_up =
-      role.mirror_lines && role.fix_up == FixUp::on_store && step_count(tiling, role) > 1;
-  return fixes_up ? tiling.register_bits - 1 : 0;
+std::string Tiling::radices_text() const {
+  std::string list;
+  for (const int radix : radices) list += text(list.empty() ? "" : "x", radix);
+  return list.empty() ? "1" : list;
 }
 
-}  // namespace
-
-int step_count(const Tiling& tiling, const Role& role) {
-  const int bits = tiling.stages + int{role.mirrors_share_threads()};
-  return tiling.stages == 0 ? 1 : (bits + tiling.register_bits - 1) / tiling.register_bits;
+int largest_radix(const Transform& transform) {
+  const bool pairs = transform.kind != Kind::complex && !transform.filter;
+  return max_thread_bytes / complex_bytes(transform.precision) / (pairs ? 2 : 1) /
+         (transform.summed ? 2 : 1);
 }
 
-std::vector<int> step_stages(const Tiling& tiling, const Role& role) {
-  const int last = last_step_stages(tiling, role);
-  std::vector<int> counts = {first_step_stages(tiling, role, tiling.stages - last)};
-  int left = tiling.stages - last - counts[0];
-  for (int steps = step_count(tiling, role) - 1 - int{last > 0}; steps > 0; --steps) {
-    counts.push_back(static_cast<int>(ceil_divide(left, steps)));
-    left -= counts.back();
+int step_unit(const Tiling& tiling, const Role& role, int step) {
+  const bool pairs = role.mirrors_share_threads() &&
+                     step == (role.fix_up == FixUp::on_load ? 0 : tiling.steps() - 1);
+  return (tiling.radices.empty() ? 1 : tiling.radices[step]) * (pairs ? 2 : 1);
+}
+
+int thread_points(const Tiling& tiling, const Role& role) {
+  const std::int64_t all = tiling.block_points();
+  std::int64_t most = 0;
+  for (int step = 0; step < tiling.steps(); ++step) {
+    const std::int64_t unit = step_unit(tiling, role, step);
+    most = std::max(most, unit * ceil_divide(all, unit * tiling.threads));
   }
-  if (last > 0) counts.push_back(last);
-  return counts;
+  return static_cast<int>(most);
 }
 
-std::vector<int> pass_stages(const Recipe& recipe) {
-  std::vector<int> stages(recipe.passes.size());
-  std::ranges::transform(recipe.passes, stages.begin(), &Tiling::stages);
-  return stages;
+int threads_for(const Tiling& tiling, const Role& role, int points) {
+  const std::int64_t all = tiling.block_points();
+  std::int64_t warps = 0;
+  for (int step = 0; step < tiling.steps(); ++step) {
+    const int unit = step_unit(tiling, role, step);
+    warps = std::max(warps, ceil_divide(all, std::max(points / unit, 1) * unit * warp_threads));
+  }
+  return static_cast<int>(std::min<std::int64_t>(warps, INT32_MAX / warp_threads)) * warp_threads;
+}
+
+std::vector<std::int64_t> pass_lengths(const Recipe& recipe) {
+  std::vector<std::int64_t> lengths(recipe.passes.size());
+  std::ranges::transform(recipe.passes, lengths.begin(), &Tiling::length);
+  return lengths;
+}
+
+bool can_end_at(std::int64_t points, const std::vector<std::int64_t>& lengths) {
+  for (const std::int64_t length : lengths) {
+    if (points <= length) return length % points == 0;
+    if (points % length != 0) return false;
+    points /= length;
+  }
+  return false;
 }
 
 const char* why_invalid(const Tiling& tiling, const Role& role) {
-  constexpr int max_steps_with_stages = 4;
-  constexpr int max_data_bytes = 256;  // 64 registers
-  if (tiling.register_bits < 1 || tiling.register_bits > max_register_bits ||
-      role.point_bytes << tiling.register_bits > max_data_bytes) {
-    return "a thread holds 2 to 32 points in fp32, and 2 to 16 in fp64";
+  if (tiling.steps() > max_steps_with_stages) return "a pass has at most 4 steps";
+  if (tiling.threads % warp_threads != 0 || tiling.threads <= warp_threads ||
+      tiling.threads > max_block_threads) {
+    return "a block has 64 to 1024 threads, in whole warps";
   }
-  // Smaller tiles have too few bits to keep every step free of bank conflicts.
-  if (tiling.line_bits < 0 || tiling.tile_bits() < 8) {
-    return "a tile has whole lines, and at least 256 points";
+  // Smaller tiles have too few digits to keep every step free of bank conflicts.
+  if (tiling.line_bits < 0 || tiling.tile_points() <= 128) {
+    return "a tile has whole lines, and more than 128 points";
   }
-  if (step_count(tiling, role) > max_steps_with_stages) return "a pass has at most 4 steps";
-  if (tiling.thread_bits() <= lane_bits || tiling.thread_bits() > max_thread_bits) {
-    return "a block has 64 to 1024 threads";
+  if (tiling.block_points() > max_block_threads * max_thread_bytes ||
+      thread_points(tiling, role) * role.point_bytes > max_thread_bytes) {
+    return "a thread holds at most 64 points in fp32, and 32 in fp64";
   }
   if (tiling.resident_blocks < 1) return "at least one block is resident";
-  if (role.mirror_lines && (tiling.line_bits < 1 || tiling.register_bits < 2)) {
-    return "the pass next to a real transform's spectrum has at least 2 lines and 4 points";
+  if (role.mirror_lines && tiling.line_bits < 1) {
+    return "the pass next to a real transform's spectrum has at least 2 lines";
   }
-  if (tiling.cluster_bits == 0) return nullptr;
+
+  if (tiling.cluster == 1) return nullptr;
   if (role.fix_up != FixUp::none && !role.mirror_lines) {
     return "a real transform's only pass has no cluster";
   }
   if (role.convolves || role.sums) return "a pass that convolves or sums has no cluster";
-  if (tiling.cluster_bits > max_cluster_bits) return "a cluster has at most 8 blocks";
+  if (role.runs_back && !is_power_of_two(tiling.length())) {
+    return "a convolution's pass has a cluster only if its length is a power of two";
+  }
+  if (tiling.cluster > max_cluster_blocks) return "a cluster has at most 8 blocks";
   // The blocks trade points in the first exchange, so no other exchange may come before it. The
-  // first step, and the steps after it, must each have enough stages to number the blocks and still
-  // leave every block whole sectors of memory.
-  const int needed = tiling.cluster_bits + sector_bits(role.point_bytes);
-  const int first = first_step_stages(tiling, role, tiling.stages - last_step_stages(tiling, role));
-  if (tiling.whole_cache_lines || first < needed || tiling.stages - first < needed) {
-    return "the cluster is too large for these stages and points, or asks for whole cache lines";
+  // first step, and the steps after it, must each have digits to number the blocks with, and still
+  // leave every block a sector of memory at a time.
+  const auto has_room = [&](std::int64_t points) {
+    return points % tiling.cluster == 0 &&
+           points / tiling.cluster * role.point_bytes >= sector_bytes;
+  };
+  if (tiling.whole_cache_lines || tiling.steps() == 1 || !has_room(tiling.radices[0]) ||
+      !has_room(tiling.length() / tiling.radices[0])) {
+    return "the cluster does not suit these radices, or asks for whole cache lines";
   }
   return nullptr;
 }
 
 const char* why_invalid(const Recipe& recipe, const Outline& outline) {
   const int count = recipe.count();
-  int stages = 0;
+  const char* const misfit =
+      "the radices multiply to the length of each axis in turn, or to half of it if it is halved";
+  std::int64_t points = 1;
   for (int pass = 0; const Tiling& tiling : recipe.passes) {
     if (const char* rule = why_invalid(tiling, outline.role(pass++, count))) return rule;
-    if (tiling.stages == 0 && count > 1) return "each of several passes has a stage";
-    stages += tiling.stages;
+    if (tiling.radices.empty() && count > 1) return "each of several passes has a stage";
+    for (const int radix : tiling.radices) {
+      points *= radix;
+      if (!can_end_at(points, outline.lengths)) return misfit;
+    }
   }
-  if (count == 0 || stages != outline.stages) {
-    return "the passes' stages add up to log2 of the points, less one if they are real";
-  }
+  if (count == 0 || points != outline.points()) return misfit;
+
   if (!recipe.joined) return nullptr;
   if (count < 2) return "it takes two passes to join";
   if (outline.sums) return "the passes of a sum do not join";
@@ -98,21 +131,20 @@ const char* why_invalid(const Recipe& recipe, const Outline& outline) {
   }
   const int first = outline.first_joined(count);
   if (!can_share_launch(recipe.passes[first], recipe.passes[first + 1])) {
-    return "joined passes have tiles of one size, as many threads and blocks, and no clusters";
+    return "joined passes have as many threads and blocks, and no clusters";
   }
   return nullptr;
 }
 
 bool can_share_launch(const Tiling& first, const Tiling& second) {
-  return first.tile_bits() == second.tile_bits() && first.threads() == second.threads() &&
-         first.resident_blocks == second.resident_blocks &&
-         first.cluster_bits + second.cluster_bits == 0;
+  return first.threads == second.threads && first.resident_blocks == second.resident_blocks &&
+         first.cluster == 1 && second.cluster == 1;
 }
 
 bool obeys(const Recipe& recipe, const PlanOptions& options) {
   return std::ranges::all_of(recipe.passes, [&](const Tiling& tiling) {
-    return tiling.stages <= options.max_pass_stages &&
-           (&tiling == recipe.passes.data() || tiling.stages <= options.max_high_stages);
+    return tiling.stages() <= options.max_pass_stages &&
+           (&tiling == recipe.passes.data() || tiling.stages() <= options.max_high_stages);
   });
 }
 

@@ -2,38 +2,49 @@
 // else about the kernels follows from them and from the problem.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <string>
 #include <vector>
 
 #include <stagefft/problem.hpp>
 
+#include "plans/base/factors.hpp"
 #include "plans/recipe/device_limits.hpp"
 #include "plans/recipe/outline.hpp"
 
 namespace stagefft::plans {
 
-inline constexpr int max_register_bits = 5;
-inline constexpr int max_cluster_bits = 3;
+inline constexpr int max_cluster_blocks = 8;
+inline constexpr int max_steps_with_stages = 4;
+/// The most that one thread holds, which is 128 registers.
+inline constexpr int max_thread_bytes = 512;
 
 /// The choices for one pass.
 struct Tiling {
-  /// Radix-2 stages: each line has 2^stages points.
-  int stages = 0;
+  /// Of each step that has stages. A line's length is their product.
+  std::vector<int> radices{};
   /// A tile has 2^line_bits lines.
   int line_bits = 0;
-  /// A thread holds 2^register_bits points.
-  int register_bits = 0;
+  /// In a block.
+  int threads = 0;
   /// The blocks that should fit on a multiprocessor, which caps the registers of a thread.
   int resident_blocks = 1;
   /// Spend exchanges so that warps touch whole cache lines, and not only whole sectors.
   bool whole_cache_lines = false;
-  /// A cluster of 2^cluster_bits blocks shares a tile.
-  int cluster_bits = 0;
+  /// The blocks that share a tile.
+  int cluster = 1;
   /// Each block asks L2 for a tile that a later block will load.
   bool prefetches = false;
 
-  [[nodiscard]] int tile_bits() const { return stages + line_bits; }
-  [[nodiscard]] int thread_bits() const { return tile_bits() - register_bits - cluster_bits; }
-  [[nodiscard]] int threads() const { return 1 << thread_bits(); }
+  [[nodiscard]] std::int64_t length() const;
+  [[nodiscard]] int stages() const { return stage_count(length()); }
+  /// A pass with no stages still takes one step.
+  [[nodiscard]] int steps() const { return std::max(static_cast<int>(radices.size()), 1); }
+  /// Such as "20x20", or "1" if there are none.
+  [[nodiscard]] std::string radices_text() const;
+  [[nodiscard]] std::int64_t tile_points() const { return length() << line_bits; }
+  [[nodiscard]] std::int64_t block_points() const { return tile_points() / cluster; }
 
   bool operator==(const Tiling&) const = default;
 };
@@ -45,8 +56,8 @@ struct Recipe {
   /// Asks that two passes share a launch, so that the second finds its input in L2. In a
   /// convolution that makes three. The Chain says whether they can.
   bool joined = false;
-  /// If those passes work down columns, they take 2^width_bits columns at a time.
-  int width_bits = 0;
+  /// If those passes work down columns, they take this many at a time.
+  int width = 1;
 
   [[nodiscard]] int count() const { return static_cast<int>(passes.size()); }
   /// Whether the join that it asks for leaves no pass outside.
@@ -54,16 +65,25 @@ struct Recipe {
   bool operator==(const Recipe&) const = default;
 };
 
-/// The fewest steps that can hold the pass's stages in registers.
-int step_count(const Tiling& tiling, const Role& role);
+/// The largest prime radix that leaves a thread room for the other work of any pass.
+int largest_radix(const Transform& transform);
 
-/// The stages of each step. The first takes as many as it can, since its twiddles may all be
-/// constants. So does a last step that has the fix-up and mirror lines, whose points share their
-/// roots. The steps between share the rest evenly.
-std::vector<int> step_stages(const Tiling& tiling, const Role& role);
+/// The fewest points that a thread can take on in a step. That is the step's radix, or twice that
+/// if the step pairs each point with its mirror point.
+int step_unit(const Tiling& tiling, const Role& role, int step);
 
-/// The stages of each pass.
-std::vector<int> pass_stages(const Recipe& recipe);
+/// The most points that a thread holds in any step.
+int thread_points(const Tiling& tiling, const Role& role);
+
+/// The fewest threads, in whole warps, of which none holds more than `points` in any step.
+int threads_for(const Tiling& tiling, const Role& role, int points);
+
+/// The length of each pass's lines.
+std::vector<std::int64_t> pass_lengths(const Recipe& recipe);
+
+/// Whether a step or a pass may end after these many points of a transform along these axes. It may
+/// at the end of an axis, or within one if the points so far divide it.
+bool can_end_at(std::int64_t points, const std::vector<std::int64_t>& lengths);
 
 /// The rule that keeps a kernel from being built, or null if there is none.
 const char* why_invalid(const Tiling& tiling, const Role& role);

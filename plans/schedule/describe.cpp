@@ -9,9 +9,9 @@ namespace {
 
 std::string stage_range(const ScheduledPass& pass) {
   const int first = pass.first_stage + 1;
-  if (pass.tiling.stages == 0) return "no stages";
-  if (pass.tiling.stages == 1) return text("stage ", first);
-  return text("stages ", first, "-", first + pass.tiling.stages - 1);
+  if (pass.tiling.stages() == 0) return "no stages";
+  if (pass.tiling.stages() == 1) return text("stage ", first);
+  return text("stages ", first, "-", first + pass.tiling.stages() - 1);
 }
 
 const char* kind(const Addressing& addressing) {
@@ -20,26 +20,18 @@ const char* kind(const Addressing& addressing) {
   return addressing.store.count > 0 ? "shared-memory, strided store" : "shared-memory";
 }
 
-std::string radices(const Pass& pass) {
-  std::string list;
-  for (const int stages : step_stages(pass.tiling, pass.role)) {
-    list += text(list.empty() ? "" : "x", two_to(stages));
-  }
-  return list;
-}
-
 std::string describe(const ScheduledPass& pass) {
   const Tiling& tiling = pass.tiling;
-  return text(
-      stage_range(pass), " (", kind(pass.addressing),
-      pass.role.fix_up == FixUp::none ? "" : ", real fix-up",
-      pass.role.convolves ? ", product and the way back" : "",
-      pass.addressing.terms && pass.addressing.terms->size > 1
-          ? text(", sum of ", pass.addressing.terms->size, " terms")
-          : "",
-      "), tile ", two_to(tiling.line_bits), " x ", two_to(tiling.stages), ", radix ", radices(pass),
-      ", ", tiling.cluster_bits > 0 ? text("cluster of ", two_to(tiling.cluster_bits), " x ") : "",
-      tiling.threads(), " threads, ", pass.layout.shared_bytes, " bytes of shared memory");
+  return text(stage_range(pass), " (", kind(pass.addressing),
+              pass.role.fix_up == FixUp::none ? "" : ", real fix-up",
+              pass.role.convolves ? ", product and the way back" : "",
+              pass.addressing.terms && pass.addressing.terms->size > 1
+                  ? text(", sum of ", pass.addressing.terms->size, " terms")
+                  : "",
+              "), tile ", two_to(tiling.line_bits), " x ", tiling.length(), ", radix ",
+              tiling.radices_text(), ", ",
+              tiling.cluster > 1 ? text("cluster of ", tiling.cluster, " x ") : "", tiling.threads,
+              " threads, ", pass.layout.shared_bytes, " bytes of shared memory");
 }
 
 }  // namespace

@@ -15,8 +15,10 @@ namespace {
 std::pair<GpuProblem, std::int64_t> store_to_workspace(GpuProblem& problem) {
   const Scalar scalar = scalar_of(problem.precision);
   const Format sums{problem.out.format.storage, scalar, bytes_of(scalar)};
-  GpuProblem copy{
-      {.precision = problem.precision, .point_bytes = problem.point_bytes, .sums = true}};
+  GpuProblem copy{{.precision = problem.precision,
+                   .point_bytes = problem.point_bytes,
+                   .lengths = {1},
+                   .sums = true}};
   copy.axes = {{}};
   copy.affine_indices = problem.affine_indices;
   copy.in = {Array::workspace, sums, 0, problem.out.bounds};
@@ -69,7 +71,7 @@ Axis share_terms(GpuProblem& problem, Axis terms, std::int64_t at_once, std::int
 std::int64_t count_parts(const GpuProblem& problem, const Tiling& tiling,
                          const DeviceLimits& device, std::int64_t terms, std::int64_t part_bytes) {
   const std::int64_t points = volume(problem.axes) * volume(problem.batch);
-  const std::int64_t wave = resident_tiles(tiling, device) << tiling.tile_bits();
+  const std::int64_t wave = resident_tiles(tiling, device) * tiling.tile_points();
   const std::int64_t most = std::min({terms, workspace_budget / 2 / part_bytes, 4 * wave / points});
   const auto time = [&](std::int64_t parts) {
     return ceil_divide(parts * points, wave) * (ceil_divide(terms, parts) + 2);

@@ -14,7 +14,7 @@
 namespace stagefft::plans {
 
 /// For the passes that only add.
-inline constexpr Tiling addition_tiling{.line_bits = 8, .register_bits = 1, .resident_blocks = 4};
+inline Tiling addition_tiling() { return {.line_bits = 8, .threads = 128, .resident_blocks = 4}; }
 
 /// A problem, rewritten as problems whose every sum is done by one thread.
 struct SplitSum {

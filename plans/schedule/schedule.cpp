@@ -21,7 +21,7 @@ ScheduledPass complete(const Chain& chain, int number, const GpuProblem& problem
                      number == 0 ? problem.in : GpuPort{given.source, given.addressing.in},
                      last ? problem.out : GpuPort{given.target, given.addressing.out}};
   for (int each = 0; each < given.in_recipe; ++each) {
-    pass.first_stage += chain.passes[each].tiling.stages;
+    pass.first_stage += chain.passes[each].tiling.stages();
   }
   pass.inverse = problem.inverse || number != given.in_recipe;
   pass.scale = last ? problem.scale : 1;
@@ -34,7 +34,7 @@ ScheduledPass complete(const Chain& chain, int number, const GpuProblem& problem
     pass.affine_indices = problem.affine_indices;
   }
   pass.centred =
-      problem.fix_up == FixUp::on_load && number == 1 && pass.addressing.earlier_stages > 0;
+      problem.fix_up == FixUp::on_load && number == 1 && pass.addressing.earlier_points > 1;
   pass.resident_tiles = resident_tiles(pass.tiling, device);
   return pass;
 }
@@ -91,7 +91,7 @@ ChunkLoop make_loop(const Chunks& chunks, const Recipe& recipe, const DeviceLimi
                device);
   if (cached) keep_in_l2(loop.launches.front().passes.front(), loop.launches.back().passes.back());
   for (const GpuProblem& addition : sum.additions) {
-    add_launches(loop, addition, {.passes = {addition_tiling}}, device);
+    add_launches(loop, addition, {.passes = {addition_tiling()}}, device);
     loop.launches.back().finishes_sum = true;
   }
   return loop;
@@ -115,20 +115,22 @@ bool ScheduledPass::aligns(Side side) const {
   const auto keeps_alignment = [&](const Axis& axis) {
     return axis.stride(side) % cache_line_bytes == 0;
   };
+  const bool tiles_start_with_rows =
+      columns.size % lines_per_tile() == 0 || (columns.size == group_lines() && group_tiles() > 1);
   return (side == Side::in ? addressing.in : addressing.out).odd_rows && lines_per_tile() > 1 &&
-         columns.stride(side) == role.point_bytes && columns.size % lines_per_tile() == 0 &&
+         columns.stride(side) == role.point_bytes && tiles_start_with_rows &&
          std::ranges::all_of(addressing.segments, keeps_alignment);
 }
 
 ScheduledPass ScheduledPass::way_back() const {
   const std::vector<Axis>& segments = addressing.segments;
   return {{.tiling = tiling, .addressing = {.segments = {segments.rbegin(), segments.rend()}}},
-          reversed_steps(layout, tiling.stages)};
+          reversed_steps(layout, tiling.stages())};
 }
 
 std::int64_t Launch::blocks() const {
   return join ? join->count() * join->turns()
-              : passes.front().tiles() << passes.front().tiling.cluster_bits;
+              : passes.front().group_tiles() * passes.front().tiling.cluster;
 }
 
 const Variant& Schedule::variant_for(const void* in, const void* out) const {

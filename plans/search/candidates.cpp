@@ -1,42 +1,81 @@
 #include "plans/search/candidates.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <optional>
+#include <ranges>
+#include <set>
 
 #include "plans/base/powers.hpp"
+#include "plans/base/text.hpp"
 #include "plans/passes/chunks.hpp"
+#include "plans/passes/tile_layout.hpp"
 #include "plans/recipe/occupancy.hpp"
 #include "plans/search/cost.hpp"
 #include "plans/search/splits.hpp"
+#include "plans/search/tilings.hpp"
 
 namespace stagefft::plans {
 namespace {
 
-/// Every tiling of so many stages that the device can run, each with the safe number of blocks.
-std::vector<Tiling> list_tilings(int stages, const Role& role, const DeviceLimits& device) {
-  std::vector<Tiling> tilings;
-  for (int cluster_bits = 0; 1 << cluster_bits <= device.blocks_per_cluster; ++cluster_bits) {
-    for (int register_bits = 1; register_bits <= max_register_bits; ++register_bits) {
-      for (int thread_bits = lane_bits + 1; thread_bits <= max_thread_bits; ++thread_bits) {
-        Tiling tiling{.stages = stages,
-                      .line_bits = cluster_bits + thread_bits + register_bits - stages,
-                      .register_bits = register_bits,
-                      .cluster_bits = cluster_bits};
-        if (why_invalid(tiling, role) != nullptr) continue;
-        tiling.resident_blocks = safe_blocks(tiling, role, device);
-        if (tiling.resident_blocks > 0) tilings.push_back(tiling);
-      }
-    }
+/// No tile is larger: 8 blocks of 16384 points.
+constexpr int most_tile_bits = 17;
+
+struct PricedTiling {
+  Tiling tiling;
+  double cost;
+};
+
+/// What a recipe's pass costs with this tiling, if it is not joined. A convolution may run it
+/// twice.
+double try_tiling(Chain& chain, int number, const Tiling& tiling) {
+  double cost = 0;
+  for (Pass& pass : chain.passes) {
+    if (pass.in_recipe != number) continue;
+    pass.set_tiling(tiling, &pass != &chain.passes[number]);
+    cost += cost_of(pass);
   }
-  return tilings;
+  return cost;
 }
 
-std::vector<Tiling> list_tilings(const Recipe& recipe, int pass, const Outline& outline,
-                                 const DeviceLimits& device) {
-  return list_tilings(recipe.passes[pass].stages, outline.role(pass, recipe.count()), device);
+/// For one pass of a chain that has no join. Cheapest first.
+std::vector<PricedTiling> rank_tilings(Chain chain, int number, const DeviceLimits& device) {
+  std::vector<PricedTiling> ranked;
+  for (Tiling& tiling : list_tilings(chain.passes[number], device)) {
+    const double cost = try_tiling(chain, number, tiling);
+    ranked.push_back({std::move(tiling), cost});
+  }
+  std::ranges::stable_sort(ranked, {}, &PricedTiling::cost);
+  // This test is slow, so it is made only until a tiling passes. Those that fail go last.
+  std::ranges::rotate(ranked, std::ranges::find_if(ranked, [&](const PricedTiling& each) {
+                        try_tiling(chain, number, each.tiling);
+                        return std::ranges::all_of(chain.passes, [&](const Pass& pass) {
+                          return pass.in_recipe != number || can_coalesce(pass);
+                        });
+                      }));
+  return ranked;
 }
+
+/// A split's passes with no join, and the tilings that each may have.
+struct Choices {
+  /// Without a join, the passes' addressing does not depend on their tilings.
+  Choices(const GpuProblem& problem, const Split& split, const DeviceLimits& device) {
+    Recipe lengths;
+    for (const std::int64_t length : split) {
+      lengths.passes.push_back({.radices = {static_cast<int>(length)}});
+    }
+    chain = main_chain(problem, lengths, device);
+    for (int number = 0; number < lengths.count(); ++number) {
+      tilings.push_back(rank_tilings(chain, number, device));
+    }
+  }
+
+  Chain chain;
+  std::vector<std::vector<PricedTiling>> tilings;
+};
 
 /// The cost is infinite if the recipe asks for a join that would not happen.
 Candidate price(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device) {
@@ -46,60 +85,122 @@ Candidate price(const GpuProblem& problem, const Recipe& recipe, const DeviceLim
           chain.trips()};
 }
 
-/// The cheapest recipe with these passes and no join. Empty if some pass is too large for the
-/// device.
-std::optional<Candidate> best_apart(const GpuProblem& problem, const Split& split,
-                                    const DeviceLimits& device) {
+/// The cheapest recipe with no join. Empty if some pass is too large for the device.
+std::optional<Candidate> best_apart(Choices& choices, const DeviceLimits& device) {
   Recipe recipe;
-  for (const int stages : split) recipe.passes.push_back({.stages = stages});
-  // Without a join, the passes' addressing does not depend on their tilings.
-  Chain chain = main_chain(problem, recipe, device);
-  for (int number = 0; number < recipe.count(); ++number) {
-    const std::vector<Tiling> tilings = list_tilings(recipe, number, problem, device);
-    if (tilings.empty()) return std::nullopt;
-    const auto try_tiling = [&](const Tiling& tiling) {
-      double cost = 0;
-      for (Pass& pass : chain.passes) {  // a convolution may run it twice
-        if (pass.in_recipe != number) continue;
-        pass.tiling = tiling;
-        cost += cost_of(pass);
-      }
-      return cost;
-    };
-    std::vector<double> costs(tilings.size());
-    std::ranges::transform(tilings, costs.begin(), try_tiling);
-    Tiling& best = recipe.passes[number] = tilings[std::ranges::min_element(costs) - costs.begin()];
+  for (const std::vector<PricedTiling>& ranked : choices.tilings) {
+    if (ranked.empty()) return std::nullopt;
+    const int number = recipe.count();
+    Tiling& best = recipe.passes.emplace_back(ranked.front().tiling);
     // A block that has a multiprocessor to itself leaves memory idle unless it prefetches.
-    best.prefetches = best.resident_blocks == 1 && chain.passes[number].addressing.load.count == 0;
-    try_tiling(best);
+    best.prefetches =
+        best.resident_blocks == 1 && choices.chain.passes[number].addressing.load.count == 0;
+    try_tiling(choices.chain, number, best);
   }
-  return Candidate{recipe, cost_of(chain, device), chain.trips()};
+  return Candidate{recipe, cost_of(choices.chain, device), choices.chain.trips()};
 }
 
-/// The recipe with two passes joined, in every way that works.
-std::vector<Candidate> list_joins(const GpuProblem& problem, Recipe recipe,
-                                  const DeviceLimits& device) {
+/// The best few tilings of a pass with no cluster, if its blocks must have this many threads.
+std::vector<Tiling> best_with_threads(Choices& choices, int number, int threads,
+                                      const DeviceLimits& device) {
+  constexpr std::size_t few = 4;
+  std::vector<Tiling> best;
+  for (const PricedTiling& each : choices.tilings[number]) {
+    const Tiling& own = each.tiling;
+    if (own.cluster > 1 || own.threads > threads || 4 * own.threads < 3 * threads) continue;
+    Tiling tiling = own;
+    tiling.threads = threads;
+    tiling.resident_blocks = safe_blocks(tiling, choices.chain.passes[number].role, device);
+    if (tiling.resident_blocks > 0 && std::ranges::count(best, tiling) == 0) best.push_back(tiling);
+    if (best.size() == few) break;
+  }
+  return best;
+}
+
+/// The most promising tilings for pass number `first` and the next, if they are to share a kernel.
+std::vector<std::array<Tiling, 2>> list_pairs(Choices& choices, int first, std::size_t most,
+                                              const DeviceLimits& device) {
+  std::set<int> thread_counts;
+  for (const int number : {first, first + 1}) {
+    for (const PricedTiling& each : choices.tilings[number] | std::views::take(40)) {
+      if (each.tiling.cluster == 1) thread_counts.insert(each.tiling.threads);
+    }
+  }
+
+  std::multimap<double, std::array<Tiling, 2>> pairs;
+  for (const int threads : thread_counts) {
+    const std::vector<Tiling> seconds = best_with_threads(choices, first + 1, threads, device);
+    for (const Tiling& one : best_with_threads(choices, first, threads, device)) {
+      for (const Tiling& other : seconds) {
+        // The pass with the larger tiles has fewer of them, and so leaves some blocks idle.
+        const double ratio =
+            static_cast<double>(one.tile_points()) / static_cast<double>(other.tile_points());
+        const double imbalance = std::abs(std::log2(ratio));
+        if (imbalance >= 1) continue;
+        std::array pair = {one, other};
+        pair[0].resident_blocks = pair[1].resident_blocks =
+            std::min(one.resident_blocks, other.resident_blocks);
+        pairs.emplace(try_tiling(choices.chain, first, pair[0]) +
+                          try_tiling(choices.chain, first + 1, pair[1]) + (0.2 * imbalance),
+                      pair);
+      }
+    }
+  }
+  std::vector<std::array<Tiling, 2>> best;
+  for (const auto& [cost, pair] : pairs) {
+    if (best.size() < most) best.push_back(pair);
+  }
+  return best;
+}
+
+/// The recipe with two passes joined, in at most `most` ways for each width.
+std::vector<Candidate> list_joins(const GpuProblem& problem, Recipe recipe, Choices& choices,
+                                  std::size_t most, const DeviceLimits& device) {
   std::vector<Candidate> candidates;
   if (recipe.count() < 2) return candidates;
   recipe.joined = true;
   const int first = problem.first_joined(recipe.count());
   // Columns are taken one or two cache lines at a time.
-  const bool columns = has_columns(split_into_digits(problem, pass_stages(recipe)), first);
-  const int narrowest = columns ? ceil_log2(cache_line_bytes / problem.point_bytes) : 0;
-  const std::vector<Tiling> seconds = list_tilings(recipe, first + 1, problem, device);
-  for (const Tiling& one : list_tilings(recipe, first, problem, device)) {
-    for (const Tiling& other : seconds) {
-      if (!can_share_launch(one, other)) continue;
-      recipe.passes[first] = one;
-      recipe.passes[first + 1] = other;
-      if (why_invalid(recipe, problem) != nullptr) continue;
-      for (int wider = 0; wider <= int{columns}; ++wider) {
-        recipe.width_bits = narrowest + wider;
-        const Candidate candidate = price(problem, recipe, device);
-        if (std::isfinite(candidate.cost)) candidates.push_back(candidate);
-      }
+  const int line = cache_line_bytes / problem.point_bytes;
+  const bool columns = has_columns(split_into_digits(problem, pass_lengths(recipe)), first);
+  const std::vector<int> widths = columns ? std::vector{line, 2 * line} : std::vector{1};
+  for (const std::array<Tiling, 2>& pair : list_pairs(choices, first, most, device)) {
+    std::ranges::copy(pair, recipe.passes.begin() + first);
+    if (why_invalid(recipe, problem) != nullptr) continue;
+    for (const int width : widths) {
+      recipe.width = width;
+      const Candidate candidate = price(problem, recipe, device);
+      if (std::isfinite(candidate.cost)) candidates.push_back(candidate);
     }
   }
+  return candidates;
+}
+
+/// For the splits whose first pass has at most 2^most points.
+std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLimits& device,
+                                       const PlanOptions& options, double within, int most) {
+  const int most_high = std::min(options.max_high_stages, most);
+  std::vector<Candidate> candidates;
+  double cheapest = std::numeric_limits<double>::infinity();
+  std::vector<Split> splits = list_splits(problem, most, most_high);
+  std::ranges::stable_sort(splits, {}, &Split::size);
+  for (const Split& split : splits) {
+    if (least_cost(problem, static_cast<int>(split.size())) > within * cheapest) break;
+    if (std::ranges::max(split) > two_to(most_tile_bits)) continue;
+
+    Choices choices(problem, split, device);
+    const std::optional<Candidate> apart = best_apart(choices, device);
+    if (!apart || !obeys(apart->recipe, options)) continue;
+    candidates.push_back(*apart);
+    cheapest = std::min(cheapest, apart->cost);
+    // A caller who caps the high stages at 1 asks for the textbook scheme, a launch for each.
+    if (most_high == 1 || least_joined_cost(problem, apart->cost) > within * cheapest) continue;
+    const std::vector<Candidate> joins = list_joins(problem, apart->recipe, choices, 8, device);
+    if (joins.empty()) continue;
+    candidates.push_back(std::ranges::min(joins, {}, &Candidate::cost));
+    cheapest = std::min(cheapest, candidates.back().cost);
+  }
+  std::ranges::stable_sort(candidates, {}, &Candidate::cost);
   return candidates;
 }
 
@@ -118,7 +219,7 @@ std::vector<Tiling> with_unmodelled_options(const Tiling& tiling, const Role& ro
     add(&Tiling::resident_blocks, tiling.resident_blocks <= 4 ? tiling.resident_blocks + 1 : most);
   }
   if (tiling.resident_blocks <= 2) add(&Tiling::prefetches, true);
-  add(&Tiling::whole_cache_lines, true);
+  if (!tiling.whole_cache_lines) add(&Tiling::whole_cache_lines, true);
   return tilings;
 }
 
@@ -131,46 +232,40 @@ std::pair<int, bool> locate(const Recipe& recipe, const Outline& outline, int ch
 }  // namespace
 
 std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLimits& device,
-                                       const PlanOptions& options) {
-  // The most stages that a pass can have, even if it has every duty at once.
-  Role busiest = problem.role(0, 1);
-  busiest.mirror_lines = busiest.fix_up != FixUp::none;
-  int most = std::clamp(problem.stages, 1, options.max_pass_stages);
-  while (list_tilings(most, busiest, device).empty()) --most;
-  const int most_high = std::min(options.max_high_stages, most);
-
-  const GpuProblem large = as_large_batch(problem, device);
-  std::vector<Candidate> candidates;
-  double cheapest = std::numeric_limits<double>::infinity();
-  for (const Split& split : list_splits(large, most, most_high)) {
-    // Each pass costs at least 1. Skip a split that would lose even if its joined passes were free.
-    const int passes = large.passes_run(static_cast<int>(split.size()));
-    if (passes > cheapest + large.passes_run(2)) continue;
-    const std::optional<Candidate> apart = best_apart(large, split, device);
-    if (!apart || !obeys(apart->recipe, options)) continue;
-    candidates.push_back(*apart);
-    cheapest = std::min(cheapest, apart->cost);
-    // A caller who caps the high stages at 1 asks for the textbook scheme, a launch for each.
-    if (most_high == 1) continue;
-    const std::vector<Candidate> joins = list_joins(large, apart->recipe, device);
-    if (!joins.empty()) candidates.push_back(std::ranges::min(joins, {}, &Candidate::cost));
+                                       const PlanOptions& options, double within) {
+  // The longest line that a pass can have, even if it has every duty at once.
+  Pass busiest;
+  busiest.role = problem.role(0, 1);
+  busiest.role.mirror_lines = busiest.role.fix_up != FixUp::none;
+  int most =
+      std::clamp(ceil_log2(problem.points()), 1, std::min(options.max_pass_stages, most_tile_bits));
+  for (;; --most) {
+    busiest.addressing.segments = {{.size = two_to(most)}};
+    if (!list_tilings(busiest, device).empty()) break;
   }
-  std::ranges::stable_sort(candidates, {}, &Candidate::cost);
-  return candidates;
+
+  // That is for a power of two. With large primes, passes may have to be shorter.
+  const GpuProblem large = as_large_batch(problem, device);
+  for (; most > 0; --most) {
+    std::vector<Candidate> candidates = list_candidates(large, device, options, within, most);
+    if (!candidates.empty()) return candidates;
+  }
+  fail("this GPU has too little shared memory for ", describe(*problem.transform));
 }
 
 std::vector<Candidate> list_variations(const GpuProblem& problem, const DeviceLimits& device,
                                        const Recipe& recipe, int choice) {
   const GpuProblem large = as_large_batch(problem, device);
   const auto [pass, is_join] = locate(recipe, large, choice);
+  Choices choices(large, pass_lengths(recipe), device);
   std::vector<Candidate> variations;
   if (is_join) {
-    variations = list_joins(large, recipe, device);
+    variations = list_joins(large, recipe, choices, 32, device);
   } else {
     Recipe varied = recipe;
     const Role role = large.role(pass, recipe.count());
-    for (const Tiling& safe : list_tilings(recipe, pass, large, device)) {
-      for (const Tiling& tiling : with_unmodelled_options(safe, role, device)) {
+    for (const PricedTiling& safe : choices.tilings[pass] | std::views::take(64)) {
+      for (const Tiling& tiling : with_unmodelled_options(safe.tiling, role, device)) {
         varied.passes[pass] = tiling;
         variations.push_back(price(large, varied, device));
       }
@@ -183,7 +278,7 @@ std::vector<Candidate> list_variations(const GpuProblem& problem, const DeviceLi
 void adopt(Recipe& recipe, const Recipe& variation, const Outline& outline, int choice) {
   const auto [pass, is_join] = locate(recipe, outline, choice);
   std::copy_n(variation.passes.begin() + pass, is_join ? 2 : 1, recipe.passes.begin() + pass);
-  if (is_join) recipe.width_bits = variation.width_bits;
+  if (is_join) recipe.width = variation.width;
 }
 
 }  // namespace stagefft::plans

@@ -16,10 +16,10 @@ struct Candidate {
   int trips = 0;
 };
 
-/// For each split of the stages into passes that is not hopeless, its best recipe with no join and
-/// its best with one. Cheapest first.
+/// For each split of the stages into passes that might cost at most `within` times the least, its
+/// best recipe with no join and its best with one. Cheapest first.
 std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLimits& device,
-                                       const PlanOptions& options);
+                                       const PlanOptions& options, double within = 2);
 
 /// A recipe's tilings are tuned one *choice* at a time. Two joined passes are one choice, since
 /// they share a kernel, and any other pass is one.

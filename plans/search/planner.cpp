@@ -38,7 +38,7 @@ Recipe choose_recipe(const GpuProblem& problem, const DeviceLimits& device,
                      const PlanOptions& options) {
   const std::optional<Recipe> known = table_recipe(problem, device, options);
   return shrink_for_small_batch(
-      known ? *known : list_candidates(problem, device, options).front().recipe, problem, device,
+      known ? *known : list_candidates(problem, device, options, 1).front().recipe, problem, device,
       options);
 }
 

@@ -12,16 +12,19 @@ Recipe without_largest_cluster(Recipe recipe, const Outline& outline, const Devi
   constexpr int slow_bytes = 512 << 10;
   const Tiling& whole = recipe.passes.front();
   const Role role = outline.role(0, 1);
-  if (recipe.count() > 1 || step_count(whole, role) != 4 ||
-      role.point_bytes << whole.stages < slow_bytes) {
+  // An odd prime in the cluster changes the order of the first step's stages.
+  if (recipe.count() > 1 || whole.steps() != 4 || role.point_bytes * whole.length() < slow_bytes ||
+      !is_power_of_two(whole.cluster)) {
     return recipe;
   }
-  const std::vector<int> steps = step_stages(whole, role);
+
   Recipe two;
   for (const int first : {0, 2}) {
-    Tiling tiling{.stages = steps[first] + steps[first + 1],
-                  .line_bits = ceil_log2(cache_line_bytes / role.point_bytes),
-                  .register_bits = steps[first]};
+    Tiling tiling{.radices = {whole.radices[first], whole.radices[first + 1]},
+                  .line_bits = ceil_log2(cache_line_bytes / role.point_bytes)};
+    tiling.threads = threads_for(tiling, role, std::ranges::max(tiling.radices));
+    if (why_invalid(tiling, role) != nullptr || safe_blocks(tiling, role, device) == 0)
+      return recipe;
     tiling.resident_blocks = safe_blocks(tiling, role, device);
     two.passes.push_back(tiling);
   }
@@ -47,7 +50,7 @@ Recipe shrink_for_small_batch(Recipe recipe, const GpuProblem& problem, const De
       arrangement_of(transform.axes, transform.batch, transform.precision) == Arrangement::rows;
   const int fewest_line_bits = whole_rows ? 0 : sector_bits(problem.point_bytes);
   const auto too_large = [&](const Tiling& tiling) {
-    const int block_bytes = problem.point_bytes << (tiling.tile_bits() - tiling.cluster_bits);
+    const std::int64_t block_bytes = problem.point_bytes * tiling.block_points();
     return block_bytes > small_block_bytes && 2 * (bytes / block_bytes) <= device.multiprocessors;
   };
   for (int pass = 0; Tiling& tiling : recipe.passes) {

@@ -6,11 +6,11 @@
 
 namespace stagefft::plans {
 
-/// A division of a transform's stages into passes: the stages of each.
-using Split = std::vector<int>;
+/// A division of a transform into passes: the length of each one's lines.
+using Split = std::vector<std::int64_t>;
 
 /// One pass with all of the stages, and then ways to have a few passes. The first of those has at
-/// most `most_low` stages, and the others at most `most_high`.
+/// most 2^most_low points, and the others at most 2^most_high, unless one prime is larger.
 std::vector<Split> list_splits(const GpuProblem& problem, int most_low, int most_high);
 
 }  // namespace stagefft::plans

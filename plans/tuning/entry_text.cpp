@@ -61,21 +61,60 @@ class Scanner {
   std::string_view rest_;
 };
 
-Tiling parse_tiling(Scanner& scanner) {
+/// Version 1 gave a pass as its radix-2 stages, and the points of a thread, 2^register_bits. The
+/// steps were as few as would hold the stages. The first took as many as it could, and so did a
+/// last one that pairs mirror points. Those between shared the rest evenly.
+void set_binary_steps(Tiling& tiling, const Role& role, int stages, int register_bits) {
+  const int pairs = int{role.mirrors_share_threads()};
+  if (register_bits <= pairs) throw std::invalid_argument("a thread has too few points");
+  const bool on_load = role.fix_up == FixUp::on_load;
+  auto steps = stages == 0 ? 0 : ceil_divide(stages + pairs, register_bits);
+  const int last = pairs > 0 && !on_load && steps > 1 ? register_bits - 1 : 0;
+  steps -= int{last > 0};
+  for (int left = stages - last; steps > 0; --steps) {
+    const auto taken = tiling.radices.empty()
+                           ? std::min(left, register_bits - (on_load ? pairs : 0))
+                           : static_cast<int>(ceil_divide(left, steps));
+    tiling.radices.push_back(1 << taken);
+    left -= taken;
+  }
+  if (last > 0) tiling.radices.push_back(1 << last);
+  tiling.threads = threads_for(tiling, role, 1 << register_bits);
+}
+
+Tiling parse_tiling(Scanner& scanner, const Role& role) {
   const auto count = [&](const char* name, int least, int most) {
     scanner.expect(name);
     scanner.expect("=");
     return static_cast<int>(scanner.number(least, most));
   };
-  Tiling tiling{.stages = count("stages", 0, max_stages)};
+  Tiling tiling;
+  std::optional<int> stages;
+  if (scanner.accept("radices")) {
+    scanner.expect("=");
+    do {
+      tiling.radices.push_back(static_cast<int>(scanner.number(1, 64)));
+    } while (std::ssize(tiling.radices) <= max_steps_with_stages && scanner.accept("x"));
+    std::erase(tiling.radices, 1);
+  } else if (scanner.accept("stages")) {
+    stages = count("", 0, max_stages);
+  } else {
+    scanner.missing(R"("radices" or "stages")");
+  }
   scanner.expect("lines");
   tiling.line_bits = scanner.bits();
-  scanner.expect("points");
-  tiling.register_bits = scanner.bits();
+  int register_bits = 0;
+  if (stages) {
+    scanner.expect("points");
+    register_bits = scanner.bits();
+  } else {
+    tiling.threads = count("threads", 1, max_block_threads);
+  }
   tiling.resident_blocks = count("blocks", 1, 32);
-  if (scanner.accept("cluster")) tiling.cluster_bits = scanner.bits();
+  if (scanner.accept("cluster")) tiling.cluster = count("", 1, max_cluster_blocks);
   tiling.whole_cache_lines = scanner.accept("whole");
   tiling.prefetches = scanner.accept("prefetch");
+  if (stages) set_binary_steps(tiling, role, *stages, register_bits);
   return tiling;
 }
 
@@ -143,15 +182,15 @@ std::string to_text(const TuningKey& key) {
 std::string to_text(const Recipe& recipe) {
   std::string words;
   for (const Tiling& tiling : recipe.passes) {
-    words += text(words.empty() ? "" : ", ", "stages=", tiling.stages,
-                  " lines=", two_to(tiling.line_bits), " points=", two_to(tiling.register_bits),
+    words += text(words.empty() ? "" : ", ", "radices=", tiling.radices_text(),
+                  " lines=", two_to(tiling.line_bits), " threads=", tiling.threads,
                   " blocks=", tiling.resident_blocks);
-    if (tiling.cluster_bits > 0) words += text(" cluster=", two_to(tiling.cluster_bits));
+    if (tiling.cluster > 1) words += text(" cluster=", tiling.cluster);
     if (tiling.whole_cache_lines) words += " whole";
     if (tiling.prefetches) words += " prefetch";
   }
   if (recipe.joined) words += ", joined";
-  if (recipe.joined && recipe.width_bits > 0) words += text(" width=", two_to(recipe.width_bits));
+  if (recipe.joined && recipe.width > 1) words += text(" width=", recipe.width);
   return words;
 }
 
@@ -191,12 +230,22 @@ TuningKey parse_key(std::string_view words) {
 
 Recipe parse_recipe(std::string_view words, const Outline& outline) {
   Scanner scanner(words);
-  Recipe recipe{.passes = {parse_tiling(scanner)}};
-  while (!recipe.joined && scanner.accept(",")) {
-    recipe.joined = scanner.accept("joined");
-    if (!recipe.joined) recipe.passes.push_back(parse_tiling(scanner));
+  // A pass's role depends on how many there are, and each has one "lines".
+  int count = 0;
+  for (auto at = words.find("lines"); at != std::string_view::npos;
+       at = words.find("lines", at + 1))
+    ++count;
+
+  Recipe recipe;
+  do {
+    recipe.joined = recipe.count() > 0 && scanner.accept("joined");
+    if (recipe.joined) break;
+    recipe.passes.push_back(parse_tiling(scanner, outline.role(recipe.count(), count)));
+  } while (scanner.accept(","));
+  if (recipe.joined && scanner.accept("width")) {
+    scanner.expect("=");
+    recipe.width = static_cast<int>(scanner.number(1, two_to(20)));
   }
-  if (recipe.joined && scanner.accept("width")) recipe.width_bits = scanner.bits();
   if (!scanner.done()) scanner.missing("the end of the line");
   if (const char* rule = why_invalid(recipe, outline)) {
     throw std::invalid_argument(text("the passes break a rule: ", rule));

@@ -11,7 +11,7 @@ namespace stagefft::plans {
 
 /// Such as "fp32 4096/1/1 1000/4096/4096" or "fp64 r2c 64/64/33 x 64/1/1".
 std::string to_text(const TuningKey& key);
-/// Such as "stages=8 lines=16 points=16 blocks=4, stages=8 lines=16 points=16 blocks=4, joined".
+/// Such as "radices=20x20 lines=8 threads=160 blocks=4".
 std::string to_text(const Recipe& recipe);
 
 // These take lower case and any spacing. They throw std::invalid_argument with the cause.

@@ -55,14 +55,11 @@ DEVICE_TEST(Refuses, BadSizes, every_kind(everywhere(both({0})))) {
   expect_refusals<Real>(
       device(), kind(),
       {{{.shape = {}}, {"shape is empty"}},
-       {{.shape = {4, 0}}, {"shape[1] is 0", "power of two"}},
-       {{.shape = {4, -1}}, {"shape[1] is -1", "power of two"}},
-       {{.shape = {4, 1000}}, {"shape[1] is 1000", "power of two", "512", "1024"}},
-       {{.shape = {3, 8}, .axes = {0}}, {"shape[0] is 3", "power of two"}},
-       {{.shape = {6, 8}, .axes = {0, 1}}, {"shape[0] is 6", "power of two"}},
-       {{.shape = {0, 8}, .axes = {0, 1}}, {"shape[0] is 0", "power of two"}},
+       {{.shape = {4, 0}}, {"shape[1] is 0", "from 1 to 2^30"}},
+       {{.shape = {4, -1}}, {"shape[1] is -1", "from 1 to 2^30"}},
+       {{.shape = {0, 8}, .axes = {0, 1}}, {"shape[0] is 0", "from 1 to 2^30"}},
        {{.shape = {giga, giga}, .axes = {0, 1}}, {"overflows"}},
-       {{.shape = {0, 1000}}, {"shape[1] is 1000"}},
+       {{.shape = {0, giga + 1}}, {"shape[1] is 1073741825"}},
        {{.shape = {2 * giga}}, {"shape[0] is 2147483648", "2^30"}},
        {{.shape = {Limits::min()}}, {"shape[0] is -9223372036854775808"}},
        {{.shape = {-2, 8}}, {"shape[0] is -2", "negative"}},
@@ -74,7 +71,8 @@ DEVICE_TEST(Refuses, BadAxes, every_kind(everywhere(once()))) {
   expect_refusals<Real>(
       device(), kind(),
       {{{.shape = {4, 8}, .axes = {2}}, {"axes holds 2", "0 to 1"}},
-       {{.shape = {4, 8}, .axes = {-1}}, {"axes holds -1", "0 to 1"}},
+       {{.shape = {4, 8}, .axes = {-3}}, {"axes holds -3", "-2 to -1"}},
+       {{.shape = {4, 8}, .axes = {1, -1}}, {"{1, -1}", "axis 1 only once"}},
        {{.shape = {4, 8}, .axes = {0, 2}}, {"axes holds 2", "0 to 1"}},
        {{.shape = {4, 8}, .axes = {1, 1}}, {"{1, 1}", "only once"}},
        {{.shape = {4, 8}, .axes = {0, 1, 0}}, {"{0, 1, 0}", "axis 0 only once"}}});

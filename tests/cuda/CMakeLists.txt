@@ -1,6 +1,6 @@
 target_sources(stagefft_tests PRIVATE
   capture_test.cpp context_test.cpp kernel_cache_test.cpp loading_test.cpp memory_test.cpp
-  pool_test.cpp stream_test.cpp types_test.cpp)
+  pool_test.cpp release_test.cpp stream_test.cpp types_test.cpp)
 
 # CUDA 13 moved Thrust and libcu++ into a directory of their own.
 find_path(STAGEFFT_CCCL_INCLUDE_DIR thrust/complex.h

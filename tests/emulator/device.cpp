@@ -96,11 +96,11 @@ class Runtime final : public gpu::Runtime {
     return loaded;
   }
 
-  [[nodiscard]] const void* load_table(const gpu::RootTable& table) const override {
+  [[nodiscard]] std::shared_ptr<const void> load_table(const gpu::RootTable& table) const override {
     const std::scoped_lock lock(process().mutex);
     std::vector<std::byte>& contents = process().tables[table];
     if (contents.empty()) contents = table.contents();
-    return contents.data();
+    return {contents.data(), [](const void* /*kept for good*/) {}};
   }
 
   [[nodiscard]] std::shared_ptr<const gpu::Pool> pool() const override {

@@ -25,7 +25,6 @@ plans::Transform transform_of(const plans::TuningKey& key) {
       .direction = key.kind == Kind::complex_to_real ? Direction::inverse : Direction::forward,
       .axes = key.axes,
       .batch = key.batch,
-      .fused = key.types.has_value(),
       .summed = key.summed,
       .affine_index_count = int{key.convolves}};
   if (key.convolves) transform.filter.emplace();

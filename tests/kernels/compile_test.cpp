@@ -138,6 +138,15 @@ TEST(FusedKernels, ForTheBenchmarksWorkloadsDoNotSpill) {
   }
 }
 
+// The emulator's compiler would not show it if NVRTC got the butterflies' constants wrong.
+TEST(ConstantRoots, ReachTheCompiledKernel) {
+  const plans::Schedule schedule = default_schedule({.shape = {1000, 5}}, Precision::fp32, h100);
+  const std::string ptx = cuda::Compiler(cuda::find_nvrtc(CUDART_VERSION), {90, true})
+                              .compile(gpu::kernels_for(schedule).at(0))
+                              .code;
+  EXPECT_THAT(ptx, testing::HasSubstr("0f3E9E377A"));  // cos(2π/5)
+}
+
 TEST(FaultyFunctions, GetTheCompilersMessageWithTheirOwnLine) {
   const auto is_refused = [](const char* source, const std::vector<std::string>& phrases) {
     const plans::Transform transform = plans::validate(

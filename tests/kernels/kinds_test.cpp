@@ -19,7 +19,7 @@ void check_kind(const Device& device, const Problem& problem, const char* recipe
   const plans::GpuProblem on_gpu = gpu_problem(problem, precision_of<Real>, kind);
   const plans::Recipe parsed = plans::parse_recipe(recipe, on_gpu);
   for (const plans::Tiling& tiling : parsed.passes) {
-    if (1 << tiling.cluster_bits > limits.blocks_per_cluster) GTEST_SKIP() << "no clusters";
+    if (tiling.cluster > limits.blocks_per_cluster) GTEST_SKIP() << "no clusters";
   }
   check_schedule<Real>(device, problem, plans::make_schedule(on_gpu, parsed, limits));
 }
@@ -119,6 +119,58 @@ DEVICE_TEST(KernelKind, JoinedMirrorLines, fewer_gpus()) {
   check_real_kinds<Real>(
       device(), {.shape = {12, 1 << 14}},
       {"stages=7 lines=16 points=16 blocks=2", "stages=6 lines=32 points=16 blocks=2"}, ", joined");
+}
+
+// Other lengths. Most steps here take several rounds, or leave some threads idle.
+
+DEVICE_TEST(KernelKind, MixedRows, gpus()) {
+  check_kind<Real>(device(), {.shape = {11, 1430}},
+                   "radices=13x10x11 lines=2 threads=160 blocks=2 prefetch");
+}
+
+DEVICE_TEST(KernelKind, ShortMixedRows, gpus()) {
+  check_kind<Real>(device(), {.shape = {333, 15}}, "radices=15 lines=64 threads=96 blocks=2");
+}
+
+DEVICE_TEST(KernelKind, MixedCluster, gpus()) {
+  check_kind<Real>(device(), {.shape = {3, 2520}},
+                   "radices=12x14x15 lines=1 threads=96 blocks=2 cluster=3");
+  check_kind<Real>(device(), {.shape = {720, 21}, .axes = {0}},
+                   "radices=24x30 lines=16 threads=96 blocks=2 cluster=6");
+}
+
+DEVICE_TEST(KernelKind, JoinedWithPartialTiles, gpus()) {
+  check_kind<Real>(device(), {.shape = {12, 63 * 110}},
+                   "radices=9x7 lines=16 threads=96 blocks=2, radices=11x10 lines=8 threads=96 "
+                   "blocks=2, joined");
+}
+
+DEVICE_TEST(KernelKind, MixedImages, gpus()) {
+  check_kind<Real>(device(), {.shape = {7, 30, 42}, .axes = {1, 2}},
+                   "radices=15x14x6 lines=2 threads=192 blocks=2");
+}
+
+DEVICE_TEST(KernelKind, MixedRealRows, fewer_gpus()) {
+  check_real_kinds<Real>(device(), {.shape = {11, 1050}},
+                         {"radices=15x7x5 lines=4 threads=96 blocks=2"});
+}
+
+DEVICE_TEST(KernelKind, MixedRealImages, fewer_gpus()) {
+  check_real_kinds<Real>(device(), {.shape = {7, 15, 30}, .axes = {1, 2}},
+                         {"radices=15x15 lines=8 threads=64 blocks=2"});
+}
+
+// Both passes have odd lengths, so neither has a line or an index in the very middle.
+DEVICE_TEST(KernelKind, OddMirrorLines, fewer_gpus()) {
+  check_real_kinds<Real>(
+      device(), {.shape = {12, 2 * 75 * 63}},
+      {"radices=15x5 lines=16 threads=96 blocks=2", "radices=7x9 lines=16 threads=96 blocks=2"},
+      ", joined");
+}
+
+// The library's own plans: a convolution with chirps, and half a spectrum from a complex transform.
+DEVICE_TEST(KernelKind, Bluestein, every_kind(fewer_gpus())) {
+  check<Real>({.shape = {9, 2 * 67}});
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ class StressTrial {
     plans::Schedule schedule =
         default_schedule(problem_, precision_of<Real>, runtime_of(device).limits(), {}, kind_);
     const auto cooperates = [](const plans::Launch& launch) {
-      return launch.join || launch.passes.at(0).tiling.cluster_bits > 0;
+      return launch.join || launch.passes.at(0).tiling.cluster > 1;
     };
     if (runtime_of(device).limits().architecture == 90) {
       EXPECT_TRUE(std::ranges::any_of(schedule.out_of_place.at(0).launches, cooperates))

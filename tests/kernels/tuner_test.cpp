@@ -44,8 +44,8 @@ TEST(Tuner, TimesNothingByDefault) {
 
 TEST(Tuner, FindsTheFastestTilingAndRemembersIt) {
   const Device device = emulator::device({.duration = [](const std::string& kernel) {
-    return kernel.starts_with("single<8,") && kernel.find("Step<5, 4,") != std::string::npos ? 1.0
-                                                                                             : 2.0;
+    return kernel.starts_with("single<8,") && kernel.find(">, 5, 4,") != std::string::npos ? 1.0
+                                                                                           : 2.0;
   }});
   const Problem problem{.shape = {1 << 14, 512}};
   const std::string expected = "tile 4 x 512, radix 32x16, 64 threads";
@@ -61,7 +61,7 @@ TEST(Tuner, FindsTheFastestTilingAndRemembersIt) {
 TEST(Tuner, TunesEachLaunchOfTheFastestGrouping) {
   // Here a pass is quick if its threads hold 8 points.
   const Device device = emulator::device({.duration = [](const std::string& kernel) {
-    return kernel.find("Bits<0, 1, 2>, ") != std::string::npos ? 1.0 : 1.1;
+    return kernel.find("TileDigits<0, 1, 2>, ") != std::string::npos ? 1.0 : 1.1;
   }});
   const PlanOptions options{.max_pass_stages = 7, .effort = Effort::measure};
   EXPECT_THAT(Plan<Complex>(device, {.shape = {256, 4096}}, options).describe(),
@@ -83,7 +83,7 @@ TEST(Tuner, RemembersEachKindApart) {
 TEST(Tuner, MeasuresAPipelineWithoutItsFunctions) {
   const Device device = emulator::device({.duration = [](const std::string& kernel) {
     EXPECT_THAT(kernel, Not(HasSubstr("Function<")));
-    return kernel.find("Bits<0, 1>, ") != std::string::npos ? 1.0 : 1.1;
+    return kernel.find("TileDigits<0, 1>, ") != std::string::npos ? 1.0 : 1.1;
   }});
   Tuning tuning;
   const PipelineCase pipeline{

@@ -58,6 +58,16 @@ DEVICE_TEST(Convolution, TakesEveryFeature,
   }
 }
 
+// The cap gives the first pass two axes, which the way back takes in the opposite order.
+DEVICE_TEST(Convolution, RunsBackThroughUnequalAxes, {.emulated = once(), .cuda = once()}) {
+  const step::Filter filter{{complex_of(fp32), {1, 3, 4, 5}}};
+  EXPECT_TRUE(matches_unfused(device(), {.in = complex_of(fp32),
+                                         .out = complex_of(fp32),
+                                         .problem = {.shape = {3, 27, 10, 21}, .axes = {1, 2, 3}},
+                                         .steps = {filter},
+                                         .options = {.max_pass_stages = 4}}));
+}
+
 // Folded into the filter, these scales would take it out of fp32's range.
 DEVICE_TEST(Convolution, TakesAnyScale,
             {.cpu = {.fp32 = {10}}, .emulated = {.fp32 = {10}}, .cuda = {.fp32 = {10, 16}}}) {

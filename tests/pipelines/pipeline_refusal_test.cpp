@@ -131,7 +131,6 @@ TEST(PipelineRefusal, ImpossibleLengths) {
   EXPECT_TRUE(is_refused({Fft{}, Crop{{1}, {INT64_MAX}}}, {"from index 9223372036854775807"}));
   EXPECT_TRUE(is_refused({Fft{}, Crop{{1}, {0, 0}}}, {"first {0, 0}", "needs 1"}));
   EXPECT_TRUE((is_refused<float, Complex32>({Fft{}, Crop{{34}}}, {"length of 34", "33 points"})));
-  EXPECT_TRUE(is_refused({Pad{{9000}}, Fft{}}, {"9000", "8192 or 16384"}, {.shape = {9000}}));
   EXPECT_TRUE(is_refused({Fft{}, Crop{{9}}}, {"out_strides {8, 1} do not nest"},
                          {.shape = {3, 64}, .out_strides = {8, 1}}));
 }

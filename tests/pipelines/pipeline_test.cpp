@@ -266,5 +266,19 @@ DEVICE_TEST(PipelineCombinations, AtRandom,
   }
 }
 
+DEVICE_TEST(PipelineCombinations, AtRandomLengths,
+            {.cpu = {.fp32 = range(100, 114), .fp64 = range(120, 123)},
+             .emulated = {.fp32 = range(100, 105), .fp64 = {120}},
+             .cuda = {.fp32 = range(100, 139), .fp64 = range(140, 147)}}) {
+  const int count = target() == Target::cpu ? 100 : 1;
+  PipelineLimits limits{.fp64 = std::same_as<Real, double>, .functions = target() != Target::cpu};
+  if (target() == Target::cuda) limits.problem = {18, 3, 3, 1 << 20};
+  limits.problem.any_lengths = true;
+  for (int seed = number() * count; seed < (number() + 1) * count; ++seed) {
+    EXPECT_TRUE(
+        matches_unfused(device(), random_pipeline(static_cast<std::uint64_t>(seed), limits)));
+  }
+}
+
 }  // namespace
 }  // namespace stagefft::test

@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "plans/problem/lowering.hpp"
 #include "plans/search/candidates.hpp"
 #include "plans/search/planner.hpp"
 #include "tests/support/schedules.hpp"
@@ -23,9 +24,11 @@ int scheduled_trips(const GpuProblem& problem, const Recipe& recipe, const Devic
 /// Dense, with 2^10 to 2^22 points in a transform, and any count of transforms side by side.
 Problem dense_layout(test::Dice& dice) {
   const int rank = dice.between(1, 3);
+  const bool any_lengths = dice.one_in(3);
   Problem problem{.shape = {1}};
   for (int axis = 1; axis <= rank; ++axis) {
-    problem.shape.push_back(std::int64_t{1} << dice.between(10 / rank, 22 / rank));
+    const std::int64_t most = std::int64_t{1} << dice.between(10 / rank, 22 / rank);
+    problem.shape.push_back(any_lengths ? test::random_length(dice, most) : most);
     problem.axes.push_back(axis);
   }
   problem.shape.push_back(dice.one_in(2) ? dice.between(1, 40) : 1 << dice.between(0, 8));
@@ -61,7 +64,8 @@ TEST(Chain, IsPricedAtTheTripsThatItsScheduleMakes) {
   int joins = 0;
   for (std::uint64_t seed = 0; layouts < 3000; ++seed) {
     const DeviceLimits& device = test::every_gpu.at(seed % test::every_gpu.size());
-    const GpuProblem problem = make_gpu_problem(random_transform(seed, device));
+    const GpuProblem problem =
+        make_gpu_problem(lower(random_transform(seed, device), largest_radix).front());
     if (problem.bytes() <= device.l2_bytes) continue;
     ++layouts;
     for (int others = 0; const Candidate& each : list_candidates(problem, device, {})) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <random>
 
+#include "plans/base/powers.hpp"
+#include "plans/problem/lowering.hpp"
 #include "plans/recipe/occupancy.hpp"
 #include "plans/search/candidates.hpp"
 #include "plans/tuning/hopper.hpp"
@@ -55,7 +57,9 @@ TEST(Planner, KeepsToCaps) {
       const GpuProblem problem =
           gpu_problem({.shape = {rows, std::int64_t{1} << stages}}, precision);
       for (const PlanOptions options : {PlanOptions{1, 30}, {3, 2}, {7, 30}, {30, 4}, {30, 1}}) {
-        const std::vector<int> passes = pass_stages(choose_recipe(problem, test::h100, options));
+        std::vector<int> passes;
+        for (const Tiling& tiling : choose_recipe(problem, test::h100, options).passes)
+          passes.push_back(tiling.stages());
         EXPECT_THAT(passes, testing::Each(testing::Le(options.max_pass_stages)));
         EXPECT_THAT(std::vector(passes.begin() + 1, passes.end()),
                     testing::Each(testing::Le(options.max_high_stages)));
@@ -68,14 +72,54 @@ TEST(Planner, GivesTheTextbookSchemeALaunchForEachHighStage) {
   const Schedule schedule = default_schedule({.shape = {128, 1 << 20}}, Precision::fp32, test::h100,
                                              {.max_high_stages = 1});
   const std::vector<Launch>& launches = schedule.out_of_place.at(0).launches;
-  const int low = launches.at(0).passes.at(0).tiling.stages;
+  const int low = launches.at(0).passes.at(0).tiling.stages();
   EXPECT_GE(low, 10);
   ASSERT_EQ(std::ssize(launches), 1 + 20 - low);
   for (const Launch& launch : std::span(launches).subspan(1)) {
     const ScheduledPass& pass = launch.passes.at(0);
-    EXPECT_EQ(pass.tiling.stages, 1);
+    EXPECT_EQ(pass.tiling.stages(), 1);
     EXPECT_EQ(pass.addressing.segments.at(0).in_stride % 256, 0);
     EXPECT_EQ(pass.layout.shared_bytes, 0);
+  }
+}
+
+// Large primes need the most registers, and the smallest device has the least room for them.
+TEST(Planner, PlansAnyLengthForEveryDevice) {
+  test::Dice dice(15);
+  for (int round = 0; round < 1500; ++round) {
+    Problem problem{.shape = {dice.between(1, 3000)}};
+    for (int bits = dice.between(1, 30), rank = dice.between(1, 3); rank > 0; --rank) {
+      // Any length, or a power of one prime times 1 or 2.
+      std::int64_t length = test::random_length(
+          dice, std::int64_t{1} << std::max(bits / 3, dice.between(0, bits) / rank));
+      if (dice.one_in(3)) {
+        const int prime = largest_prime_factor(dice.between(2, 64));
+        const std::int64_t most = std::exchange(length, dice.between(1, 2));
+        while (length * prime <= most) length *= prime;
+      }
+      problem.axes.push_back(static_cast<int>(problem.shape.size()));
+      problem.shape.push_back(length);
+    }
+    if (dice.one_in(4)) problem.shape.push_back(dice.between(2, 100));
+    if (std::reduce(problem.shape.begin(), problem.shape.end(), 1.0, std::multiplies{}) > 0x1p40)
+      continue;
+
+    const Kind kind = test::all_kinds.at(dice.between(0, 2));
+    const detail::Signature types =
+        signature_of(dice.one_in(2) ? Precision::fp32 : Precision::fp64, kind);
+    std::vector<Operation> operations = {Fft{}};
+    if (dice.one_in(4)) operations.emplace_back(Sum{0});
+    const Transform whole = validate(test::directed(problem, kind), types, operations);
+    const DeviceLimits& device = test::every_gpu.at(round % test::every_gpu.size());
+    SCOPED_TRACE(describe(whole));
+    for (const Transform& part : lower(whole, largest_radix)) {
+      const GpuProblem on_gpu = make_gpu_problem(part);
+      const Recipe recipe = choose_recipe(on_gpu, device, {});
+      ASSERT_STREQ(why_invalid(recipe, on_gpu), nullptr) << to_text(recipe);
+      ASSERT_TRUE(fits(recipe, on_gpu, device)) << to_text(recipe);
+      ASSERT_EQ(parse_recipe(to_text(recipe), parse_key(to_text(TuningKey::of(part))).outline()),
+                recipe);
+    }
   }
 }
 
@@ -94,8 +138,7 @@ TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
                         precision, kind);
         const Recipe recipe = choose_recipe(problem, device, {});
         for (int pass = 0; pass < recipe.count(); ++pass) {
-          std::ranges::copy(step_stages(recipe.passes[pass], problem.role(pass, recipe.count())),
-                            std::back_inserter(all));
+          std::ranges::copy(recipe.passes[pass].radices, std::back_inserter(all));
         }
         return all;
       };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plans/base/powers.hpp"
 #include "tests/support/schedules.hpp"
 
 namespace stagefft::plans {
@@ -52,8 +53,11 @@ TEST(Schedule, LeadsByAtLeastAGroupAndLessThanTheRing) {
       const Launch& launch = loop->launches[std::max(first, 0)];
       if (!launch.join) continue;
       const Join& join = *launch.join;
-      EXPECT_EQ(join.groups * join.tiles.at(0), launch.passes[0].tiles());
-      EXPECT_EQ(join.groups * join.tiles.at(1), launch.passes[1].tiles());
+      for (const int pass : {0, 1}) {
+        const ScheduledPass& joined = launch.passes[pass];
+        EXPECT_EQ(join.groups * joined.group_lines(), volume(joined.addressing.lines));
+        EXPECT_EQ(join.tiles.at(pass), ceil_divide(joined.group_lines(), joined.lines_per_tile()));
+      }
       EXPECT_GE(join.lead, join.group_turns());
       EXPECT_LE(join.lead, join.turns());
       if (join.buffers == join.groups) continue;

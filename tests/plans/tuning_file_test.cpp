@@ -41,8 +41,21 @@ std::string replaced(const std::string& pattern, const std::string& with) {
 }
 
 /// The same entries as `format` writes them.
-std::string in_version_2(const std::string& contents) {
-  return std::regex_replace(contents, std::regex("tuning 1"), "tuning 2") + "\nend\n";
+std::string in_version_2(std::string contents) {
+  for (const auto& [old, now] : std::vector<std::array<const char*, 2>>{
+           {"tuning 1", "tuning 2"},
+           {"stages=4 lines=32 points=4", "radices=4x4 lines=32 threads=128"},
+           {"stages=15 lines=1 points=32", "radices=32x32x32 lines=1 threads=128"},
+           {"stages=8 lines=16 points=16", "radices=16x16 lines=16 threads=256"},
+           {"stages=12 lines=1 points=16", "radices=16x16x16 lines=1 threads=256"},
+           {"stages=11 lines=2 points=16", "radices=16x16x8 lines=2 threads=256"},
+           // The first of these has mirror lines, so its first step is half as large.
+           {"stages=5 lines=16 points=8 blocks=4,", "radices=4x8 lines=16 threads=64 blocks=4,"},
+           {"stages=5 lines=16 points=8", "radices=8x4 lines=16 threads=64"},
+           {"stages=6 lines=8 points=8", "radices=8x8 lines=8 threads=64"}}) {
+    contents = std::regex_replace(contents, std::regex(old), now);
+  }
+  return contents + "\nend\n";
 }
 
 std::string reformatted(const std::string& contents) {
@@ -52,9 +65,10 @@ std::string reformatted(const std::string& contents) {
 TEST(TuningFile, ReadsWhatItWrites) {
   const TuningTable table = TuningTable::parse(clean, "f");
   ASSERT_EQ(table.entries.size(), 3U);
-  EXPECT_EQ(table.entries[0].recipe, (Recipe{{{4, 5, 2, 8, true, 0, true}}}));
-  EXPECT_EQ(table.entries[1].recipe, (Recipe{{{15, 0, 5, 4, false, 3, false}}}));
-  EXPECT_EQ(table.entries[2].recipe, (Recipe{{{8, 4, 4, 4}, {8, 4, 4, 4}}, true, 4}));
+  EXPECT_EQ(table.entries[0].recipe, (Recipe{{{{4, 4}, 5, 128, 8, true, 1, true}}}));
+  EXPECT_EQ(table.entries[1].recipe, (Recipe{{{{32, 32, 32}, 0, 128, 4, false, 8, false}}}));
+  EXPECT_EQ(table.entries[2].recipe,
+            (Recipe{{{{16, 16}, 4, 256, 4}, {{16, 16}, 4, 256, 4}}, true, 16}));
   EXPECT_EQ(table.format(), in_version_2(clean));
 }
 
@@ -102,7 +116,7 @@ TEST(TuningFile, TellsSumsApartByTheirTerms) {
                                   {Fft{}, Power{}, Sum{0}}));
   };
   TuningTable measured;
-  measured.add({"NVIDIA H200", sum_of(9, 64), {{{6, 4, 3, 4}}}});
+  measured.add({"NVIDIA H200", sum_of(9, 64), {{{{8, 8}, 4, 128, 4}}}});
   TuningTable table = TuningTable::parse(measured.format(), "f");
   EXPECT_NE(table.find("NVIDIA H200", sum_of(9, 64)), nullptr);
   EXPECT_EQ(table.find("NVIDIA H200", sum_of(9, 32)), nullptr);
@@ -132,7 +146,7 @@ TEST(TuningFile, ReadsRealAndManyAxisEntries) {
                        TuningKey::of(validate(image, Precision::fp32, Kind::real_to_complex))),
             &table.entries.at(1));
   EXPECT_EQ(table.find("NVIDIA H200", TuningKey::of(validate(image, Precision::fp32))), nullptr);
-  EXPECT_EQ(table.entries.at(2).recipe.passes.at(0), (Tiling{5, 4, 3, 4}));
+  EXPECT_EQ(table.entries.at(2).recipe.passes.at(0), (Tiling{{4, 8}, 4, 64, 4}));
 
   const auto edited = [](const char* pattern, const char* with) {
     return reformatted(std::regex_replace(real_and_many_axis, std::regex(pattern), with));
@@ -140,10 +154,30 @@ TEST(TuningFile, ReadsRealAndManyAxisEntries) {
   EXPECT_EQ(edited(" x ", "X"), in_version_2(real_and_many_axis));
   EXPECT_EQ(edited("r2c", "R2C"), in_version_2(real_and_many_axis));
   EXPECT_TRUE(
-      refuses([&] { edited("stages=11", "stages=12"); }, {"line 5", "less one if they are real"}));
+      refuses([&] { edited("stages=11", "stages=12"); }, {"line 5", "half of it if it is halved"}));
   EXPECT_TRUE(refuses([&] { edited("lines=2 points=16 blocks=4", "$& cluster=2"); },
                       {"line 5", "no cluster"}));
   EXPECT_TRUE(refuses([&] { edited("5/4096/4096", "$& x 2/1/1"); }, {"line 4", "at \"x 2/1/1\""}));
+}
+
+TEST(TuningFile, ReadsMixedRadices) {
+  const std::string mixed = R"(stagefft tuning 2
+
+device NVIDIA H200
+fp32 30/42/42 x 42/1/1: radices=15x14x6 lines=2 threads=192 blocks=2
+
+end
+)";
+  EXPECT_EQ(reformatted(mixed), mixed);
+  const auto refused = [&](const char* pattern, const char* with, const char* cause) {
+    return refuses([&] { reformatted(std::regex_replace(mixed, std::regex(pattern), with)); },
+                   {"line 4", cause});
+  };
+  EXPECT_TRUE(refused("15x14x6", "14x15x6", "each axis in turn"));
+  EXPECT_TRUE(refused("15x14x6", "3x5x2x7x6", "at most 4 steps"));
+  EXPECT_TRUE(refused("15x14x6", "210x6", "from 1 to 64"));
+  EXPECT_TRUE(refused("192", "200", "whole warps"));
+  EXPECT_TRUE(refused("blocks=2", "$& cluster=5", "does not suit"));
 }
 
 TEST(TuningFile, ReadsAsPeopleSaveIt) {
@@ -172,11 +206,11 @@ TEST(TuningFile, NamesTheLineAndTheCauseOfDamage) {
       {replaced("tuning 1", "tuning 2") + clean, "line 10:", "cut short"},
       {replaced("device Another GPU", ""), "line 5:", "\"device\" line"},
       {replaced("fp64", "fp16"), "line 5:", R"("fp32" or "fp64")"},
-      {replaced("fp64 16", "fp64 17"), "line 5:", "power of two"},
+      {replaced("fp64 16", "fp64 15"), "line 5:", "multiply to the length"},
       {replaced("3/0/16:.*", "3/0/16"), "line 5:", "\":\""},
       {replaced("lines=32", "lines=33"), "line 5:", "33 is not a power of two"},
       {replaced("lines=32", "lines=512"), "line 5:", "64 to 1024 threads"},
-      {replaced("stages=15", "stages=14"), "line 8:", "add up"},
+      {replaced("stages=15", "stages=14"), "line 8:", "multiply to the length"},
       {replaced("stages=15", "stages=99999999999999999999"), "line 8:", "a number from 0 to 30"},
       {replaced("cluster=8", "cluster=8 fast"), "line 8:", "at \"fast\""},
       {replaced("cluster=8", "cluster=8, joined"), "line 8:", "two passes"},
@@ -236,7 +270,9 @@ TEST_F(TuningOnDisk, KeepsTheFilesOtherEntriesAndReplacesItsOwn) {
                "stagefft tuning 1\ndevice NVIDIA H200\n"
                "fp32 32768/1/1: stages=15 lines=1 points=32 blocks=2 cluster=4\n"))
       .save(path("link"));
-  EXPECT_EQ(read(shared), in_version_2(replaced("blocks=4 cluster=8", "blocks=2 cluster=4")));
+  EXPECT_EQ(read(shared),
+            in_version_2(replaced("stages=15 lines=1 points=32 blocks=4 cluster=8",
+                                  "radices=32x32x32 lines=1 threads=256 blocks=2 cluster=4")));
 }
 
 TEST_F(TuningOnDisk, LosesNoEntriesToSaversAtOnce) {

@@ -70,7 +70,8 @@ template <class Real>
 double tolerance(const Problem& problem) {
   // A scale is rounded once, and so is each product with it.
   const double scaling = problem.scale == 1.0 ? 0 : 1.5 * reference::error_unit<Real>(1);
-  return (1.5 * reference::error_unit<Real>(reference::transform_length(problem))) + scaling;
+  const std::int64_t length = reference::transform_length(problem);
+  return (1.5 * error_factor(problem) * reference::error_unit<Real>(length)) + scaling;
 }
 
 template <class Real>

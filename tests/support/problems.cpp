@@ -4,9 +4,17 @@
 #include <numeric>
 #include <utility>
 
+#include "plans/base/factors.hpp"
 #include "reference/layout.hpp"
 
 namespace stagefft::test {
+
+int error_factor(const Problem& problem) {
+  const auto is_rough = [&](std::size_t axis) {
+    return plans::largest_prime_factor(problem.shape[axis]) > 13;
+  };
+  return std::ranges::any_of(reference::transformed_axes(problem), is_rough) ? 2 : 1;
+}
 
 std::vector<std::size_t> row_major(const Sizes& shape) {
   std::vector<std::size_t> axes(shape.size());

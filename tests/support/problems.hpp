@@ -41,6 +41,10 @@ Problem padded(Problem problem, Kind kind);
 /// In the only direction that a real kind has.
 Problem directed(Problem problem, Kind kind);
 
+/// 2 if a transformed axis has a prime factor for which some device may need Bluestein's algorithm,
+/// which is allowed twice the error. Otherwise 1.
+int error_factor(const Problem& problem);
+
 /// The axes in row-major order, fastest first.
 std::vector<std::size_t> row_major(const Sizes& shape);
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "plans/base/factors.hpp"
+
 namespace stagefft::test {
 namespace {
 
@@ -44,7 +46,8 @@ Problem random_shape(Dice& dice, const ProblemLimits& limits) {
     const int own = left == 1 ? stages : dice.between(0, 2 * stages / left);
     stages -= own;
     const int axis = dice.between(0, static_cast<int>(problem.shape.size()));
-    problem.shape.insert(problem.shape.begin() + axis, std::int64_t{1} << own);
+    problem.shape.insert(problem.shape.begin() + axis,
+                         limits.any_lengths ? random_length(dice, 1 << own) : 1 << own);
     for (int& earlier : problem.axes) earlier += earlier >= axis ? 1 : 0;
     problem.axes.push_back(axis);
   }
@@ -76,6 +79,13 @@ template Values<float> noise(std::size_t, std::uint64_t);
 template Values<double> noise(std::size_t, std::uint64_t);
 template Values<float> noise(const Layout&, std::uint64_t);
 template Values<double> noise(const Layout&, std::uint64_t);
+
+std::int64_t random_length(Dice& dice, std::int64_t most) {
+  std::int64_t length = dice.between((most / 2) + 1, most);
+  if (dice.one_in(4)) return length;
+  while (plans::largest_prime_factor(length) > 13) --length;
+  return length;
+}
 
 RandomCase random_case(std::uint64_t seed, const ProblemLimits& limits, Kind kind) {
   Dice dice(seed);

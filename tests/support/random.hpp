@@ -45,6 +45,9 @@ Values<Real> noise(std::size_t size, std::uint64_t seed);
 template <class Real>
 Values<Real> noise(const reference::Layout& layout, std::uint64_t seed);
 
+/// Above `most` / 2, and at most `most`. Three in four have no prime factor above 13.
+std::int64_t random_length(Dice& dice, std::int64_t most);
+
 struct ProblemLimits {
   /// One transform has at most 2^max_stages points, over at most max_axes axes.
   int max_stages = 16;
@@ -54,6 +57,8 @@ struct ProblemLimits {
   std::int64_t max_points = std::int64_t{1} << 18;
   /// Whether input elements may share an address, through zero or overlapping strides.
   bool shared_inputs = true;
+  /// Otherwise the transformed axes have powers of two.
+  bool any_lengths = false;
 };
 
 struct RandomCase {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plans/problem/lowering.hpp"
 #include "plans/search/planner.hpp"
 
 namespace stagefft::test {
@@ -32,7 +33,8 @@ plans::Schedule default_schedule(const Problem& problem, Precision precision,
 
 plans::Schedule default_schedule(const plans::Transform& transform,
                                  const plans::DeviceLimits& device, const PlanOptions& options) {
-  const plans::GpuProblem problem = plans::make_gpu_problem(transform);
+  const plans::GpuProblem problem =
+      plans::make_gpu_problem(plans::lower(transform, plans::largest_radix).front());
   return plans::make_schedule(problem, plans::choose_recipe(problem, device, options), device);
 }
 

@@ -29,6 +29,7 @@ plans::Schedule default_schedule(const Problem& problem, Precision precision,
                                  const plans::DeviceLimits& device, const PlanOptions& options = {},
                                  Kind kind = Kind::complex);
 
+/// Of the first transform that this one is lowered to.
 plans::Schedule default_schedule(const plans::Transform& transform,
                                  const plans::DeviceLimits& device,
                                  const PlanOptions& options = {});

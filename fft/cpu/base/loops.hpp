@@ -32,6 +32,11 @@ inline std::vector<plans::Axis> lanes_first(std::vector<plans::Axis> loops, int 
   return loops;
 }
 
+/// Rounds a count of transforms down, so that they fill vectors of up to 16 lanes.
+inline std::int64_t in_whole_vectors(std::int64_t count) {
+  return count < 16 ? count : count / 16 * 16;
+}
+
 /// The input and the output of a transform, as pointers to their first real parts.
 template <class Real>
 struct Arrays {

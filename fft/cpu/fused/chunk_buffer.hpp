@@ -79,10 +79,10 @@ class ChunkBuffer {
     // them from all falling into one set of the cache.
     constexpr std::int64_t cache_line = cache_line_bytes / (2 * sizeof(Real));
     const std::int64_t points = plans::volume(transform.axes);
-    plans::Transform plain =
-        dense_transform(transform, kind, direction,
-                        std::clamp<std::int64_t>(points_per_call / points, 1, partition.capacity),
-                        partition.interleaved && points > cache_line ? cache_line : 0);
+    plans::Transform plain = dense_transform(
+        transform, kind, direction,
+        std::clamp<std::int64_t>(in_whole_vectors(points_per_call / points), 1, partition.capacity),
+        partition.interleaved && points > cache_line ? cache_line : 0);
     if (!transform.filter || direction == Direction::inverse) plain.scale = transform.scale;
     return plain;
   }

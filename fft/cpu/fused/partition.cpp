@@ -46,8 +46,9 @@ Partition::Partition(const plans::Transform& transform, int most_threads)
       std::clamp<std::int64_t>(max_private_elements / elements, min_run_length, max_run_length);
   const std::int64_t neighbours =
       std::min({interleaved ? width : 1, across().size, max_interleaved_elements / elements});
-  capacity = std::clamp<std::int64_t>(std::max(elements_per_thread / elements, neighbours), 1,
-                                      across_terms ? terms.size : results);
+  capacity = std::clamp<std::int64_t>(
+      std::max(in_whole_vectors(elements_per_thread / elements), neighbours), 1,
+      across_terms ? terms.size : results);
   blocks = plans::ceil_divide(results, results_per_block());
 
   const bool shared = elements > max_private_elements;

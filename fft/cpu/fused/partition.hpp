@@ -26,8 +26,8 @@ struct Offsets {
   std::int64_t buffer = 0;
   std::int64_t sum = 0;
   /// The value of each affine index. An operation has at most one, except for a Function, which the
-  /// CPU refuses.
-  std::array<std::int64_t, max_operations> affine_indices{};
+  /// CPU refuses. Lowering adds up to four: for half a spectrum, two chirps and their filter.
+  std::array<std::int64_t, max_operations + 4> affine_indices{};
 };
 
 /// `count` transforms along Partition::across, starting with this term of this result.

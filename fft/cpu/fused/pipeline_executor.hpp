@@ -25,7 +25,12 @@ template <class Real>
 void apply_work(const plans::Port& port, const Offsets& at, const plans::Axis& along,
                 std::int64_t length, RunBuffer<Real>& values) {
   for (const plans::Pointwise& work : port.work) {
+    if (work.real) values.take_real_parts();
     if (work.action == plans::Action::power) values.take_power();
+    if (work.action == plans::Action::half_spectrum) {
+      values.adjust(work.half, at.affine_indices[work.affine_index],
+                    along.index_strides[work.affine_index]);
+    }
     if (work.action != plans::Action::multiply) continue;
     RunBuffer<Real> factors(
         {work.operand.data, work.operand.type, at.affine_indices[work.affine_index],
@@ -83,7 +88,7 @@ class PipelineExecutor final : public Executor {
                 transform_.is_whole(Side::in) ? "" : "pad, ", partition_.capacity,
                 " at a time, on ", threads, threads == 1 ? " thread\n" : " threads\n",
                 buffer_.describe(partition_.threads),
-                "  scatter: ", transform_.shifts ? "shift, " : "",
+                "  scatter: ", transform_.shifts() ? "shift, " : "",
                 transform_.is_whole(Side::out) ? "" : "crop, ", describe_work(transform_.out),
                 transform_.summed ? sum : "", plans::name(transform_.out.type), "\n");
   }

@@ -96,6 +96,27 @@ void RunBuffer<Real>::conjugate() {
 }
 
 template <class Real>
+void RunBuffer<Real>::adjust(const plans::HalfSpectrum& half, std::int64_t first,
+                             std::int64_t step) {
+  const auto is_end = [&](std::int64_t index) {
+    const std::int64_t frequency = half.first + first + (index * step);
+    return frequency == 0 || frequency == half.nyquist;
+  };
+  // The ends are all of the run or, if it goes along the halved axis, only its first and last
+  // values.
+  const std::int64_t edge = step == 0 ? count_ : 1;
+  const std::int64_t begin = is_end(0) ? edge : 0;
+  const std::int64_t end = std::max(count_ - (is_end(count_ - 1) ? edge : 0), begin);
+  for (std::int64_t index = begin; half.doubles && index < end; ++index) {
+    real_[index] *= 2;
+    imag_[index] *= 2;
+  }
+  if (!half.has_real_ends) return;
+  std::fill_n(imag_.begin(), begin, Real{0});
+  std::fill(imag_.begin() + end, imag_.begin() + count_, Real{0});
+}
+
+template <class Real>
 void RunBuffer<Real>::take_power() {
   if (complex_) {
     for (std::int64_t index = 0; index < count_; ++index) {

@@ -5,6 +5,8 @@
 
 #include <stagefft/elements.hpp>
 
+#include "plans/problem/transform.hpp"
+
 namespace stagefft::cpu {
 
 /// A loop of at least this length, which is a cache line of floats, is worth making the innermost.
@@ -31,6 +33,10 @@ class RunBuffer {
   /// Multiplies element by element. There must be as many factors as values.
   void multiply(const RunBuffer& factors);
   void conjugate();
+  void take_real_parts() { complex_ = false; }
+  /// Does what `half` asks for. The run begins at index `first` of the halved axis, and each value
+  /// is `step` further along that.
+  void adjust(const plans::HalfSpectrum& half, std::int64_t first, std::int64_t step);
   /// Takes squared magnitudes, which are real.
   void take_power();
 

@@ -9,13 +9,10 @@ RunWalker::RunWalker(const plans::Transform& transform, plans::Side side,
     : partition_(partition), adds_terms_(partition.across_terms && side == plans::Side::out) {
   // A filter transforms there and back, so its results have the layout of its input.
   const plans::Side buffer_side = transform.filter ? plans::Side::in : side;
-  const bool shifts = transform.shifts && side == plans::Side::out;
   for (std::size_t axis = transform.axes.size(); axis-- > 0;) {
     const auto [first, count] = transform.port(side).spans[axis];
     const std::int64_t period = transform.points(side, axis);
-    const bool halved =
-        transform.kind == Kind::real_to_complex && axis + 1 == transform.axes.size();
-    const std::int64_t shift = shifts && !halved ? period / 2 : 0;
+    const std::int64_t shift = side == plans::Side::out && transform.shifts(axis) ? period / 2 : 0;
     loops_.push_back({transform.axes[axis].coarsened(count, 1),
                       layout.axes[axis].stride(buffer_side), volume_, (first + shift) % period,
                       period});

@@ -56,8 +56,9 @@ Chunks::Chunks(const plans::Transform& transform, int lanes, int most_threads)
   loops = many ? batch : lanes_first(batch, lanes);
 
   const Axis cut = loops.front();
-  const std::int64_t size =
-      std::min(cut.size, std::max<std::int64_t>(elements_per_thread / elements, many ? lanes : 1));
+  const std::int64_t size = std::min(
+      cut.size,
+      std::max<std::int64_t>(in_whole_vectors(elements_per_thread / elements), many ? lanes : 1));
   full.batch = whole;
   full.batch.push_back(cut.coarsened(size, 1));
   if (cut.size % size != 0) last.emplace(full).batch.back().size = cut.size % size;

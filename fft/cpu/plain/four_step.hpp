@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fft/cpu/base/parallel_for.hpp"
+#include "fft/cpu/plain/matrix.hpp"
 #include "fft/cpu/plain/panels.hpp"
 #include "fft/cpu/plain/pass_runner.hpp"
 #include "fft/cpu/plain/sweeper.hpp"
@@ -30,31 +31,34 @@ namespace stagefft::cpu {
 template <class Real>
 class FourStep final : public Sweeper<Real> {
  public:
-  /// A line must have at least lanes² complex points.
-  FourStep(const Sweep& sweep, const Kernel<Real>& kernel, int most_threads)
+  /// `first_points` is A. Both A and B must be at least the kernel's lanes.
+  FourStep(const Sweep& sweep, std::int64_t first_points, const Kernel<Real>& kernel,
+           int most_threads)
       : kind_(sweep.kind),
         points_(sweep.packed_points()),
         shares_lines_(points_ > max_private_elements),
         prefetches_(!shares_lines_ && sweep.elements() > max_private_elements),
         sets_(sweep, 1, bytes() <= 4 << 10 ? (16 << 10) / bytes() : 1),
-        first_{kernel, {first_points(), sweep.direction, 1.0}},
-        second_{kernel, {points_ / first_points(), sweep.direction, sweep.scale}},
-        threads_(shares_lines_ ? thread_count(first_points() / kernel.lanes, points_, most_threads)
+        first_{kernel, {first_points, sweep.direction, 1.0}},
+        second_{kernel, {points_ / first_points, sweep.direction, sweep.scale}},
+        threads_(shares_lines_ ? thread_count(first_points / kernel.lanes, points_, most_threads)
                                : thread_count(sets_.count(), sweep.elements(), most_threads)) {
     for (PassRunner<Real>* runner : {&first_, &second_}) {
-      const std::int64_t best = runner->best_strips(bytes() > short_bytes ? 1024 : 0);
+      const std::int64_t best = runner->best_strips(bytes() > short_line_bytes ? 1024 : 0);
       const std::int64_t all = points_ / runner->pass.points / kernel.lanes;
       runner->strips = many_per_set() ? sets_.strips() : std::min(best, all);
       runner->threads = shares_lines_ ? threads_ : 1;
       runner->prefetches = bytes() > 2 << 20;
     }
-    const RootTable roots(points_, sweep.direction);
+    const plans::RootPowers roots(points_, sweep.direction);
     const auto root = [&](std::int64_t point, std::int64_t line) {
       return roots.power(point * line);
     };
     const std::int64_t lines = second_.pass.points;
     first_.pass.twiddles = std::make_unique<Twiddles<Real>>(
-        first_.pass.points, lines, bytes() > short_bytes ? 16 : lines, kernel.lanes, root, root);
+        first_.pass.points, lines,
+        bytes() > short_line_bytes ? std::min<std::int64_t>(16, lines) : lines, kernel.lanes, root,
+        root);
     if (kind_ != Kind::complex)
       fix_up_ = make_line_fix_up<Real>(points_, sweep.direction, kernel.lanes);
   }
@@ -94,20 +98,10 @@ class FourStep final : public Sweeper<Real> {
   }
 
  private:
-  /// Up to this size, the first pass is one butterfly and has a table of all its twiddles.
-  static constexpr std::int64_t short_bytes = 128 << 10;
-
   [[nodiscard]] std::int64_t bytes() const { return points_ * 2 * std::int64_t{sizeof(Real)}; }
   [[nodiscard]] bool many_per_set() const { return sets_.strips() > 1; }
   /// The threads that take whole sets.
   [[nodiscard]] int set_threads() const { return shares_lines_ ? 1 : threads_; }
-  /// The length A of the first pass. Up to 256 points, OnePass may take the same row in another
-  /// batch. The steps are then the same as there, so that the results are bit-identical.
-  [[nodiscard]] std::int64_t first_points() const {
-    if (points_ <= 256) return radices_for(points_).front();
-    return bytes() <= short_bytes ? 16 : plans::two_to(plans::ceil_log2(points_) / 2);
-  }
-
   /// Takes one set through both passes, and through any fix-up.
   void run_set(const Panel<Real>& set, Real* intermediate, Real* tiles) const noexcept {
     const Lines<Real>& target = set.target;
@@ -141,31 +135,49 @@ class FourStep final : public Sweeper<Real> {
                 CacheHints hints) const noexcept {
     const std::int64_t lanes = runner.kernel.lanes;
     const std::int64_t step = many_per_set() ? 1 : runner.strips;
-    const auto panel_at = [&](std::int64_t index) {
+    const auto panel_from = [&](std::int64_t line, std::int64_t strip, std::int64_t strips) {
       const auto moved = [&](auto side) {
-        side.data += index * step * lanes * side.line_stride;
+        side.data += line * side.line_stride;
         if (!many_per_set()) side.strip_stride = lanes * side.line_stride;
         return side;
       };
       return Panel<Real>{.source = moved(source),
                          .target = moved(target),
-                         .strips = many_per_set() ? matrices : runner.strips,
+                         .strips = many_per_set() ? matrices : strips,
                          .width = lanes,
-                         .twiddle_index = index * step,
+                         .twiddle_index = strip,
                          .same_twiddles = many_per_set()};
     };
-    runner.run(lines >> plans::floor_log2(step * lanes), panel_at, tiles, hints);
+    const std::int64_t whole = lines >> plans::floor_log2(lanes);
+    const auto panel_at = [&](std::int64_t index) {
+      return panel_from(index * step * lanes, index * step, std::min(step, whole - (index * step)));
+    };
+    runner.run(plans::ceil_divide(whole, step), panel_at, tiles, hints);
+
+    // The lines that are left over go in a strip that overlaps the last whole one.
+    if (whole * lanes == lines) return;
+    const auto overlapping = [&](std::int64_t /*index*/) {
+      return panel_from(lines - lanes, whole, 1);
+    };
+    runner.run(1, overlapping, tiles, hints);
   }
 
   /// Does the real fix-up of each line in the set, from `source` to the set's target.
   void fix_up(const Lines<const Real>& source, const Panel<Real>& set) const noexcept {
     const Kernel<Real>& kernel = first_.kernel;
-    const std::int64_t pieces = std::max<std::int64_t>(points_ / elements_per_thread, 1);
-    const std::int64_t strips = points_ >> plans::floor_log2(2 * pieces * kernel.lanes);
+    const int lane_bits = plans::floor_log2(kernel.lanes);
+    const std::int64_t whole = points_ / 2 >> lane_bits;
+    const std::int64_t strips = elements_per_thread / 2 >> lane_bits;
+    const std::int64_t pieces = plans::ceil_divide(whole, strips);
     for (std::int64_t line = 0; line < set.strips; ++line) {
       parallel_for(pieces, first_.threads, [&](std::int64_t piece, int /*thread*/) noexcept {
-        Panel<Real> panel{as_matrix(source, 0), as_matrix(set.target, 0), strips,   kernel.lanes,
-                          piece * strips,       set.nyquist_offset,       set.hints};
+        Panel<Real> panel{as_matrix(source, 0),
+                          as_matrix(set.target, 0),
+                          std::min(strips, whole - (piece * strips)),
+                          kernel.lanes,
+                          piece * strips,
+                          set.nyquist_offset,
+                          set.hints};
         panel.source.data = source.at(0, line);
         panel.target.data = set.target.at(0, line);
         kernel.fix_up(*fix_up_, panel);
@@ -174,16 +186,18 @@ class FourStep final : public Sweeper<Real> {
   }
 
   /// Whether the target can hold a long line's intermediate. That works if it is contiguous,
-  /// because the second pass can run in place.
+  /// because the second pass can run in place unless its strips overlap.
   [[nodiscard]] bool uses_target(bool in_place) const {
     const Lines<Real>& target = sets_.full().target;
     const bool contiguous = target.point_stride == 2 && target.part_stride == 1;
-    return shares_lines_ && !in_place && kind_ != Kind::complex_to_real && contiguous;
+    return shares_lines_ && !in_place && kind_ != Kind::complex_to_real && contiguous &&
+           first_.pass.points % first_.kernel.lanes == 0;
   }
   /// The complex numbers from one row of the intermediate to the next. A cache line of padding
   /// after each long row keeps the points of a column from evicting each other.
   [[nodiscard]] std::int64_t row_pitch() const {
-    return first_.pass.points + (first_.pass.points > 16 ? round_to_cache_lines<Real>(1) : 0);
+    return round_to_cache_lines<Real>(first_.pass.points) +
+           (first_.pass.points > 16 ? round_to_cache_lines<Real>(1) : 0);
   }
   [[nodiscard]] std::int64_t tile_elements() const {
     return std::max(first_.tile_elements(), second_.tile_elements());

@@ -9,7 +9,7 @@
 #include "fft/cpu/plain/panels.hpp"
 #include "fft/cpu/plain/pass_runner.hpp"
 #include "fft/cpu/plain/sweeper.hpp"
-#include "plans/base/powers.hpp"
+#include "plans/base/factors.hpp"
 
 namespace stagefft::cpu {
 
@@ -20,8 +20,7 @@ template <class Real>
 class LongColumns final : public Sweeper<Real> {
  public:
   LongColumns(const Sweep& sweep, const Kernel<Real>& kernel, int most_threads)
-      : first_{kernel,
-               {plans::two_to(plans::ceil_log2(sweep.points.size) / 2), sweep.direction, 1.0}},
+      : first_{kernel, {first_points(sweep.points.size), sweep.direction, 1.0}},
         second_{kernel, {sweep.points.size / first_.pass.points, sweep.direction, sweep.scale}},
         panels_(sweep, kernel.lanes,
                 std::min(second_.best_strips(4096), most_strips(sweep, kernel))),
@@ -66,6 +65,12 @@ class LongColumns final : public Sweeper<Real> {
   }
 
  private:
+  /// The largest divisor that is no more than the square root.
+  static std::int64_t first_points(std::int64_t points) {
+    const std::vector<std::int64_t> divisors = plans::divisors(points);
+    return divisors[(divisors.size() - 1) / 2];
+  }
+
   /// The most strips whose intermediate fits in 32 MiB, but at least one.
   static std::int64_t most_strips(const Sweep& sweep, const Kernel<Real>& kernel) {
     constexpr std::int64_t elements = (32 << 20) / (2 * sizeof(Real));

@@ -47,20 +47,29 @@ void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kern
   const std::int64_t points = sweep.packed_points();
 
   // The lanes run across rows only while a row is too short to fill the widest vectors by itself,
-  // which takes lanes² points.
+  // which takes lanes² points. A shorter row that is alone goes that way too, if it has the same
+  // steps either way.
   const int most_lanes = kernels.front().lanes;
   const bool alone = lines.size < narrowest;
   const bool long_line =
       !alone && sweep.has_columns()
           ? sweep.kind != Kind::complex && points > longest_real_column
-          : points >= shortest_four_step && (alone || points >= most_lanes * most_lanes);
-  if (long_line) {
-    const Kernel<Real> kernel = widest([&](int lanes) { return lanes * lanes <= points; });
-    sweeps_.emplace_back(sweep, std::make_unique<FourStep<Real>>(sweep, kernel, most_threads));
+          : points >= shortest_four_step &&
+                ((alone && plans::is_power_of_two(points)) || points >= most_lanes * most_lanes);
+  std::vector<int> widths(kernels.size());
+  std::ranges::transform(kernels, widths.begin(), &Kernel<Real>::lanes);
+  if (const auto matrix =
+          long_line ? choose_matrix(points, 2 * sizeof(Real), widths) : std::nullopt) {
+    const Kernel<Real> kernel = widest([&](int lanes) { return lanes == matrix->lanes; });
+    sweeps_.emplace_back(
+        sweep, std::make_unique<FourStep<Real>>(sweep, matrix->first_points, kernel, most_threads));
     return;
   }
 
-  const Kernel<Real> kernel = widest([&](int lanes) { return lanes <= lines.size; });
+  // A row is transposed in squares only if it fills a vector, or if several together do.
+  const bool any_width = columns || plans::is_power_of_two(points);
+  const Kernel<Real> kernel =
+      widest([&](int lanes) { return lanes <= lines.size && (any_width || lanes <= 2 * points); });
   const std::int64_t leftover = lines.size > kernel.lanes ? lines.size % kernel.lanes : 0;
   const Sweep whole = sweep.subrange(0, lines.size - leftover);
   const std::int64_t tile_bytes = points * kernel.lanes * 2 * std::int64_t{sizeof(Real)};

@@ -1,4 +1,4 @@
-// Butterflies: DFTs of up to 32 points, or five stages, that stay in registers.
+// Butterflies: DFTs of a few points, which stay in registers.
 
 // Highway includes this once for each instruction set, flipping HWY_TARGET_TOGGLE in between.
 #if defined(STAGEFFT_CPU_BUTTERFLY) == defined(HWY_TARGET_TOGGLE)
@@ -12,7 +12,10 @@
 #include <array>
 #include <cstddef>
 
+#include <numeric>
+
 #include "fft/cpu/simd/tile-inl.hpp"
+#include "fft/kernels/constant_root.cuh"
 
 HWY_BEFORE_NAMESPACE();
 namespace stagefft::cpu::HWY_NAMESPACE {
@@ -21,16 +24,11 @@ namespace stagefft::cpu::HWY_NAMESPACE {
 /// Writing w as cos·(1 - i·tan), or as sin·(cot - i), takes that down to six multiply-adds.
 template <std::size_t Exponent, class Tag>
 STAGEFFT_HELPER void radix_2(ComplexVec<Tag>& even, ComplexVec<Tag>& odd) {
-  // cos(2πk/32) and tan(2πk/32), where k measures the angle from w to the nearest axis. They are
-  // literals because they must be known at compile time.
-  constexpr std::array cosines{1.0, 0.98078528040323044913, 0.92387953251128675613,
-                               0.83146961230254523708, 0.70710678118654752440};
-  constexpr std::array tangents{0.0, 0.19891236737965800691, 0.41421356237309504880,
-                                0.66817863791929891999};
+  // Of the angle from w to the nearest axis.
   constexpr std::size_t angle = Exponent % 8;
-  constexpr std::size_t nearest = std::min(angle, 8 - angle);
-  const auto factor = hn::Set(Tag{}, static_cast<RealOf<Tag>>(cosines[nearest]));
-  const auto tangent = hn::Set(Tag{}, static_cast<RealOf<Tag>>(tangents[nearest % 4]));
+  constexpr kernels::ConstantRoot nearest = kernels::constant_root(std::min(angle, 8 - angle), 32);
+  const auto factor = hn::Set(Tag{}, static_cast<RealOf<Tag>>(nearest.re));
+  const auto tangent = hn::Set(Tag{}, static_cast<RealOf<Tag>>(-nearest.im / nearest.re));
 
   // w·odd is factor·rotated, or -i·factor·rotated if Exponent >= 8.
   ComplexVec<Tag> rotated = odd;
@@ -66,15 +64,88 @@ struct Registers {
   std::array<ComplexVec<Tag>, Count> values;
 };
 
+/// In a DFT of an odd number of points, inputs j and -j have the same cosines and opposite sines.
+/// So do outputs k and -k, and this builds up those two from the inputs' sums and differences.
+/// It takes references, since Clang with ASan and no optimisation would misalign copies.
+template <class Tag>
+class OutputPair {
+ public:
+  /// `root` is W(radix)^(j·k), here for j = 1.
+  STAGEFFT_HELPER OutputPair(const ComplexVec<Tag>& first, const ComplexVec<Tag>& sum,
+                             const ComplexVec<Tag>& difference,
+                             const std::complex<RealOf<Tag>>& root)
+      : even_(multiply_add(root.real(), sum, first)),
+        odd_(difference * hn::Set(Tag{}, root.imag())) {}
+
+  STAGEFFT_HELPER void add(const ComplexVec<Tag>& sum, const ComplexVec<Tag>& difference,
+                           const std::complex<RealOf<Tag>>& root) {
+    even_ = multiply_add(root.real(), sum, even_);
+    odd_ = multiply_add(root.imag(), difference, odd_);
+  }
+
+  template <class Target>
+  STAGEFFT_HELPER void store(Target& target, std::size_t k, std::size_t radix) const {
+    target.store(k, {hn::Sub(even_.real, odd_.imag), hn::Add(even_.imag, odd_.real)});
+    target.store(radix - k, {hn::Add(even_.real, odd_.imag), hn::Sub(even_.imag, odd_.real)});
+  }
+
+ private:
+  static STAGEFFT_HELPER ComplexVec<Tag> multiply_add(RealOf<Tag> factor, ComplexVec<Tag> value,
+                                                      ComplexVec<Tag> base) {
+    const auto factors = hn::Set(Tag{}, factor);
+    return {hn::MulAdd(factors, value.real, base.real), hn::MulAdd(factors, value.imag, base.imag)};
+  }
+
+  ComplexVec<Tag> even_;
+  ComplexVec<Tag> odd_;
+};
+
+template <class Real, std::size_t Exponent, std::size_t Order>
+constexpr std::complex<Real> root_of() {
+  constexpr kernels::ConstantRoot root = kernels::constant_root(Exponent % Order, Order);
+  return {static_cast<Real>(root.re), static_cast<Real>(root.im)};
+}
+
+/// A butterfly's source, whose indices wrap round at `Size`.
+template <class Tag, std::size_t Size, std::size_t First, std::size_t Stride, class Source>
+struct WrappedSource {
+  [[nodiscard]] STAGEFFT_HELPER ComplexVec<Tag> load(std::size_t index) const {
+    return source.load(First + (index % Size * Stride));
+  }
+  const Source& source;
+};
+
+/// The target of the second of two butterflies, of `Low` and `High` points. Its output i is the
+/// frequency that is `K` modulo `Low`, and has i as its high digit. If the two radices are coprime,
+/// it is instead the one that is i modulo `High`.
+template <class Tag, std::size_t Low, std::size_t High, std::size_t K, class Target>
+struct SecondTarget {
+  STAGEFFT_HELPER void store(std::size_t index, ComplexVec<Tag> value) {
+    static constexpr auto frequencies = [] {
+      std::array<std::size_t, High> table{};
+      for (std::size_t high = 0; high < High; ++high) {
+        const std::size_t frequency = K + (Low * high);
+        table[std::gcd(Low, High) == 1 ? frequency % High : high] = frequency;
+      }
+      return table;
+    }();
+    target.store(frequencies[index], value);
+  }
+  Target& target;
+};
+
 /// The forward DFT of the `Radix` inputs First, First + Stride and so on. It gets them from
 /// `source.load(index)`, and gives the results to `target.store(index, value)`. It loads each input
 /// as late as it can, but all of them before it stores, so it can work in place.
 template <class Tag, std::size_t Radix, std::size_t First = 0, std::size_t Stride = 1, class Source,
           class Target>
 STAGEFFT_HELPER void butterfly(const Source& source, Target& target) {
+  using Real = RealOf<Tag>;
+  constexpr std::size_t three_or_radix = Radix % 3 == 0 ? 3 : Radix;
+  constexpr std::size_t odd_prime = Radix % 5 == 0 ? 5 : three_or_radix;
   if constexpr (Radix == 1) {
     target.store(0, source.load(First));
-  } else {
+  } else if constexpr (plans::is_power_of_two(Radix)) {
     Registers<Tag, Radix / 2> even;
     Registers<Tag, Radix / 2> odd;
     butterfly<Tag, Radix / 2, First, 2 * Stride>(source, even);
@@ -84,6 +155,83 @@ STAGEFFT_HELPER void butterfly(const Source& source, Target& target) {
       target.store(index, even.values[index]);
       target.store(index + (Radix / 2), odd.values[index]);
     });
+  } else if constexpr (Radix == odd_prime) {
+    const ComplexVec<Tag> first = source.load(First);
+    ComplexVec<Tag> total = first;
+    std::array<ComplexVec<Tag>, Radix / 2> sums;
+    std::array<ComplexVec<Tag>, Radix / 2> differences;
+    unroll<Radix / 2>([&](auto j) HWY_ATTR {
+      sums[j] = source.load(First + ((j + 1) * Stride));
+      differences[j] = source.load(First + ((Radix - 1 - j) * Stride));
+      radix_2<0>(sums[j], differences[j]);
+      total = total + sums[j];
+    });
+    target.store(0, total);
+    unroll<Radix / 2>([&](auto each) HWY_ATTR {
+      constexpr std::size_t k = each + 1;
+      OutputPair<Tag> pair(first, sums[0], differences[0], root_of<Real, k, Radix>());
+      unroll<(Radix / 2) - 1>([&](auto j) HWY_ATTR {
+        pair.add(sums[j + 1], differences[j + 1], root_of<Real, (j + 2) * k, Radix>());
+      });
+      pair.store(target, k, Radix);
+    });
+  } else {
+    // Coprime radices need no twiddles between them, if the indices wrap round (Good and Thomas).
+    constexpr std::size_t low = Radix / odd_prime;
+    constexpr bool coprime = low % odd_prime != 0;
+    const WrappedSource<Tag, Radix, First, Stride, Source> inputs{source};
+    std::array<Registers<Tag, low>, odd_prime> parts;
+    unroll<odd_prime>([&](auto part) HWY_ATTR {
+      butterfly<Tag, low, part*(coprime ? low : 1), odd_prime>(inputs, parts[part]);
+    });
+    unroll<low>([&](auto frequency) HWY_ATTR {
+      constexpr std::size_t k = frequency;
+      Registers<Tag, odd_prime> column;
+      unroll<odd_prime>([&](auto part) HWY_ATTR {
+        const auto twiddle = ComplexVec<Tag>::broadcast(root_of<Real, part * k, Radix>());
+        column.store(
+            part, coprime || part * k == 0 ? parts[part].load(k) : parts[part].load(k) * twiddle);
+      });
+      SecondTarget<Tag, low, odd_prime, k, Target> outputs{target};
+      butterfly<Tag, odd_prime>(column, outputs);
+    });
+  }
+}
+
+/// The same in loops, for a prime radix that is known only at run time. `roots` is
+/// Step::butterfly_roots.
+template <class Tag, class Source, class Target>
+STAGEFFT_HELPER void prime_butterfly(std::size_t radix, const std::complex<RealOf<Tag>>* roots,
+                                     const Source& source, Target& target) {
+  const std::size_t half = radix / 2;
+  const ComplexVec<Tag> first = source.load(0);
+  ComplexVec<Tag> total = first;
+  std::array<ComplexVec<Tag>, max_radix / 2> sums;
+  std::array<ComplexVec<Tag>, max_radix / 2> differences;
+  std::size_t j = 0;
+  do {
+    ComplexVec<Tag> sum = source.load(j + 1);
+    ComplexVec<Tag> difference = source.load(radix - 1 - j);
+    radix_2<0>(sum, difference);
+    total = total + sum;
+    sums[j] = sum;
+    differences[j] = difference;
+  } while (++j < half);
+  target.store(0, total);
+
+  // Three pairs of outputs at once keep the multipliers busy, and share the loads.
+  for (std::size_t k = 1; k <= half; k += 3) {
+    OutputPair<Tag> one(first, sums[0], differences[0], roots[0]);
+    OutputPair<Tag> two(first, sums[0], differences[0], roots[1]);
+    OutputPair<Tag> three(first, sums[0], differences[0], roots[2]);
+    for (j = 1, roots += 3; j < half; ++j, roots += 3) {
+      one.add(sums[j], differences[j], roots[0]);
+      two.add(sums[j], differences[j], roots[1]);
+      three.add(sums[j], differences[j], roots[2]);
+    }
+    one.store(target, k, radix);
+    if (k + 1 <= half) two.store(target, k + 1, radix);
+    if (k + 2 <= half) three.store(target, k + 2, radix);
   }
 }
 

@@ -84,7 +84,8 @@ STAGEFFT_HELPER ComplexVec<Tag> reversed(ComplexVec<Tag> value) {
 }
 
 /// The lanes run along one long line, so `line_stride` leads from point to point. Strip s has the
-/// points k from 1 + s·lanes on, and their partners P - k.
+/// points k from 1 + s·lanes on, and their partners P - k. If those up to P/2 do not fill whole
+/// strips, the panel with the last whole one also does a strip that overlaps it.
 template <class Tag, bool Contiguous, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void fix_up_strips(const LineFixUp<Real>& fix_up, const Panel<Real>& panel) {
   const Lines<const Real>& source = panel.source;
@@ -100,16 +101,33 @@ STAGEFFT_LOOP void fix_up_strips(const LineFixUp<Real>& fix_up, const Panel<Real
     scatter(value, target.data + (point * target.line_stride), target, lanes<Tag>);
   };
   const Direction direction = fix_up.direction;
-  for (auto strip = panel.twiddle_index; strip < panel.twiddle_index + panel.strips; ++strip) {
-    const std::int64_t first = 1 + (strip * lanes<Tag>);
-    const std::int64_t partner = fix_up.points - first - (lanes<Tag> - 1);
-    report_progress(panel.hints.prefetcher, 2);
-    ComplexVec<Tag> low = load_from(first);
-    ComplexVec<Tag> high = reversed(load_from(partner));
-    fix_up_pair(low, high, TwiddleFactors<Tag>(fix_up.roots, strip).load(0), direction);
-    store_from(first, low);
-    store_from(partner, reversed(high));
-  }
+  const auto partner_of = [&](std::int64_t first) {
+    return fix_up.points - first - (lanes<Tag> - 1);
+  };
+  const auto fixed_up = [&](std::int64_t strip, std::int64_t first) HWY_ATTR {
+    std::array pair = {load_from(first), reversed(load_from(partner_of(first)))};
+    fix_up_pair(pair[0], pair[1], TwiddleFactors<Tag>(fix_up.roots, strip).load(0), direction);
+    return pair;
+  };
+  const auto store = [&](std::int64_t first, const std::array<ComplexVec<Tag>, 2>& pair) HWY_ATTR {
+    store_from(first, pair[0]);
+    store_from(partner_of(first), reversed(pair[1]));
+  };
+  const std::int64_t end = panel.twiddle_index + panel.strips;
+  const auto run_strips = [&](std::int64_t begin, std::int64_t stop) HWY_ATTR {
+    for (std::int64_t strip = begin; strip < stop; ++strip) {
+      report_progress(panel.hints.prefetcher, 2);
+      store(1 + (strip * lanes<Tag>), fixed_up(strip, 1 + (strip * lanes<Tag>)));
+    }
+  };
+
+  const std::int64_t left = (fix_up.points / 2) - (end * lanes<Tag>);
+  if (left == 0 || left >= lanes<Tag>) return run_strips(panel.twiddle_index, end);
+  // In place, the overlapping strip must be loaded before the one that it overlaps is stored.
+  const std::int64_t first = (fix_up.points / 2) - (lanes<Tag> - 1);
+  const std::array<ComplexVec<Tag>, 2> overlapping = fixed_up(end, first);
+  run_strips(panel.twiddle_index, end);
+  store(first, overlapping);
 }
 
 /// Kernel::fix_up. The panel with the first strip also does the points 0 and P.

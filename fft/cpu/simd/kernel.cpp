@@ -22,7 +22,7 @@ namespace {
 
 /// Multiplies point k of every line by w^(k·twiddle_index).
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_LOOP void twiddle_columns(const RootTable& roots, std::int64_t points,
+STAGEFFT_LOOP void twiddle_columns(const plans::RootPowers& roots, std::int64_t points,
                                    const Panel<Real>& panel, Tile<Tag> tile) {
   for (std::int64_t point = 1; point < points; ++point) {
     const auto root =
@@ -44,10 +44,11 @@ STAGEFFT_LOOP void run(const Pass<Real>& pass, const Panel<Real>& panel, Real* m
   if (run_in_registers<Tag>(pass, panel, in, out)) return;
   const bool fix_up_first = pass.real && pass.direction == Direction::inverse;
   const bool fix_up_last = pass.real && pass.direction == Direction::forward;
-  const bool steps_load =
-      in == Access::across && !fix_up_first && !pass.steps.empty() && pass.steps.front().radix < 32;
+  const bool steps_load = in == Access::across && !fix_up_first && !pass.steps.empty() &&
+                          can_touch_memory<Tag>(pass.steps.front().radix);
   const bool steps_store = out == Access::across && !fix_up_last && !pass.twiddles &&
-                           !pass.column_roots && (steps_load || pass.steps.size() > 1);
+                           !pass.column_roots && (steps_load || pass.steps.size() > 1) &&
+                           can_touch_memory<Tag>(pass.steps.back().radix);
 
   if (!steps_load) load_tile(pass, panel, tile, in);
   if (fix_up_first) fix_up_tile(pass, panel, tile);

@@ -172,7 +172,8 @@ STAGEFFT_LOOP void load_squares(const Pass<Real>& pass, const Panel<Real>& panel
     const TileStrip<Tag> in_tile{{tile.at(0, strip), tile.point_stride},
                                  pass.digit_reversed.data()};
     const Real* lines = panel.source.at(0, strip);
-    for (std::size_t point = 0; point < points; point += Count / 2) {
+    for (std::size_t next = 0; next < points; next += Count / 2) {
+      const std::size_t point = std::min(next, points - (Count / 2));  // the last may overlap
       report_progress(panel.hints.prefetcher, Count / 2);
       load_square<Tag, Count>({lines + (2 * point), opaque(stride)}, in_tile, point);
     }
@@ -210,24 +211,24 @@ STAGEFFT_HELPER void load_tile(const Pass<Real>& pass, const Panel<Real>& panel,
   }
 }
 
-/// Stores as many points as make whole squares, and returns how many that is.
+/// Stores the first `count` points. If they do not make whole squares, the last one overlaps.
 template <class Tag, std::size_t Count, class Factors, class Real = RealOf<Tag>>
-STAGEFFT_LOOP std::int64_t store_squares(const Pass<Real>& pass, const Panel<Real>& panel,
-                                         Tile<Tag> tile) {
-  const auto points = static_cast<std::size_t>(pass.results()) / (Count / 2) * (Count / 2);
+STAGEFFT_LOOP void store_squares(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
+                                 std::int64_t count) {
+  const auto points = static_cast<std::size_t>(count);
   const std::int64_t stride = square_stride<Tag, Count>(panel.target);
   const bool non_temporal = use_non_temporal<Tag>(panel, false);
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
     const Factors factors(pass, panel, strip);
     Real* lines = panel.target.at(0, strip);
-    for (std::size_t point = 0; point < points; point += Count / 2) {
+    for (std::size_t next = 0; next < points; next += Count / 2) {
+      const std::size_t point = std::min(next, points - (Count / 2));
       const TileStrip<Tag> in_tile{{tile.at(0, strip), opaque(tile.point_stride)}};
       report_progress(panel.hints.prefetcher, Count / 2);
       store_square<Tag, Count>(in_tile, point, factors, {lines + (2 * point), opaque(stride)},
-                               non_temporal);
+                               non_temporal && point == next);
     }
   }
-  return static_cast<std::int64_t>(points);
 }
 
 /// Stores the points from `first` on, one at a time.
@@ -259,7 +260,7 @@ STAGEFFT_HELPER void store_tile(const Pass<Real>& pass, const Panel<Real>& panel
                                 Access access) {
   if (pass.twiddles) {  // the target is FourStep's intermediate, whose lines are contiguous
     if constexpr (lanes<Tag> > 1) {
-      store_squares<Tag, lanes<Tag>, TwiddleFactors<Tag>>(pass, panel, tile);
+      store_squares<Tag, lanes<Tag>, TwiddleFactors<Tag>>(pass, panel, tile, pass.points);
     } else {
       store_points<Tag, TwiddleFactors<Tag>>(pass, panel, tile, access, 0);
     }
@@ -267,13 +268,17 @@ STAGEFFT_HELPER void store_tile(const Pass<Real>& pass, const Panel<Real>& panel
   }
   std::int64_t stored = 0;
   if constexpr (lanes<Tag> > 1) {
-    if (access == Access::along)
-      stored = store_squares<Tag, lanes<Tag>, ScaleFactors<Tag>>(pass, panel, tile);
+    if (access == Access::along) {
+      // One point that is left over is quicker by itself than in a square.
+      stored = pass.results() - int{pass.results() % (lanes<Tag> / 2) == 1};
+      store_squares<Tag, lanes<Tag>, ScaleFactors<Tag>>(pass, panel, tile, stored);
+    }
   }
   if constexpr (lanes<Tag> > 4) {
     if (access == Access::dense) {
-      stored = pass.results() == 2 ? store_squares<Tag, 4, ScaleFactors<Tag>>(pass, panel, tile)
-                                   : store_squares<Tag, 8, ScaleFactors<Tag>>(pass, panel, tile);
+      stored = pass.results();
+      (stored == 2 ? store_squares<Tag, 4, ScaleFactors<Tag>>
+                   : store_squares<Tag, 8, ScaleFactors<Tag>>)(pass, panel, tile, stored);
     }
   }
   store_points<Tag, ScaleFactors<Tag>>(pass, panel, tile, access, stored);

@@ -1,28 +1,64 @@
 #include "fft/cpu/simd/pass.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <ranges>
 #include <utility>
+
+#include "plans/base/factors.hpp"
 
 namespace stagefft::cpu {
 namespace {
 
 /// The factor of a - b in fix_up-inl.hpp: -i·w^k / 2 for a forward transform, and conj(-i·w^k) for
 /// an inverse. `roots` has the order 2P, and is already conjugated for an inverse.
-std::complex<double> fix_up_root(const RootTable& roots, std::int64_t point, Direction direction) {
+std::complex<double> fix_up_root(const plans::RootPowers& roots, std::int64_t point,
+                                 Direction direction) {
   const std::complex<double> root = roots.power(point);
   if (direction == Direction::inverse) return {-root.imag(), root.real()};
   return {root.imag() / 2, -root.real() / 2};
 }
 
+/// Finds the fewest radices of at most `largest` that multiply to `points`, and of those the ones
+/// with the least sum. They go largest first, after those in `chosen`.
+void factor(std::int64_t points, int largest, std::vector<int>& chosen, std::vector<int>& best) {
+  const auto rank = [](const std::vector<int>& radices) {
+    return std::pair(radices.size(), std::reduce(radices.begin(), radices.end()));
+  };
+  if (points == 1 && (best.empty() || rank(chosen) < rank(best))) best = chosen;
+  if (!best.empty() && chosen.size() >= best.size()) return;
+  for (const int radix : unrolled_radices | std::views::reverse) {
+    if (radix > largest || points % radix != 0) continue;
+    chosen.push_back(radix);
+    factor(points / radix, radix, chosen, best);
+    chosen.pop_back();
+  }
+}
+
+template <class Real>
+std::vector<std::complex<Real>> butterfly_roots(int radix) {
+  std::vector<std::complex<Real>> roots;
+  if (std::ranges::count(unrolled_radices, radix) > 0) return roots;
+  const plans::RootPowers powers(radix, Direction::forward);
+  for (int first = 1; first <= radix / 2; first += 3) {
+    for (int j = 1; j <= radix / 2; ++j) {
+      for (int k = first; k < first + 3; ++k) roots.emplace_back(powers.power(j * k % radix));
+    }
+  }
+  return roots;
+}
+
 }  // namespace
 
 std::vector<int> radices_for(std::int64_t points) {
-  std::vector<int> radices;
-  for (int stages = plans::ceil_log2(points); stages > 0;) {
-    const int taken = static_cast<int>(plans::ceil_divide(stages, plans::ceil_divide(stages, 4)));
-    radices.push_back(1 << taken);
-    stages -= taken;
-  }
+  std::vector<int> radices = plans::prime_factors(points);
+  std::erase_if(radices, [](int prime) { return prime <= 7; });
+  for (const int prime : radices) points /= prime;
+  std::vector<int> chosen;
+  std::vector<int> best;
+  factor(points, 16, chosen, best);
+  radices.insert(radices.end(), best.begin(), best.end());
+  if (!radices.empty() && radices.back() == 2) std::ranges::rotate(radices, radices.end() - 1);
   return radices;
 }
 
@@ -32,11 +68,12 @@ Pass<Real>::Pass(std::int64_t complex_points, Direction sign, double factor, Lin
       direction(sign),
       scale(static_cast<Real>(factor)),
       real(line_form == LineForm::real) {
-  const RootTable roots(points, direction);
+  const plans::RootPowers roots(points, direction);
   std::int64_t span = 1;
   const bool one_step = line_form == LineForm::row && points == 32;
   for (const int radix : one_step ? std::vector{32} : radices_for(points)) {
     Step<Real>& step = steps.emplace_back(Step<Real>{radix, span, points / span / radix});
+    step.butterfly_roots = butterfly_roots<Real>(radix);
     for (std::int64_t frequency = 0; frequency < span; ++frequency) {
       for (int input = 1; input < radix; ++input) {
         // An inverse butterfly takes its inputs backwards, as InputOrder explains.
@@ -53,7 +90,7 @@ Pass<Real>::Pass(std::int64_t complex_points, Direction sign, double factor, Lin
     span *= radix;
   }
   if (!real) return;
-  const RootTable double_order(2 * points, direction);
+  const plans::RootPowers double_order(2 * points, direction);
   for (std::int64_t point = 0; point <= points / 2; ++point) {
     fix_up_roots.emplace_back(fix_up_root(double_order, point, direction));
   }
@@ -61,7 +98,7 @@ Pass<Real>::Pass(std::int64_t complex_points, Direction sign, double factor, Lin
 
 template <class Real>
 std::unique_ptr<LineFixUp<Real>> make_line_fix_up(std::int64_t points, Direction sign, int lanes) {
-  const RootTable roots(2 * points, sign);
+  const plans::RootPowers roots(2 * points, sign);
   const auto factor = [&](auto, std::int64_t line) { return fix_up_root(roots, 1 + line, sign); };
   const auto ratio = [&](auto, std::int64_t line) { return roots.power(line); };
   Twiddles<Real> all(1, points / 2, std::min<std::int64_t>(points / 2, 1024), lanes, factor, ratio);

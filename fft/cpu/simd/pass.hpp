@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <complex>
 #include <cstdint>
 #include <memory>
@@ -12,8 +13,14 @@
 
 namespace stagefft::cpu {
 
-/// The radix of each step of a line, first to last. The steps are as few and as even as they can be
-/// with radices of at most 16. For example, 512 points take 8, 8 and 8.
+/// The radices whose butterflies are written out. Only a first step may have radix 2, and only a
+/// lone one radix 32.
+inline constexpr std::array unrolled_radices = {2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 16, 32};
+/// The other primes up to this have a butterfly that loops.
+inline constexpr int max_radix = 61;
+
+/// The radix of each step of a line, first to last. The steps are as few and as even as they can
+/// be. For example, 512 points take 8, 8 and 8.
 std::vector<int> radices_for(std::int64_t points);
 
 /// One step of a decimation in time. It makes `subtransforms` transforms of span·radix points, each
@@ -25,6 +32,9 @@ struct Step {
   std::int64_t subtransforms;
   /// The twiddles: radix - 1 for each of the `span` frequencies, since the first input needs none.
   std::vector<std::complex<Real>> roots{};
+  /// For a butterfly that loops: W(radix)^(j·k) for j and k from 1 to radix / 2. They are indexed
+  /// [(k - 1) / 3][j - 1][(k - 1) % 3].
+  std::vector<std::complex<Real>> butterfly_roots{};
 };
 
 enum class LineForm : std::uint8_t {
@@ -62,7 +72,7 @@ struct Pass {
   // `twiddles` each lane has factors of its own, and with `column_roots` the whole panel has the
   // same.
   std::unique_ptr<const Twiddles<Real>> twiddles{};
-  std::optional<RootTable> column_roots{};
+  std::optional<plans::RootPowers> column_roots{};
 };
 
 /// The real fix-up of a line that is too long for a real Pass. It is a trip of its own.

@@ -83,6 +83,9 @@ struct ComplexVec {
     hn::Store(imag, Tag{}, aligned + lanes<Tag>);
   }
 
+  STAGEFFT_HELPER ComplexVec operator+(ComplexVec other) const {
+    return {hn::Add(real, other.real), hn::Add(imag, other.imag)};
+  }
   STAGEFFT_HELPER ComplexVec operator*(ComplexVec other) const {
     return {hn::NegMulAdd(imag, other.imag, hn::Mul(real, other.real)),
             hn::MulAdd(imag, other.real, hn::Mul(real, other.imag))};

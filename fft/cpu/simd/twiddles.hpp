@@ -24,47 +24,13 @@ constexpr int line_in_lane(int lane, int lanes) {
   return (lane / run % 2 * (lanes / 2)) + (lane / (2 * run) * run) + (lane % run);
 }
 
-/// The powers of w = exp(∓2πi/order), where the sign is minus for a forward transform. They come
-/// from two tables of about sqrt(order) entries, as w^(coarse + fine) = w^coarse + w^coarse·(w^fine
-/// - 1).
-class RootTable {
- public:
-  RootTable(std::int64_t order, Direction direction) {
-    const auto directed = [&](std::complex<long double> root) {
-      return direction == Direction::forward ? root : std::conj(root);
-    };
-    // The coarse table has at least 2^8 entries, or all of them, so that the roots of a short
-    // transform are rounded only once.
-    const int bits = plans::ceil_log2(order);
-    fine_bits_ = std::clamp(bits - 8, 0, bits / 2);
-    const std::int64_t fine_size = plans::two_to(fine_bits_);
-    for (std::int64_t exponent = 0; exponent < order; exponent += fine_size) {
-      coarse_.emplace_back(directed(plans::unit_root(exponent, order)));
-    }
-    for (std::int64_t exponent = 0; exponent < fine_size; ++exponent) {
-      fine_minus_one_.emplace_back(directed(plans::unit_root_minus_one(exponent, order)));
-    }
-  }
-
-  /// w^exponent, for an exponent in [0, order).
-  [[nodiscard]] std::complex<double> power(std::int64_t exponent) const {
-    const std::complex<double> coarse = coarse_[exponent >> fine_bits_];
-    const std::complex<double> fine = fine_minus_one_[exponent & (fine_minus_one_.size() - 1)];
-    return {coarse.real() + ((coarse.real() * fine.real()) - (coarse.imag() * fine.imag())),
-            coarse.imag() + ((coarse.real() * fine.imag()) + (coarse.imag() * fine.real()))};
-  }
-
- private:
-  int fine_bits_;
-  std::vector<std::complex<double>> coarse_;
-  /// These differences are small, and so are the rounding errors of a product with them.
-  std::vector<std::complex<double>> fine_minus_one_;
-};
-
 /// A twiddle factor for each point of each line, laid out for vectors that run across the lines. To
 /// save memory, only the first `table_lines` lines have a table. For `first` a multiple of that,
 ///
 ///   factor(point, first + line) = factor(point, line) · ratio(point, first)
+///
+/// If the lines do not fill whole strips, the last strip is the last `lanes` lines. So it overlaps
+/// the one before.
 template <class Real>
 class Twiddles {
  public:
@@ -75,34 +41,41 @@ class Twiddles {
     const std::complex<Real>* ratios;
   };
 
-  /// `factor(point, line)` and `ratio(point, line)` are as above. All counts are powers of two, and
-  /// lanes <= table_lines <= lines.
+  /// `factor(point, line)` and `ratio(point, line)` are as above. lanes <= table_lines, and that is
+  /// either `lines` or a smaller power of two.
   template <class Factor, class Ratio>
   Twiddles(std::int64_t points, std::int64_t lines, std::int64_t table_lines, int lanes,
            Factor factor, Ratio ratio)
       : points_(points),
         strip_reals_(2 * points * lanes),
-        table_bits_(plans::ceil_log2(table_lines / lanes)),
-        table_(round_to_cache_lines<Real>(points * table_lines) * 2 * sizeof(Real) /
-               cache_line_bytes) {
+        table_bits_(plans::ceil_log2(plans::ceil_divide(table_lines, lanes))),
+        table_(plans::ceil_divide(
+            plans::ceil_divide(table_lines, lanes) * strip_reals_ * std::int64_t{sizeof(Real)},
+            cache_line_bytes)) {
     Real* entry = table_.front().data();
     for (std::int64_t first = 0; first < table_lines; first += lanes) {
+      const std::int64_t line = std::min(first, lines - lanes);
       for (std::int64_t point = 0; point < points; ++point, entry += 2 * lanes) {
         for (int lane = 0; lane < lanes; ++lane) {
-          const std::complex<Real> value(factor(point, first + line_in_lane<Real>(lane, lanes)));
+          const std::complex<Real> value(factor(point, line + line_in_lane<Real>(lane, lanes)));
           entry[lane] = value.real();
           entry[lanes + lane] = value.imag();
         }
       }
     }
-    ratios_.reserve(points * (lines / table_lines));
-    for (std::int64_t first = 0; first < lines; first += table_lines) {
+    const auto add_ratios = [&](std::int64_t first) {
       for (std::int64_t point = 0; point < points; ++point)
         ratios_.emplace_back(ratio(point, first));
-    }
+    };
+    ratios_.reserve(points * (2 + (lines / table_lines)));
+    for (std::int64_t first = 0; first < lines; first += table_lines) add_ratios(first);
+    if (table_lines == lines || lines % lanes == 0) return;
+    overlapping_strip_ = lines / lanes;
+    add_ratios(lines - lanes);
   }
 
   [[nodiscard]] Strip of(std::int64_t strip) const {
+    if (strip == overlapping_strip_) return {table_.front().data(), &ratios_.end()[-points_]};
     const std::int64_t repeat = strip >> table_bits_;
     return {table_.front().data() + ((strip - (repeat << table_bits_)) * strip_reals_),
             ratios_.data() + (repeat * points_)};
@@ -115,8 +88,10 @@ class Twiddles {
 
   std::int64_t points_;
   std::int64_t strip_reals_;
-  /// The table has 2^table_bits_ strips.
+  /// The table has up to 2^table_bits_ strips.
   int table_bits_;
+  /// If the table does not cover it, it has the last ratios to itself.
+  std::int64_t overlapping_strip_ = -1;
   std::vector<CacheLine> table_;
   std::vector<std::complex<Real>> ratios_;
 };

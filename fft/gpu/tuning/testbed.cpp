@@ -98,7 +98,7 @@ Testbed::Testbed(const Runtime& runtime, const plans::GpuProblem& problem)
 }
 
 std::string Testbed::fingerprint(const Recipe& recipe) const {
-  std::string names = text(braced(plans::pass_stages(recipe)), recipe.width_bits);
+  std::string names = text(braced(plans::pass_lengths(recipe)), recipe.width);
   for (const Kernel& kernel : kernels_for(timed_schedule(recipe))) names += kernel.name;
   return names;
 }
@@ -164,7 +164,7 @@ bool Testbed::spills(const Recipe& recipe) const {
   std::vector<Kernel> kernels;
   plans::GpuProblem problem = problem_;
   for (const bool inverse : {false, true}) {  // a complex Plan's recipe serves both directions
-    if (problem.transform->kind == Kind::complex && !problem.transform->fused)
+    if (problem.transform->kind == Kind::complex && !problem.transform->is_fused())
       problem.inverse = inverse;
     std::ranges::copy(kernels_for(plans::make_schedule(problem, recipe, limits_)),
                       std::back_inserter(kernels));

@@ -75,8 +75,8 @@ Recipe tune(const Runtime& runtime, const plans::GpuProblem& problem, const Plan
   const Testbed testbed(runtime, problem);
   const plans::DeviceLimits device = runtime.context_limits();
 
-  std::vector<Recipe> splits =
-      promising(plans::list_candidates(problem, device, options), splits_timed, testbed);
+  std::vector<Recipe> splits = promising(
+      plans::list_candidates(problem, device, options, hopeless_estimate), splits_timed, testbed);
   for (Recipe& recipe : splits)
     recipe = plans::shrink_for_small_batch(recipe, problem, device, options);
   const std::vector<Timing> timed = testbed.time_each(splits);

@@ -58,6 +58,20 @@ struct Multiply {
   }
 };
 
+/// For half a spectrum, on its way into or out of a complex transform. The affine index is the
+/// frequency along the halved axis. The spectrum's ends are where that is 0, or equals its limit.
+template <int Number, bool Doubles, bool HasRealEnds>
+struct HalfSpectrum {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
+    const auto frequency = static_cast<int>(access.affine_index(Number));
+    if (frequency == 0 || frequency == static_cast<int>(access.arguments.indices[Number].limit)) {
+      return {point.re, HasRealEnds ? 0 : point.im};
+    }
+    return Doubles ? point + point : point;
+  }
+};
+
 /// The squared magnitude.
 template <Values Given>
 struct Power {

@@ -112,7 +112,8 @@ struct Crop {
 /// The squared magnitude, which is real.
 struct Power {};
 
-/// Over a batch axis, which has size 1 in the output. The order of the additions is fixed.
+/// Over a batch axis, which has size 1 in the output. A negative one counts from the end. The order
+/// of the additions is fixed.
 struct Sum {
   int axis;
 };

@@ -15,8 +15,8 @@ inline constexpr int max_stages = 30;
 struct Problem {
   /// For a real transform, the real side's.
   std::vector<std::int64_t> shape{};
-  /// The axes to transform, counted from 0. Empty means the last. A real transform halves the last
-  /// one listed, from n real points to n/2 + 1 complex ones.
+  /// The axes to transform, counted from 0, or from -1 at the end. Empty means the last. A real
+  /// transform halves the last one listed, from n real points to n/2 + 1 complex ones.
   std::vector<int> axes{};
   /// Distances in elements of their own side, one for each axis. Empty means dense and row-major.
   std::vector<std::int64_t> in_strides{};
@@ -25,6 +25,11 @@ struct Problem {
   /// Multiplies every output.
   double scale = 1.0;
 };
+
+/// The length from `length` up that is quickest to transform, for callers who are free to pad. It
+/// is even unless it is 1, and at most the next power of two. Throws Error unless `length` is from
+/// 1 to 2^max_stages.
+std::int64_t next_fast_length(std::int64_t length);
 
 enum class Effort : std::uint8_t {
   /// Choose from a built-in table or a cost model, and time nothing.
@@ -37,7 +42,8 @@ class Tuning;
 
 inline constexpr int max_threads = 1024;
 
-/// The last is for CPU plans. The others say how a GPU plan groups its radix-2 stages into passes.
+/// The last is for CPU plans. The others say how a GPU plan groups its stages into passes. A length
+/// has one stage for each prime factor.
 struct PlanOptions {
   /// The most stages in any pass.
   int max_pass_stages = max_stages;

@@ -85,7 +85,7 @@ class Unfused {
     for (std::size_t each = 0; each < axes_.size(); ++each) {
       const std::size_t axis = axes_[each];
       const bool is_half = kind_ == Kind::real_to_complex && axis == halved_;
-      if (pipeline.find<Shift>() != nullptr && !is_half) rotation_[axis] = shape_[axis] / 2;
+      if (pipeline.find<Shift>() != nullptr && !is_half) rotation_[axis] = (shape_[axis] + 1) / 2;
       if (crop != nullptr && !crop->first.empty()) rotation_[axis] += crop->first[each];
     }
     std::ranges::sort(axes_);
@@ -160,8 +160,7 @@ class Unfused {
     walk(index_, cropped_, axes_, [&] {
       std::int64_t position = 0;
       for (const std::size_t axis : axes_) {
-        position =
-            (position * shape_[axis]) + ((index_[axis] + rotation_[axis]) & (shape_[axis] - 1));
+        position = (position * shape_[axis]) + ((index_[axis] + rotation_[axis]) % shape_[axis]);
       }
       Sample sample{points_[position] * scale, allowance};
       if (gives_real_) sample.value.imag(0);

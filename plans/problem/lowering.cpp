@@ -1,0 +1,272 @@
+#include "plans/problem/lowering.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "plans/base/factors.hpp"
+#include "plans/base/powers.hpp"
+#include "plans/base/text.hpp"
+#include "plans/problem/fast_lengths.hpp"
+#include "plans/problem/strides.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+/// Positions in Transform::axes.
+using Axes = std::vector<std::size_t>;
+
+Axes all_axes(const Transform& transform) {
+  Axes axes(transform.axes.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+bool is_odd(const Axis& axis) { return axis.size > 1 && axis.size % 2 == 1; }
+
+/// Whether a back end can run this axis as it is.
+bool is_direct(const Transform& transform, std::size_t axis, int largest_prime) {
+  const Axis& along = transform.axes[axis];
+  // Phases would make the samples of real input complex.
+  const bool needs_even =
+      transform.halves(axis) || (transform.is_real(Side::in) && transform.shifts(axis));
+  return !(needs_even && is_odd(along)) && largest_prime_factor(along.size) <= largest_prime;
+}
+
+/// A Shift puts this frequency at index 0.
+std::int64_t shift_of(const Transform& transform, std::size_t axis) {
+  return transform.shifts(axis) ? (transform.axes[axis].size + 1) / 2 : 0;
+}
+
+/// The sign of Phases that turn the same way as the transform's own roots.
+int sign_of(const Transform& transform) {
+  return transform.direction == Direction::forward ? 1 : -1;
+}
+
+/// Adds a product with phases, one for each axis, right next to the transform itself.
+void multiply(Transform& transform, Side side, const std::vector<Phases>& phases) {
+  const Port& in = transform.in;
+  const auto is_complex = [](const Pointwise& each) { return each.operand.type.complex; };
+  Pointwise product;
+  product.action = Action::multiply;
+  product.real = side == Side::in && !in.type.complex && std::ranges::none_of(in.work, is_complex);
+  product.affine_index = transform.affine_index_count++;
+  product.affine_index_count = 1;
+  product.phases = phases;
+  std::int64_t stride = 1;
+  for (std::size_t axis = phases.size(); axis-- > 0; stride *= phases[axis].count) {
+    transform.axes[axis].index_strides.set(product.affine_index,
+                                           phases[axis].count > 1 ? stride : 0);
+  }
+  product.operand.type = {scalar_of(transform.precision), true};
+  product.operand.extent.end = stride * complex_bytes(transform.precision);
+  std::vector<Pointwise>& work = side == Side::in ? transform.in.work : transform.out.work;
+  work.insert(side == Side::in ? work.end() : work.begin(), product);
+}
+
+/// X[k + s] is the transform of x[n]·W(N)^(s·n).
+void shift_odd_axes(Transform& transform) {
+  std::vector<Phases> phases(transform.axes.size());
+  bool any = false;
+  for (const std::size_t axis : all_axes(transform)) {
+    if (!transform.shifts(axis) || !is_odd(transform.axes[axis])) continue;
+    phases[axis] = {.period = transform.axes[axis].size,
+                    .count = transform.in.spans[axis].count,
+                    .linear = 2 * sign_of(transform) * shift_of(transform, axis)};
+    transform.shifted[axis] = false;
+    any = true;
+  }
+  if (any) multiply(transform, Side::in, phases);
+}
+
+/// The sides keep their spans, so half a spectrum becomes a padded input or a cropped output.
+///
+/// Real data is the real part of the inverse of half its spectrum, if every frequency that also
+/// stands for its negative is doubled. Along a lone axis, frequencies 0 and n/2 are real.
+void make_complex(Transform& transform, int largest_prime) {
+  const bool to_real = transform.kind == Kind::complex_to_real;
+  Axis& halved = transform.axes.back();
+  const HalfSpectrum half{.first = to_real ? 0 : transform.out.spans.back().first,
+                          .nyquist = halved.size % 2 == 0 ? halved.size / 2 : -1,
+                          .doubles = to_real,
+                          .has_real_ends = transform.axes.size() == 1};
+  transform.kind = Kind::complex;
+  // Butterflies leave frequency 0 of real input exactly real by themselves.
+  const bool exact = is_odd(halved) && largest_prime_factor(halved.size) <= largest_prime;
+  if (!to_real && (exact || !half.has_real_ends)) return;
+
+  const Pointwise work{.action = Action::half_spectrum,
+                       .affine_index = transform.affine_index_count++,
+                       .affine_index_count = 1,
+                       .half = half};
+  halved.index_strides.set(work.affine_index, 1);
+  if (to_real) {
+    transform.in.work.push_back(work);
+  } else {
+    transform.out.work.insert(transform.out.work.begin(), work);
+  }
+}
+
+/// Bluestein's algorithm. Since n·k = (n² + k² - (k - n)²) / 2, the transform is
+///
+///   X[k] = c[k] · Σ x[n]·c[n] · conj c[k - n],   with the *chirp* c[n] = W(N)^(n²/2).
+///
+/// If N is odd, (N + 1) / 2 serves as the half. The chirp then has the period N either way, so the
+/// sum is a circular convolution of that length.
+void make_convolution(Transform& transform) {
+  Filter filter{.affine_index = transform.affine_index_count++};
+  std::vector<Phases> before;
+  std::vector<Phases> after;
+  for (const std::size_t axis : all_axes(transform)) {
+    const std::int64_t length = transform.axes[axis].size;
+    const std::int64_t rate = sign_of(transform) * (length % 2 == 0 ? 1 : length + 1);
+    const std::int64_t shift = shift_of(transform, axis);
+    const Span out = transform.out.spans[axis];
+    before.push_back({length, 0, transform.in.spans[axis].count, rate});
+    after.push_back({length, shift + out.first, out.count, rate});
+    filter.phases.push_back({length, 0, length, -rate});
+    filter.axes.push_back({length});
+    filter.lags.push_back({.period = length, .offset = shift});
+  }
+  multiply(transform, Side::in, before);
+  multiply(transform, Side::out, after);
+  transform.filter = filter;
+  transform.direction = Direction::forward;
+  transform.shifted.clear();
+}
+
+/// Gives a circular convolution a fast length along one axis, with the same results.
+///
+/// Output n takes input j with the lag n - j. With the output counted from 0, those lags are
+/// [lowest, highest], and the taps are repeated with their period over that range. The new length
+/// must be so long that no tap wraps round onto another lag in the range.
+void lengthen(Transform& transform, Filter& filter, std::size_t axis) {
+  Lags& lags = filter.lags[axis];
+  Span& out = transform.out.spans[axis];
+  const std::int64_t inputs = transform.in.spans[axis].count;
+  lags = {lags.period, lags.offset + out.first, 1 - inputs, out.count - 1};
+  out.first = 0;
+
+  // In each period the taps take up a run of indices. Find the first and the last in the range.
+  const std::int64_t taps = filter.axes[axis].size;
+  const std::int64_t start = (filter.correlates ? 1 - taps : 0) - lags.offset;
+  const auto into_run = [&](std::int64_t index) { return modulo(index - start, lags.period); };
+  const std::int64_t first =
+      lags.lowest + (into_run(lags.lowest) < taps ? 0 : lags.period - into_run(lags.lowest));
+  const std::int64_t last =
+      lags.highest - std::max<std::int64_t>(into_run(lags.highest) - (taps - 1), 0);
+  // Real data needs at least one pair.
+  transform.axes[axis].size = fast_length(std::max(
+      {lags.highest - first + 1, last - lags.lowest + 1, inputs, out.count, std::int64_t{2}}));
+}
+
+void check_volume(const Transform& transform) {
+  auto points = static_cast<double>(volume(transform.batch));
+  for (const Axis& axis : transform.axes) points *= static_cast<double>(axis.size);
+  if (points > static_cast<double>(max_elements)) {
+    fail("the shape overflows; padded for its large prime factors, it has over 2^",
+         max_element_bits, " points");
+  }
+}
+
+/// The part of a transform that is along some of its axes. The others count as batch axes.
+Transform part_along(const Transform& whole, const Axes& axes, bool first, bool last) {
+  Transform part = whole;
+  part.axes.clear();
+  part.shifted.clear();
+  part.in.spans.clear();
+  part.out.spans.clear();
+  for (const std::size_t axis : all_axes(whole)) {
+    if (std::ranges::count(axes, axis) == 0) {
+      part.batch.push_back(whole.axes[axis].coarsened(whole.out.spans[axis].count, 1));
+      continue;
+    }
+    part.axes.push_back(whole.axes[axis]);
+    part.shifted.push_back(whole.shifts(axis));
+    part.in.spans.push_back(whole.in.spans[axis]);
+    part.out.spans.push_back(whole.out.spans[axis]);
+  }
+  if (!first) {
+    part.kind = Kind::complex;
+    part.in = {whole.out.type, part.out.spans};
+    part.why_not_in_place.clear();
+  }
+  if (!last) {
+    part.out.work.clear();
+    part.scale = 1;
+  }
+  for (std::vector<Axis>* list : {&part.axes, &part.batch}) {
+    for (Axis& axis : *list) {
+      if (!first) axis.in_stride = axis.out_stride;
+      if (part.in.work.empty() && part.out.work.empty()) axis.index_strides = {};
+    }
+  }
+  part.batch = simplify(part.batch, Side::out);
+  return part;
+}
+
+/// The sets of axes to transform in turn: all the direct ones together, and each other by itself.
+/// There is only one set if the output cannot hold the data between them.
+std::vector<Axes> sets_of_axes(const Transform& transform, int largest_prime) {
+  // Up to this size, a transform with only small primes takes one trip even as a complex one.
+  constexpr std::int64_t small = 8192;
+  const bool can_hold = !transform.filter && !transform.summed && transform.out.type.complex &&
+                        transform.has_plain_type(Side::out) && transform.is_whole(Side::in) &&
+                        transform.is_whole(Side::out);
+  const auto has_large_prime = [&](const Axis& axis) {
+    return largest_prime_factor(axis.size) > largest_prime;
+  };
+  if (!can_hold ||
+      (volume(transform.axes) <= small && std::ranges::none_of(transform.axes, has_large_prime))) {
+    return {all_axes(transform)};
+  }
+
+  std::vector<Axes> sets(1);
+  for (const std::size_t axis : all_axes(transform)) {
+    if (is_direct(transform, axis, largest_prime)) {
+      sets.front().push_back(axis);
+    } else {
+      // The last axis goes first. It must if it is halved.
+      sets.insert(axis + 1 == transform.axes.size() ? sets.begin() : sets.end(), {axis});
+    }
+  }
+  std::erase(sets, Axes{});
+  return sets;
+}
+
+Transform lowered(Transform transform, const LargestPrime& largest_prime) {
+  const auto all_direct = [&] {
+    return std::ranges::all_of(all_axes(transform), [&](std::size_t axis) {
+      return is_direct(transform, axis, largest_prime(transform));
+    });
+  };
+  if (!transform.filter) {
+    if (transform.kind != Kind::complex && !all_direct()) {
+      make_complex(transform, largest_prime(transform));
+    }
+    if (!all_direct()) make_convolution(transform);
+    shift_odd_axes(transform);
+  }
+  for (const std::size_t axis : all_axes(transform)) {
+    if (transform.filter && !is_direct(transform, axis, largest_prime(transform))) {
+      lengthen(transform, *transform.filter, axis);
+      check_volume(transform);
+    }
+  }
+  return transform;
+}
+
+}  // namespace
+
+std::vector<Transform> lower(const Transform& transform, const LargestPrime& largest_prime) {
+  const std::vector<Axes> sets = sets_of_axes(transform, largest_prime(transform));
+  if (sets.size() == 1) return {lowered(transform, largest_prime)};
+  std::vector<Transform> parts;
+  parts.reserve(sets.size());
+  for (const Axes& axes : sets) {
+    parts.push_back(
+        lowered(part_along(transform, axes, parts.empty(), &axes == &sets.back()), largest_prime));
+  }
+  return parts;
+}
+
+}  // namespace stagefft::plans

@@ -1,0 +1,161 @@
+#include "plans/search/tilings.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "plans/base/factors.hpp"
+#include "plans/base/powers.hpp"
+#include "plans/recipe/occupancy.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+/// Finds the best radices for each number of points that a thread might hold.
+class RadixSearch {
+ public:
+  RadixSearch(const Pass& pass, int cluster, int most_points)
+      : role_(pass.role),
+        length_(volume(pass.addressing.segments)),
+        most_points_(most_points),
+        tiling_{.cluster = cluster} {
+    for (const Axis& segment : pass.addressing.segments) lengths_.push_back(segment.size);
+    for (int radix = most_points; radix > 1; --radix) {
+      if (length_ % radix == 0) radices_.push_back(radix);
+    }
+    // Powers of two may take any number of steps. Other lengths have too many ways to.
+    for (int steps = 0, fewest = max_steps_with_stages;
+         steps <= max_steps_with_stages && (is_power_of_two(length_) || steps <= fewest + 1);
+         ++steps) {
+      extend(1, steps);
+      if (!best_.empty()) fewest = std::min(fewest, steps);
+    }
+  }
+
+  /// By the points that a thread needs.
+  [[nodiscard]] const std::map<int, Tiling>& best() const { return best_; }
+
+ private:
+  /// Tries every way to go on from `done` points with so many more steps.
+  void extend(std::int64_t done, int steps) {
+    if (steps == 0) {
+      if (done == length_) consider();
+      return;
+    }
+    for (const int radix : radices_) {
+      std::int64_t reach = done * radix;
+      for (int later = 1; later < steps; ++later) reach *= radices_.front();
+      if (reach < length_) break;
+      if (!can_end_at(done * radix, lengths_)) continue;
+      if (done == 1 && !suits_cluster(radix)) continue;
+      tiling_.radices.push_back(radix);
+      extend(done * radix, steps - 1);
+      tiling_.radices.pop_back();
+    }
+  }
+
+  [[nodiscard]] bool suits_cluster(int first) const {
+    const int cluster = tiling_.cluster;
+    return cluster == 1 || (first % cluster == 0 && length_ / first % cluster == 0 &&
+                            first / cluster * role_.point_bytes >= sector_bytes);
+  }
+
+  void consider() {
+    int points = 1;
+    for (int step = 0; step < tiling_.steps(); ++step) {
+      points = std::max(points, step_unit(tiling_, role_, step));
+    }
+    if (points > most_points_) return;
+    const auto [entry, added] = best_.try_emplace(points, tiling_);
+    if (!added && rank(tiling_) < rank(entry->second)) entry->second = tiling_;
+  }
+
+  /// Lower is better. The steps should be few. A last step that pairs mirror points should be
+  /// large, since those share their roots. So should the first, whose twiddles may all be
+  /// constants. The others should be even.
+  [[nodiscard]] std::tuple<int, int, int, int> rank(const Tiling& tiling) const {
+    const std::vector<int>& radices = tiling.radices;
+    const bool pairs_last = role_.mirrors_share_threads() && role_.fix_up == FixUp::on_store;
+    return {tiling.steps(), pairs_last ? -radices.back() : 0, -radices.front(),
+            std::reduce(radices.begin(), radices.end())};
+  }
+
+  Role role_;
+  std::int64_t length_;
+  int most_points_;
+  std::vector<std::int64_t> lengths_;
+  /// Those that divide the length, largest first.
+  std::vector<int> radices_;
+  Tiling tiling_;
+  std::map<int, Tiling> best_;
+};
+
+/// A thread holds up to 64 registers of data, or 80 if the radices are uneven. A large prime may
+/// need more.
+int most_points(std::int64_t length, const Role& role) {
+  const int usual = (is_power_of_two(length) ? 256 : 320) / role.point_bytes;
+  const int prime = largest_prime_factor(length) * (role.mirrors_share_threads() ? 2 : 1);
+  return std::min(std::max(usual, prime), max_thread_bytes / role.point_bytes);
+}
+
+/// Whether some step would fill a thread that has room for this many points.
+bool fills(const Tiling& tiling, const Role& role, int points) {
+  for (int step = 0; step < tiling.steps(); ++step) {
+    const int unit = step_unit(tiling, role, step);
+    if (points % unit == 0 && (is_power_of_two(points / unit) || points / unit == 3)) return true;
+  }
+  return false;
+}
+
+/// Adds the tiling with every number of lines, and threads that hold at most `points` each.
+void add_tile_sizes(std::vector<Tiling>& tilings, Tiling tiling, int points, const Role& role,
+                    const DeviceLimits& device) {
+  const bool binary = is_power_of_two(tiling.length());
+  for (; (tiling.threads = threads_for(tiling, role, points)) <= max_block_threads;
+       ++tiling.line_bits) {
+    // A small device may have no room for a tile that two warps would fill.
+    if (!binary) tiling.threads = std::max(tiling.threads, 2 * warp_threads);
+    if (why_invalid(tiling, role) != nullptr) continue;
+    tiling.resident_blocks = safe_blocks(tiling, role, device);
+    if (tiling.resident_blocks > 0) tilings.push_back(tiling);
+    tiling.resident_blocks = 1;
+  }
+}
+
+void add_whole_cache_lines(std::vector<Tiling>& tilings, const Role& role) {
+  for (Tiling tiling : std::vector(tilings)) {
+    tiling.whole_cache_lines = true;
+    if (why_invalid(tiling, role) == nullptr) tilings.push_back(tiling);
+  }
+}
+
+}  // namespace
+
+std::vector<Tiling> list_tilings(const Pass& pass, const DeviceLimits& device) {
+  const std::int64_t length = volume(pass.addressing.segments);
+  const Role& role = pass.role;
+  const int most = most_points(length, role);
+  std::vector<Tiling> tilings;
+  for (int cluster = 1; cluster <= device.blocks_per_cluster; ++cluster) {
+    if (length % (std::int64_t{cluster} * cluster) != 0) continue;
+    const RadixSearch search(pass, cluster, most);
+    for (const auto& [fewest, tiling] : search.best()) {
+      // Smaller radices with as many points in a thread would only take more steps.
+      const bool binary = is_power_of_two(length);
+      for (int points = std::max(fewest, 2); points <= most; ++points) {
+        if (binary && (!is_power_of_two(points) || (points > fewest && tiling.steps() > 1)))
+          continue;
+        if (fills(tiling, role, points)) add_tile_sizes(tilings, tiling, points, role, device);
+      }
+    }
+  }
+  // Short rows of other lengths split sectors, unless each warp takes whole cache lines.
+  if (!is_power_of_two(length) && pass.addressing.load.count == 0 && length <= 1024 &&
+      !role.convolves) {
+    add_whole_cache_lines(tilings, role);
+  }
+  return tilings;
+}
+
+}  // namespace stagefft::plans
