@@ -4,6 +4,7 @@
 //   stagefft_cpu_bench --benchmark_out=cpu.json [--wisdom=PREFIX]
 //
 // --benchmark_filter=REGEX selects cases, whose names begin like "rows/fp32/cached/log2n:9/".
+// --benchmark_filter=drawn selects the families of other lengths, and --seed=N draws other sizes.
 // --wisdom keeps FFTW's plans in PREFIX.fp32 and PREFIX.fp64, so that a second run is much shorter.
 
 #include <benchmark/benchmark.h>
@@ -16,11 +17,13 @@
 #include <string_view>
 #include <vector>
 
+#include "bench/common/drawn.hpp"
 #include "bench/common/families.hpp"
 #include "bench/common/measure.hpp"
 #include "bench/common/timing.hpp"
 #include "bench/cpu/cpu.hpp"
 #include "bench/cpu/libraries.hpp"
+#include "plans/base/factors.hpp"
 
 namespace stagefft::bench {
 namespace {
@@ -73,7 +76,9 @@ void compare_libraries(benchmark::State& state, Arena& arena, const Task& task) 
   state.counters["workspace_bytes"] = static_cast<double>(contenders.back().workspace_bytes);
   const double epsilon = task.precision == Precision::fp32 ? std::numeric_limits<float>::epsilon()
                                                            : std::numeric_limits<double>::epsilon();
-  compare(state, arena, task, contenders, 8 * epsilon);
+  // Either library may use Bluestein's algorithm for a large prime, which doubles its error.
+  const bool rough = plans::largest_prime_factor(product(task.shape())) > 13;
+  compare(state, arena, task, contenders, (rough ? 16 : 8) * epsilon);
 }
 
 /// Times stagefft on "one" thread and on "two". Their results must be equal.
@@ -95,7 +100,7 @@ void register_family(const Family& family, const std::string& size, int rounds,
   });
 }
 
-void register_families(Precision precision) {
+void register_families(Precision precision, std::uint64_t seed) {
   using enum Kind;
   const std::vector<Shape> lengths = powers_of_two(4, 22);
   const std::vector<Shape> squares = powers_of_two(2, 11, 2);
@@ -118,6 +123,10 @@ void register_families(Precision precision) {
     });
     register_family(family, "cached", cached_rounds, compare_libraries);
   }
+  for (Family& family : drawn_families(precision, seed)) {
+    family.bytes = mebibyte / 4;
+    register_family(family, "cached", streamed_rounds, compare_libraries);
+  }
   register_family({"threads", precision, complex, {{4096}}, Batch::first, mebibyte / 2}, "cached",
                   thread_rounds, compare_threads);
   register_family({"threads", precision, complex, {{1 << 22}}, Batch::first, 0}, "alone",
@@ -130,6 +139,8 @@ void register_families(Precision precision) {
 int main(int argc, char** argv) {
   namespace bench = stagefft::bench;
   benchmark::Initialize(&argc, argv);
+  const std::uint64_t seed = bench::take_seed(argc, argv);
+  benchmark::AddCustomContext("seed", std::to_string(seed));
   constexpr std::string_view wisdom = "--wisdom=";
   if (argc == 2 && std::string_view(argv[1]).starts_with(wisdom)) {
     bench::keep_fftw_wisdom(argv[1] + wisdom.size());
@@ -139,7 +150,7 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("stagefft", stagefft::Device::cpu().name());
   benchmark::AddCustomContext("fftw", bench::fftw_build());
   if constexpr (STAGEFFT_MKL) benchmark::AddCustomContext("mkl", bench::mkl_build());
-  bench::register_families(stagefft::Precision::fp32);
-  bench::register_families(stagefft::Precision::fp64);
+  bench::register_families(stagefft::Precision::fp32, seed);
+  bench::register_families(stagefft::Precision::fp64, seed);
   return bench::run_cases();
 }

@@ -5,6 +5,7 @@
 // The variable turns off the disk cache, so that planning times include compilation.
 // --benchmark_filter=REGEX selects cases, whose names begin like "r2c_2d_fp32/log2n:9/".
 // --benchmark_filter=pipeline selects the workloads that a Pipeline does, and nothing else.
+// --benchmark_filter=drawn selects the families of other lengths, and --seed=N draws other sizes.
 // --plan_in_turn also times the first plan of each real and many-axis case. That is much slower:
 // without it, their kernels are compiled ahead on all cores.
 
@@ -24,6 +25,7 @@
 #include <vector>
 
 #include "bench/common/cases.hpp"
+#include "bench/common/drawn.hpp"
 #include "bench/common/measure.hpp"
 #include "bench/common/timing.hpp"
 #include "bench/gpu/contenders.hpp"
@@ -52,7 +54,19 @@ struct TimedFamily {
   bool compiled_ahead = false;
 };
 
-std::vector<TimedFamily> timed_families(bool plan_in_turn) {
+/// Those that would take long to compile in turn.
+std::vector<Family> large_families(std::uint64_t seed) {
+  std::vector<Family> families = real_and_many_axis_families();
+  for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+    for (Family& family : drawn_families(precision, seed)) {
+      family.name += precision == Precision::fp32 ? "_fp32" : "_fp64";
+      families.push_back(family);
+    }
+  }
+  return families;
+}
+
+std::vector<TimedFamily> timed_families(bool plan_in_turn, std::uint64_t seed) {
   constexpr Precision fp32 = Precision::fp32;
   constexpr Kind complex = Kind::complex;
   std::vector<TimedFamily> families{
@@ -67,7 +81,7 @@ std::vector<TimedFamily> timed_families(bool plan_in_turn) {
       {.family = rows_fp64(), .others = {plan_textbook}},
   };
   // These come last, so that compiling them ahead cannot shorten a plan that is timed.
-  for (const Family& family : real_and_many_axis_families()) {
+  for (const Family& family : large_families(seed)) {
     families.push_back({.family = family, .compiled_ahead = !plan_in_turn});
   }
   return families;
@@ -92,13 +106,15 @@ void compile_ahead(const std::vector<AnyFamily>& families, const MakePlan& make_
 /// Runs cases, and holds what they share.
 class Runner {
  public:
+  explicit Runner(std::uint64_t seed) : seed_(seed) {}
+
   [[nodiscard]] const Gpu& gpu() const { return gpu_; }
 
   /// Checks each contender against cuFFT, and sets NAME_ms and NAME_workspace_bytes. It also sets
   /// plan_ms for stagefft's first plan, and replan_ms for the same plan made again.
   void run(benchmark::State& state, const TimedFamily& timed, const Shape& shape) {
     if (timed.compiled_ahead && !std::exchange(transforms_compiled_, true)) {
-      compile_ahead(real_and_many_axis_families(), [this](const Family& family, const Shape& each) {
+      compile_ahead(large_families(seed_), [this](const Family& family, const Shape& each) {
         plan_stagefft(gpu_, family.task(each));
       });
     }
@@ -168,6 +184,7 @@ class Runner {
     return first;
   }
 
+  std::uint64_t seed_;
   Gpu gpu_;
   Arena arena_{gpu_};
   bool transforms_compiled_ = false;
@@ -191,8 +208,9 @@ std::string cufft_version() {
          std::to_string(version % 100);
 }
 
-int run_benchmarks(bool plan_in_turn) {
-  Runner runner;
+int run_benchmarks(bool plan_in_turn, std::uint64_t seed) {
+  Runner runner(seed);
+  benchmark::AddCustomContext("seed", std::to_string(seed));
   const char* cache = std::getenv("STAGEFFT_CACHE_DIR");
   benchmark::AddCustomContext("gpu", runner.gpu().device().name());
   benchmark::AddCustomContext("cuda_driver", cuda_version(cudaDriverGetVersion));
@@ -206,7 +224,7 @@ int run_benchmarks(bool plan_in_turn) {
       runner.run(state, family, shape);
     };
   };
-  for (const TimedFamily& timed : timed_families(plan_in_turn)) {
+  for (const TimedFamily& timed : timed_families(plan_in_turn, seed)) {
     register_cases(timed.family.name, timed.family.shapes, rounds, run(timed));
   }
   for (const Workload& workload : workloads()) {
@@ -220,9 +238,10 @@ int run_benchmarks(bool plan_in_turn) {
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
+  const std::uint64_t seed = stagefft::bench::take_seed(argc, argv);
   const bool plan_in_turn = argc == 2 && std::string_view(argv[1]) == "--plan_in_turn";
   if (!plan_in_turn && benchmark::ReportUnrecognizedArguments(argc, argv)) return EXIT_FAILURE;
-  return stagefft::bench::run_benchmarks(plan_in_turn);
+  return stagefft::bench::run_benchmarks(plan_in_turn, seed);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return EXIT_FAILURE;

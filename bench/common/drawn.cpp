@@ -1,0 +1,97 @@
+#include "bench/common/drawn.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <string>
+#include <string_view>
+
+#include "plans/base/factors.hpp"
+#include "plans/base/powers.hpp"
+
+namespace stagefft::bench {
+namespace {
+
+/// The standard fixes an engine's output, but not a distribution's, so this uses none.
+class Drawer {
+ public:
+  Drawer(std::uint64_t seed, int count) : engine_(seed), count_(count) {}
+
+  /// One shape from each of `count` equal parts of the range. Its sides differ by up to a factor of
+  /// 2, and if `smooth` they have no prime factor above 13. Otherwise they do have one.
+  std::vector<Shape> shapes(const Shape& least, const Shape& most, bool smooth = true) {
+    std::vector<Shape> drawn;
+    while (std::ssize(drawn) < count_) {
+      const double share = (static_cast<double>(drawn.size()) + uniform()) / count_;
+      Shape shape;
+      for (std::size_t axis = 0; axis < least.size(); ++axis) {
+        const auto low = static_cast<double>(least[axis]);
+        const double aspect = least.size() > 1 ? std::exp2(uniform() - 0.5) : 1;
+        const double aim = aspect * low * std::pow(static_cast<double>(most[axis]) / low, share);
+        shape.push_back(nearest(aim, least[axis], most[axis], smooth));
+      }
+      const auto suits = [&](const Shape& other) { return other != shape; };
+      if (!plans::is_power_of_two(product(shape)) &&
+          (std::ranges::all_of(drawn, suits) || uniform() < 0.01)) {
+        drawn.push_back(shape);
+      }
+    }
+    return drawn;
+  }
+
+ private:
+  /// In [0, 1).
+  double uniform() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
+
+  static std::int64_t nearest(double aim, std::int64_t least, std::int64_t most, bool smooth) {
+    const std::int64_t start = std::clamp<std::int64_t>(std::llround(aim), least, most);
+    for (std::int64_t distance = 0;; ++distance) {
+      for (const std::int64_t length : {start + distance, start - distance}) {
+        if (length < least || length > most) continue;
+        if ((plans::largest_prime_factor(length) <= 13) == smooth) return length;
+      }
+    }
+  }
+
+  std::mt19937_64 engine_;
+  int count_;
+};
+
+}  // namespace
+
+std::vector<Family> drawn_families(Precision precision, std::uint64_t seed, int count) {
+  using enum Kind;
+  Drawer drawer(seed, count);
+  std::vector<Family> families;
+  const auto add = [&](const std::string& name, Kind kind, const std::vector<Shape>& shapes) {
+    families.push_back({"drawn_" + name, precision, kind, shapes});
+  };
+  add("short_rows", complex, drawer.shapes({10}, {8192}));
+  add("r2c_rows", real_to_complex, drawer.shapes({100}, {1000000}));
+  add("c2r_rows", complex_to_real, drawer.shapes({100}, {1000000}));
+  add("long_rows", complex, drawer.shapes({10000}, {10000000}));
+  add("large_primes", complex, drawer.shapes({17}, {1000000}, false));
+  for (const auto& [name, kind] :
+       {std::pair("c2c", complex), {"r2c", real_to_complex}, {"c2r", complex_to_real}}) {
+    // Images and volumes take turns.
+    std::vector<Shape> shapes = drawer.shapes({96, 96}, {3000, 4000});
+    const std::vector<Shape> volumes = drawer.shapes({48, 48, 48}, {384, 384, 384});
+    for (int each = 1; each < count; each += 2) shapes[each] = volumes[each];
+    add(name + std::string("_nd"), kind, shapes);
+  }
+  return families;
+}
+
+std::uint64_t take_seed(int& argc, char** argv) {
+  constexpr std::string_view option = "--seed=";
+  char** const end = argv + argc;
+  char** const found =
+      std::find_if(argv + 1, end, [&](std::string_view word) { return word.starts_with(option); });
+  if (found == end) return published_seed;
+  const std::uint64_t seed = std::stoull(*found + option.size());
+  std::rotate(found, found + 1, end);
+  --argc;
+  return seed;
+}
+
+}  // namespace stagefft::bench

@@ -1,0 +1,21 @@
+// Families whose sizes are drawn at random, so that no tuning can have seen them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "bench/common/families.hpp"
+
+namespace stagefft::bench {
+
+/// The figures in the docs are for this seed.
+inline constexpr std::uint64_t published_seed = 20270102;
+
+/// Their names begin with "drawn_". Each has `count` sizes, spread evenly over the logarithm of its
+/// range. No transform's size is a power of two.
+std::vector<Family> drawn_families(Precision precision, std::uint64_t seed, int count = 20);
+
+/// Removes "--seed=N" from the arguments, and returns N, or else the published seed.
+std::uint64_t take_seed(int& argc, char** argv);
+
+}  // namespace stagefft::bench
