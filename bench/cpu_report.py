@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
 
-from report import as_markdown, as_text, read, with_section
+from report import as_markdown, as_text, drawn_table, is_drawn, read, with_section
 
 TITLES = {
     "rows": "Complex rows",
@@ -29,6 +29,8 @@ def collect(documents):
         for case in document["benchmarks"]:
             if case.get("error_occurred"):
                 sys.exit(f"{case['name']}: {case['error_message']}")
+            if is_drawn(case):
+                continue
             *key, stages = re.match(r"(\w+)/(\w+)/(\w+)/log2n:(\d+)", case["name"]).groups()
             cases[tuple(key)][int(stages) * (2 if "2d" in key[0] else 1)] = case
     return dict(cases)
@@ -110,6 +112,10 @@ def main():
     parser.add_argument("--docs", action="store_true", help="also rewrite docs/performance/cpu.md")
     arguments = parser.parse_args()
     documents = [read(path) for path in arguments.results]
+    if len(drawn := drawn_table(documents, lambda case: case["fftw_us"] / case["stagefft_us"])) > 1:
+        print(f"Drawn sizes, over FFTW\n{as_text(drawn)}\n")
+    if not collect(documents):
+        return
     print(report(documents, as_text))
     if arguments.docs:
         page = Path(__file__).resolve().parent.parent / "docs" / "performance" / "cpu.md"

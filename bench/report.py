@@ -136,6 +136,27 @@ def read(path):
     sys.exit(f"{path} is not the JSON output of stagefft_bench")
 
 
+def is_drawn(case):
+    return case["name"].startswith("drawn_")
+
+
+def drawn_table(documents, speed_of):
+    """A header, and a row for each family of drawn sizes."""
+    speeds = {}
+    for document in documents:
+        for case in filter(is_drawn, document["benchmarks"]):
+            if case.get("error_occurred"):
+                sys.exit(f"{case['name']}: {case['error_message']}")
+            family, size = re.match(r"drawn_(.+?)/n:(\w+)", case["name"]).groups()
+            speeds.setdefault(family, {})[size] = speed_of(case)
+    table = [["Family", "sizes", "geometric mean", "worst", "at"]]
+    for family, by_size in speeds.items():
+        worst = min(by_size, key=by_size.get)
+        mean = geometric_mean(by_size.values())
+        table.append([family, str(len(by_size)), f"{mean:.3f}", f"{by_size[worst]:.3f}", worst])
+    return table
+
+
 def collect(documents, names):
     """The results of the named families or workloads.
 
@@ -145,6 +166,8 @@ def collect(documents, names):
     contexts = []
     for document in documents:
         for case in reversed(document["benchmarks"]):  # of repetitions, only the first plans afresh
+            if is_drawn(case):
+                continue
             family, stages = re.match(r"(\w+)/log2n:(\d+)", case["name"]).groups()
             if family in names:
                 latest[family, int(stages)] = case
@@ -522,6 +545,8 @@ def main():
         print(summary(families, arguments.full), end="\n\n" if workloads.cases else "\n")
     if workloads.cases:
         print(workload_summary(workloads, arguments.full))
+    if len(drawn := drawn_table(documents, speed)) > 1:
+        print(f"\nDrawn sizes, over cuFFT\n{as_text(drawn)}")
     if failures := families.failures + workloads.failures:
         sys.exit("\n".join([f"\n{len(failures)} failed, first:", *failures[:10]]))
     if arguments.docs:
