@@ -36,7 +36,7 @@ int main() {
 
   bool refused = false;
   try {
-    const sf::Plan<Complex> impossible(device, {.shape = {3}});
+    const sf::Plan<Complex> impossible(device, {.shape = {0}});
   } catch (const sf::Error&) {
     refused = true;
   }
