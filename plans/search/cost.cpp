@@ -145,25 +145,30 @@ double repetition(const Addressing& addressing) {
   return digit == addressing.mirror_digits.end() ? 1 : 1 + (2 / static_cast<double>(digit->size));
 }
 
+/// The DFTs that the busiest thread does in a step. A mirror pair counts as one.
+std::int64_t thread_dfts(const Pass& pass, int step) {
+  const Tiling& tiling = pass.tiling;
+  return ceil_divide(tiling.block_points(),
+                     std::int64_t{step_unit(tiling, pass.role, step)} * tiling.threads);
+}
+
 /// How many threads a block has for each that is busy, on average over the steps.
 double threads_per_busy_one(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
   const std::int64_t points = tiling.block_points();
   std::int64_t room = 0;
   for (int step = 0; step < tiling.steps(); ++step) {
-    const std::int64_t round = std::int64_t{step_unit(tiling, pass.role, step)} * tiling.threads;
-    room += round * ceil_divide(points, round);
+    room += thread_dfts(pass, step) * step_unit(tiling, pass.role, step) * tiling.threads;
   }
   return static_cast<double>(room) / static_cast<double>(points * tiling.steps());
 }
 
 /// The rounds after the first, over all steps. Each has addresses and roots of its own.
 double extra_rounds(const Pass& pass) {
-  const Tiling& tiling = pass.tiling;
   std::int64_t extra = 0;
-  for (int step = 0; step < tiling.steps(); ++step) {
-    const std::int64_t round = std::int64_t{step_unit(tiling, pass.role, step)} * tiling.threads;
-    const std::int64_t dfts = ceil_divide(tiling.block_points(), round);
+  for (int step = 0; step < pass.tiling.steps(); ++step) {
+    // Factors of two mostly go to spare registers, and what is left becomes rounds.
+    const std::int64_t dfts = thread_dfts(pass, step);
     extra += (dfts >> trailing_zeros(dfts)) - 1;
   }
   return static_cast<double>(extra);
