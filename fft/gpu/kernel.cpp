@@ -34,6 +34,23 @@ std::string mirror_digits_name(const std::vector<plans::MirrorDigit>& digits) {
   return text("{", negated, ", ", borrows, ", ", picks_first, "}");
 }
 
+/// PassTraits::in_pitch and out_pitch. They go into the name on the terms that `segment_names` has
+/// for the strides of affine indices.
+std::string pitches_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
+  const plans::Axis& lines = pass.addressing.lines.front();
+  const auto is_small = [&](plans::Side side) {
+    return lines.stride(side) > 0 &&
+           lines.stride(side) <= 2 * pass.tiling.length() * pass.role.point_bytes &&
+           !pass.aligns(side);
+  };
+  const bool known = !plans::is_power_of_two(plans::volume(transform.axes)) &&
+                     pass.addressing.lines.size() == 1 &&
+                     lines == plans::Axis{lines.size, lines.in_stride, lines.out_stride} &&
+                     is_small(plans::Side::in) && is_small(plans::Side::out) &&
+                     !pass.role.mirror_lines;
+  return known ? text(lines.in_stride, ", ", lines.out_stride) : "0, 0";
+}
+
 std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
   constexpr std::array fix_ups = {"none", "on_load", "on_store", "between"};
   const plans::Addressing& addressing = pass.addressing;
@@ -45,10 +62,11 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
   // A pass that prefetches must know where its group ends.
   const bool whole_tiles =
       pass.groups > 1 && pass.group_lines() % pass.lines_per_tile() == 0 && !pass.tiling.prefetches;
-  return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ", pass.inverse, ", ",
-              addressing.earlier_points, ", ", pass.centred, ", ", pass.tiling.prefetches, ", ",
-              whole_tiles, ", ", pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out),
-              ", ", fix_up, ", ", pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
+  return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ",
+              pitches_name(pass, transform), ", ", pass.inverse, ", ", addressing.earlier_points,
+              ", ", pass.centred, ", ", pass.tiling.prefetches, ", ", whole_tiles, ", ",
+              pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out), ", ", fix_up, ", ",
+              pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
               pass.affine_indices.size(), ", ", transform.parameter_bytes, "}");
 }
 
@@ -63,16 +81,16 @@ std::string fft_name(const plans::ScheduledPass& pass, Precision precision) {
   for (const int stage : pass.addressing.segment_starts()) {
     if (stage > 0 && stage < stages) axis_starts |= 1 << stage;
   }
-  std::string name = "BlockFft<" + templated("SlotWeights", pass.layout.slot_weights);
+  std::string steps;
   for (const plans::Step& step : pass.layout.steps) {
-    name +=
-        text(", Step<", pass.tiling.threads, ", ", radices_name(pass.layout, 0, stages), ", ",
-             step.first_stage, ", ", step.stages, ", ", axis_starts, ", ",
-             roots_name(root_table(precision, pass, step)), ", ",
-             templated("TileDigits", step.registers), ", ", templated("TileDigits", step.threads),
-             ", ", templated("TileDigits", step.blocks), ">");
+    steps += text(steps.empty() ? "" : ", ", "Step<", pass.tiling.threads, ", ",
+                  radices_name(pass.layout, 0, stages), ", ", step.first_stage, ", ", step.stages,
+                  ", ", axis_starts, ", ", roots_name(root_table(precision, pass, step)), ", ",
+                  templated("TileDigits", step.registers), ", ",
+                  templated("TileDigits", step.threads), ", ", templated("TileDigits", step.blocks),
+                  ", ", templated("SlotWeights", step.slot_weights), ">");
   }
-  return name + ">";
+  return text("BlockFft<", steps, ">");
 }
 
 /// A stride that is part of the name is a constant in the kernel, which saves registers. But each

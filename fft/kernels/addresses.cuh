@@ -41,9 +41,17 @@ class Addresses {
   [[nodiscard]] STAGEFFT_INLINE bool past_the_end() const { return first_line_ >= end_line_; }
 
   /// The line that a register belongs to during a step. The last tile of a group may reach past its
-  /// end. There it loads its first line again, so only stores need a predicate.
+  /// end. There it loads one of its lines again, so only stores need a predicate.
   template <class Step>
   [[nodiscard]] STAGEFFT_INLINE Line line(int reg) const {
+    if constexpr (Traits.in_pitch > 0) {
+      // In this form each line's store is an immediate away from the thread's first.
+      using InTile = typename Step::template Field<Fft::stages, mirror_digit>;
+      const long long in_thread = first_line_ + Step::template of_thread<InTile>(reg);
+      return {.in = static_cast<long long>(exists<Step>(reg) ? line_number<Step>(reg) : end_line_ - 1) * Traits.in_pitch,
+              .out = (in_thread + Step::template of_register<InTile>(reg)) * Traits.out_pitch,
+              .stored = exists<Step>(reg)};
+    }
     DigitValues<LineNumber, Traits.digits> values(
         exists<Step>(reg) ? line_number<Step>(reg) : first_line_, arguments_.digits);
     if constexpr (Traits.aligns_in || Traits.aligns_out) rotate_columns(values);

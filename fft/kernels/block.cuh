@@ -26,9 +26,9 @@ STAGEFFT_INLINE int index() { return static_cast<int>(blockIdx.x); }
 STAGEFFT_INLINE int thread() { return static_cast<int>(threadIdx.x); }
 /// The same, since blocks have one dimension. The compiler cannot tell, so it works out again what
 /// it would otherwise have derived from `thread` and kept in registers.
-STAGEFFT_INLINE int thread_anew() {
+STAGEFFT_INLINE int thread_anew(unsigned threads) {
   const unsigned number = threadIdx.x + threadIdx.y;
-  __builtin_assume(number < 1024);
+  __builtin_assume(number < threads);
   return static_cast<int>(number);
 }
 

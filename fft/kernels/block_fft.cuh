@@ -9,7 +9,7 @@ namespace stagefft::kernels {
 
 /// A forward transform of every line in a tile. Points enter in the layout of step `First` and
 /// leave in that of step `Last`.
-template <class Slots, class FirstStep, class... LaterSteps>
+template <class FirstStep, class... LaterSteps>
 struct BlockFft {
   using First = FirstStep;
   using Last = LastOf<FirstStep, LaterSteps...>;
@@ -29,10 +29,11 @@ struct BlockFft {
   }
 
   /// Must come between two runs, so that the second overwrites no slot that the first has yet to
-  /// read. It waits only for the warp, unless points move between warps or `WholeBlock` is set.
+  /// read. It waits only for the warp, unless slots pass between warps or `WholeBlock` is set.
   template <bool WholeBlock>
   static STAGEFFT_INLINE void finish_reading() {
-    if constexpr (WholeBlock || (crosses_warps<First, LaterSteps> || ...)) {
+    if constexpr (WholeBlock || !is_same<typename First::Slots, typename Last::Slots> ||
+                  (crosses_warps<First, LaterSteps> || ...)) {
       block::barrier();
     } else {
       block::warp_barrier();
@@ -44,8 +45,8 @@ struct BlockFft {
   template <class In, class Step, class... Rest, class Real, class EarlierPasses>
   static STAGEFFT_INLINE void run_from(Complex<Real>* points, const void* const* tables,
                                        const EarlierPasses& before) {
-    using Out = Select<sizeof...(Rest) == 0, NoExchange,
-                       Exchange<Real, Slots, Step, FirstOf<Rest..., Step>>>;
+    using Out =
+        Select<sizeof...(Rest) == 0, NoExchange, Exchange<Real, Step, FirstOf<Rest..., Step>>>;
     // The first round's roots load during the wait, unless they would take too many registers.
     Twiddles<Real, Step, EarlierPasses> twiddles(tables[0], before, 0);
     constexpr bool early = decltype(twiddles)::rows * sizeof(Complex<Real>) <= 96;
@@ -56,12 +57,22 @@ struct BlockFft {
     if (some_idle) Out::wait_until_open();
     STAGEFFT_UNROLL
     for (int first = 0; first < Step::registers; first += Step::Registers::size) {
-      if (!Step::holds(first)) continue;
+      if (!Step::holds(first)) {
+        // Otherwise the compiler would keep what these registers held in the step before.
+        STAGEFFT_UNROLL
+        for (int reg = 0; reg < Step::Registers::size; ++reg) points[first + reg] = {};
+        continue;
+      }
       if (first > 0 || !early) twiddles = {tables[0], before, first};
       In::receive(points, first);
       twiddles.apply(points);
       if (first == 0 && !some_idle) Out::wait_until_open();
-      Out::send(points, first);
+      if (!Out::changes_slots) Out::send(points, first);
+    }
+    if constexpr (Out::changes_slots) {
+      block::barrier();
+      Step::template for_each_register<Step::Registers::size>(
+          [&](int first) { Out::send(points, first); });
     }
     if constexpr (sizeof...(Rest) > 0) run_from<Out, Rest...>(points, tables + 1, before);
   }

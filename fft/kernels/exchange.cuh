@@ -3,6 +3,8 @@
 // A point keeps its slot from one exchange to the next. A thread therefore overwrites only slots
 // that it was the last to read, and one barrier for each exchange is enough. The blocks of a
 // cluster trade points in the first exchange, when no slot is in use yet.
+//
+// Only a last step with no stages may have slots of its own, at the price of a second barrier.
 #pragma once
 
 #include "fft/kernels/tile.cuh"
@@ -16,9 +18,12 @@ inline constexpr bool crosses_warps = !From::Threads::template has_warps_of<type
 
 /// All threads call `open`, `wait_until_open` and `wait`, once each and in that order. `send` and
 /// `receive` move the registers of the round that begins with register `first`.
-template <class Real, class Slots, class From, class To>
+template <class Real, class From, class To>
 class Exchange {
  public:
+  /// If so, the whole block must have received its points before any thread sends.
+  static constexpr bool changes_slots = !is_same<typename From::Slots, typename To::Slots>;
+
   static STAGEFFT_INLINE void open() {
     if constexpr (between_blocks) {
       static_assert(From::first_stage == 0 && From::stages > 0);
@@ -72,13 +77,14 @@ class Exchange {
   /// A coordinate: the slot within the block that receives the point.
   struct LocalSlot {
     static constexpr int weight(int digit) {
-      return To::Blocks::weight(digit) == 0 ? Slots::weight(digit) : 0;
+      return To::Blocks::weight(digit) == 0 ? To::Slots::weight(digit) : 0;
     }
   };
 };
 
 /// Takes the place of an Exchange before the first step, and after the last.
 struct NoExchange {
+  static constexpr bool changes_slots = false;
   static STAGEFFT_INLINE void open() {}
   static STAGEFFT_INLINE void wait_until_open() {}
   static STAGEFFT_INLINE void send(const void* /*points*/, int /*first*/) {}

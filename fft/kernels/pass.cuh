@@ -172,7 +172,7 @@ class Pass {
   const Arguments& arguments_;
   TileAddresses addresses_;
   unsigned term_ = 0;
-  Point points_[Fft::registers];
+  Point points_[Fft::registers]{};
   /// The second half is for the outputs at a real transform's Nyquist frequency. Most of it is
   /// unused, and takes no registers.
   Point results_[keeps_results ? 2 * Fft::registers : 1]{};

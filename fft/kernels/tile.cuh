@@ -34,11 +34,13 @@ enum class Roots : unsigned char {
 /// The thread digits may have more values than the block has threads. The block then goes through
 /// them in *rounds*, each with registers of its own. In the last round, some threads may be idle.
 ///
-/// Bit s of `AxisStarts` is set if the tile's stage s > 0 is the first of another axis.
+/// Bit s of `AxisStarts` is set if the tile's stage s > 0 is the first of another axis. The step
+/// receives its points in the slots that `SlotsIn` gives, which are SlotWeights.
 template <int BlockThreads, class TileRadices, int FirstStage, int Stages, int AxisStarts,
-          Roots Source, class RegisterDigits, class ThreadDigits, class BlockDigits>
+          Roots Source, class RegisterDigits, class ThreadDigits, class BlockDigits, class SlotsIn>
 struct Step {
   using Radices = TileRadices;
+  using Slots = SlotsIn;
   /// Within one round.
   using Registers = typename RegisterDigits::template With<Radices>;
   using Threads = typename ThreadDigits::template With<Radices>;
@@ -63,7 +65,7 @@ struct Step {
   static STAGEFFT_INLINE int thread(int reg) {
     // Keeping each round's coordinates from the loads until the stores would spill.
     constexpr bool anew = Stages == 0 && FirstStage > 0 && Threads::size > BlockThreads;
-    return (anew ? block::thread_anew() : block::thread()) + first_thread(reg);
+    return (anew ? block::thread_anew(BlockThreads) : block::thread()) + first_thread(reg);
   }
   /// Whether this thread has a point in the register, and so is not idle in its round.
   static STAGEFFT_INLINE bool holds(int reg) {
@@ -97,7 +99,13 @@ struct Step {
     return of_thread<Coordinate>(reg) + of_register<Coordinate>(reg);
   }
 
-  /// The tile digits [Begin, End) of that point, as a number with the lowest first.
+  /// A coordinate: the tile digits [Begin, End), as a number with the lowest first.
+  template <int Begin, int End>
+  struct Field {
+    static constexpr int weight(int digit) {
+      return Begin <= digit && digit < End ? Radices::product(Begin, digit) : 0;
+    }
+  };
   template <int Begin, int End>
   static STAGEFFT_INLINE int field(int reg) {
     return of<Field<Begin, End>>(reg);
@@ -105,13 +113,6 @@ struct Step {
 
  private:
   static constexpr int first_thread(int reg) { return reg / Registers::size * BlockThreads; }
-
-  template <int Begin, int End>
-  struct Field {
-    static constexpr int weight(int digit) {
-      return Begin <= digit && digit < End ? Radices::product(Begin, digit) : 0;
-    }
-  };
 };
 
 /// A coordinate: a point's *slot*, which is its place in shared memory, counted in points. The

@@ -59,6 +59,9 @@ struct FixUpTraits {
 struct PassTraits {
   /// Of a line's number.
   int digits;
+  /// The bytes from one line to the next, if lines differ in nothing else. Otherwise zero.
+  int in_pitch;
+  int out_pitch;
   bool inverse;
   /// The length of the DFTs that earlier passes have made along the first segment's axis.
   int earlier_points;

@@ -58,17 +58,21 @@ struct Nesting {
   /// A bit mask for each tile digit.
   std::vector<unsigned> residues;
   int banks;
+  /// Each weight is at least the one before times that one's radix. Most digits then continue the
+  /// one before, and a kernel takes the two as one.
+  bool in_products = false;
 
   /// Gives the digits their weights in turn, and returns the number of slots. Each weight is the
   /// smallest allowed one that exceeds all that the earlier digits can add up to, so slots are
   /// distinct.
   int weigh(const std::vector<int>& radices, std::vector<int>& weights) const {
     int slots = 1;
-    for (const int digit : order) {
-      int weight = slots;
+    for (int product = 1; const int digit : order) {
+      int weight = in_products ? product : slots;
       while ((residues[digit] >> (weight % banks) & 1) == 0) ++weight;
       weights[digit] = weight;
       slots += (radices[digit] - 1) * weight;
+      product = radices[digit] * weight;
     }
     return slots;
   }
@@ -102,8 +106,13 @@ void nest_by_colour(Nesting& nesting, std::vector<Step>& steps) {
 /// first few warps of each step.
 class BankSearch {
  public:
-  BankSearch(TileLayout& layout, Nesting& nesting, int most_slots)
-      : layout_(layout), nesting_(nesting), most_slots_(most_slots) {}
+  BankSearch(const std::vector<int>& radices, std::vector<Step>& steps, Nesting& nesting,
+             int most_slots)
+      : radices_(radices),
+        steps_(steps),
+        nesting_(nesting),
+        most_slots_(most_slots),
+        weights_(radices.size()) {}
 
   void run() {
     // Dense slots are the cheapest to work out, and rows of an odd length often need no others.
@@ -114,9 +123,9 @@ class BankSearch {
     // depend on the most go outermost, where padding is cheapest.
     auto rest = nesting_.order.begin();
     for (int size = 1; rest != nesting_.order.end() && size % nesting_.banks != 0 && size < 64;) {
-      size *= layout_.radices[*rest++];
+      size *= radices_[*rest++];
     }
-    const TileDigits& stored = layout_.steps.back().threads;
+    const TileDigits& stored = steps_.back().threads;
     std::ranges::stable_sort(rest, nesting_.order.end(), std::greater{},
                              [&](int digit) { return std::ranges::find(stored, digit); });
 
@@ -124,21 +133,24 @@ class BankSearch {
       reorder_threads();
       for (const int digit : nesting_.order) choose_residue(digit);
     }
-    nesting_.weigh(layout_.radices, layout_.slot_weights);
+    nesting_.weigh(radices_, weights_);
     reorder_threads();
   }
 
  private:
   static constexpr int sampled_threads = 160;
+  /// A step with no stages works out each point's slot by itself, with a division for each gap in
+  /// the weights. That takes as long as so many conflicts.
+  static constexpr int turns_per_gap = 4;
 
   /// The extra turns that shared memory takes for one register of the sampled threads.
   [[nodiscard]] int conflicts(const TileDigits& threads) const {
     std::array<int, sampled_threads> slots{};
     int count = 1;
     for (const int digit : threads) {
-      const int end = std::min(count * layout_.radices[digit], sampled_threads);
+      const int end = std::min(count * radices_[digit], sampled_threads);
       for (int each = count; each < end; ++each) {
-        slots[each] = slots[each - count] + layout_.slot_weights[digit];
+        slots[each] = slots[each - count] + weights_[digit];
       }
       count = end;
     }
@@ -155,13 +167,24 @@ class BankSearch {
 
   /// Of all steps, with the nesting as it stands. The steps in the middle both load and store.
   [[nodiscard]] int conflicts() {
-    if (nesting_.weigh(layout_.radices, layout_.slot_weights) > most_slots_) return INT32_MAX;
+    if (nesting_.weigh(radices_, weights_) > most_slots_) return INT32_MAX;
     int total = 0;
-    for (const Step& step : layout_.steps) {
-      const bool at_end = &step == &layout_.steps.front() || &step == &layout_.steps.back();
+    for (const Step& step : steps_) {
+      const bool at_end = &step == &steps_.front() || &step == &steps_.back();
       total += (at_end ? 1 : 2) * conflicts(step.threads);
+      if (step.stages == 0) total += turns_per_gap * gaps(step.threads);
     }
     return total;
+  }
+
+  /// How many digits have a weight that does not continue the one before.
+  [[nodiscard]] int gaps(const TileDigits& threads) const {
+    int count = 0;
+    for (int continued = 1; const int digit : threads) {
+      count += int{weights_[digit] != continued};
+      continued = radices_[digit] * weights_[digit];
+    }
+    return count;
   }
 
   void choose_residue(int digit) {
@@ -177,10 +200,10 @@ class BankSearch {
   /// In each middle step, fills the lowest places in turn with the digit that does best there. It
   /// does that once from the present order, and once from the nesting's, which is dense.
   void reorder_threads() {
-    nesting_.weigh(layout_.radices, layout_.slot_weights);
-    for (auto step = layout_.steps.begin() + 1; step + 1 < layout_.steps.end(); ++step) {
+    nesting_.weigh(radices_, weights_);
+    for (auto step = steps_.begin() + 1; step + 1 < steps_.end(); ++step) {
       TileDigits dense = step->threads;
-      std::ranges::sort(dense, {}, [&](int digit) { return layout_.slot_weights[digit]; });
+      std::ranges::sort(dense, {}, [&](int digit) { return weights_[digit]; });
       int least = conflicts(step->threads);
       for (TileDigits order : {step->threads, dense}) {
         int found = conflicts(order);
@@ -197,9 +220,11 @@ class BankSearch {
     }
   }
 
-  TileLayout& layout_;
+  const std::vector<int>& radices_;
+  std::vector<Step>& steps_;
   Nesting& nesting_;
   int most_slots_;
+  std::vector<int> weights_;
 };
 
 /// A cluster's blocks are numbered by one set of digits before the first exchange, and by another
@@ -218,24 +243,22 @@ void swap_block_digits(std::vector<Step>& steps) {
   }
 }
 
-}  // namespace
-
-int assign_slots(TileLayout& layout, int point_bytes) {
-  std::vector<Step>& steps = layout.steps;
-  const std::vector<int>& radices = layout.radices;
+/// Gives the steps one set of weights, and returns the slots of a block.
+int share_slots(const std::vector<int>& radices, std::vector<Step>& steps, int point_bytes) {
   Nesting nesting{.order = steps.front().threads,
                   .residues = std::vector(radices.size(), ~0U),
                   .banks = bank_row_bytes / point_bytes};
   std::ranges::copy(steps.front().registers, std::back_inserter(nesting.order));
-  std::vector<int>& weights = layout.slot_weights = std::vector<int>(radices.size());
+  std::vector<int> weights(radices.size());
 
   swap_block_digits(steps);
   const auto fills_a_warp = [](const Step& step) { return step.threads.size() >= 5; };
   if (std::ranges::max(radices) == 2 && std::ranges::all_of(steps, fills_a_warp)) {
     nest_by_colour(nesting, steps);
   } else {
+    nesting.in_products = true;
     const int unpadded = nesting.weigh(radices, weights);
-    BankSearch(layout, nesting, unpadded + (max_padding_bytes / point_bytes)).run();
+    BankSearch(radices, steps, nesting, unpadded + (max_padding_bytes / point_bytes)).run();
   }
   swap_block_digits(steps);
 
@@ -243,6 +266,27 @@ int assign_slots(TileLayout& layout, int point_bytes) {
   for (std::size_t each = 0; each < steps.front().blocks.size(); ++each) {
     weights[steps.front().blocks[each]] = weights[steps.back().blocks[each]];
   }
+  for (Step& step : steps) step.slot_weights = weights;
+  return slots;
+}
+
+}  // namespace
+
+int assign_slots(TileLayout& layout, int point_bytes) {
+  std::vector<Step>& steps = layout.steps;
+  if (steps.back().stages > 0 || std::ranges::max(layout.radices) == 2) {
+    return share_slots(layout.radices, steps, point_bytes);
+  }
+  // The last step's own slots follow the output. Placed between two copies of that step, the one
+  // before it gets lanes that suit them, unless it loads.
+  const Step storing = steps.back();
+  steps.pop_back();
+  std::vector<Step> last = {storing, steps.back()};
+  if (steps.size() > 1) last.push_back(storing);
+  int slots = share_slots(layout.radices, last, point_bytes);
+  steps.back() = last[1];
+  if (steps.size() > 1) slots = std::max(slots, share_slots(layout.radices, steps, point_bytes));
+  steps.push_back(last.front());
   return slots;
 }
 

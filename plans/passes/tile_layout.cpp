@@ -153,17 +153,22 @@ class Arranger {
   }
 
   /// Completes a step's layout. Its stages' digits are in registers, and its `blocks` are given.
-  /// Each thread has some number of DFTs to do. The last digits in `order` go to spare registers
-  /// for as long as they divide that number, and what is left of it becomes rounds. The other
-  /// digits go to the threads. If the step `pairs` mirror points, the last digit must go to a
-  /// register.
+  /// The last digits in `order` go to spare registers, for as long as that gives a thread no more
+  /// DFTs to do. The other digits go to the threads, in rounds. A step with no stages has registers
+  /// to spare, and spends a quarter more of them to have fewer rounds. If the step `pairs` mirror
+  /// points, the last digit must go to a register.
   [[nodiscard]] Step arranged(Step step, TileDigits order, bool pairs) const {
     step.registers = ascending(step.first_stage, step.first_stage + step.stages);
     for (const int taken : concatenate({step.registers, step.blocks})) std::erase(order, taken);
     const int unit = pairs ? 2 : 1;
-    std::int64_t dfts = unit * ceil_divide(size_of(order) / unit, pass_.tiling.threads);
+    const std::int64_t dfts = unit * ceil_divide(size_of(order) / unit, pass_.tiling.threads);
+    const std::int64_t room = step.stages == 0 ? dfts + (dfts / 4) : dfts;
+    const auto dfts_with = [&](TileDigits::iterator spare) {
+      return size_of({spare, order.end()}) *
+             ceil_divide(size_of({order.begin(), spare}), pass_.tiling.threads);
+    };
     auto spare = order.end();
-    while (spare != order.begin() && dfts % radices_[spare[-1]] == 0) dfts /= radices_[*--spare];
+    while (spare != order.begin() && dfts_with(spare - 1) <= room) --spare;
 
     step.threads.assign(order.begin(), spare);
     std::sort(spare, order.end());  // lines last, so that each line's registers are neighbours
@@ -239,10 +244,10 @@ TileLayout reversed_steps(const TileLayout& layout, int stages) {
     const auto spare = step.registers.begin() + step.stages;
     std::sort(step.registers.begin(), spare);
     std::sort(spare, step.registers.end());
+    if (!step.slot_weights.empty())
+      std::reverse(step.slot_weights.begin(), step.slot_weights.begin() + stages);
   }
-  for (std::vector<int>* list : {&back.radices, &back.slot_weights}) {
-    if (!list->empty()) std::reverse(list->begin(), list->begin() + stages);
-  }
+  std::reverse(back.radices.begin(), back.radices.begin() + stages);
   return back;
 }
 

@@ -26,6 +26,9 @@ struct Step {
   TileDigits threads{};
   /// The digits of a block's rank in its cluster.
   TileDigits blocks{};
+  /// A point's *slot* in shared memory is the sum of its tile digits times these. The step receives
+  /// its points there. The first step has the second one's.
+  std::vector<int> slot_weights{};
 };
 
 struct TileLayout {
@@ -33,8 +36,6 @@ struct TileLayout {
   std::vector<int> radices{};
   /// The first step loads the tile and the last one stores it.
   std::vector<Step> steps{};
-  /// A point's *slot* in shared memory is the sum of its tile digits times these.
-  std::vector<int> slot_weights{};
   /// Zero for a single step, unless the real fix-up needs an exchange.
   int shared_bytes = 0;
 };

@@ -60,7 +60,7 @@ bool slots_are_distinct(const Step& step, const TileLayout& layout, int point_by
   std::multimap<int, int> radices;
   for (const TileDigits* digits : {&step.registers, &step.threads}) {
     for (const int digit : *digits)
-      radices.emplace(layout.slot_weights[digit], layout.radices[digit]);
+      radices.emplace(step.slot_weights[digit], layout.radices[digit]);
   }
   int reach = 0;
   for (const auto& [weight, radix] : radices) {
@@ -82,7 +82,7 @@ double bank_turns(const Step& step, const TileLayout& layout, int point_bytes, i
     for (int thread = first; thread < std::min(first + together, threads); ++thread) {
       int slot = 0;
       for (int rest = thread; const int digit : step.threads) {
-        slot += rest % layout.radices[digit] * layout.slot_weights[digit];
+        slot += rest % layout.radices[digit] * step.slot_weights[digit];
         rest /= layout.radices[digit];
       }
       ++in_bank.at(slot % together);
@@ -183,7 +183,8 @@ TEST(TileLayout, OfTheManualsExample) {
   EXPECT_EQ(layout.steps[0].threads, (TileDigits{9, 8, 7, 6, 5, 10}));
   EXPECT_EQ(layout.steps[1].registers, (TileDigits{5, 6, 7, 8, 9}));
   EXPECT_EQ(layout.steps[1].threads, (TileDigits{0, 1, 2, 3, 4, 10}));
-  EXPECT_EQ(layout.slot_weights, (std::vector{129, 258, 516, 1032, 64, 16, 8, 4, 2, 1, 32}));
+  EXPECT_EQ(layout.steps[1].slot_weights,
+            (std::vector{129, 258, 516, 1032, 64, 16, 8, 4, 2, 1, 32}));
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ inline emulator::Hardware& hardware() { return **running; }
 
 inline int index() { return hardware().block(); }
 inline int thread() { return hardware().thread(); }
-inline int thread_anew() { return thread(); }
+inline int thread_anew(unsigned /*threads*/) { return thread(); }
 
 inline void barrier() { hardware().barrier(); }
 inline void warp_barrier() { hardware().warp_barrier(); }
