@@ -10,6 +10,7 @@
 #include <stagefft/plan.hpp>
 
 #include "fft/memory.hpp"
+#include "fft/pool.hpp"
 #include "plans/problem/transform.hpp"
 #include "plans/recipe/device_limits.hpp"
 
@@ -23,6 +24,8 @@ struct Execution {
   ExecuteOptions options{};
   /// The parameters of users' functions: Transform::parameter_bytes bytes, on the host.
   const void* parameters = nullptr;
+  /// Added to the affine indices, if this is one chunk of a larger batch.
+  plans::IndexStrides index_offsets{};
 };
 
 /// Runs one transform on one device. Immutable, and safe to call from many threads.
@@ -66,6 +69,10 @@ class Backend {
   /// stream. While planning there is no stream, and it is enough that some stream might be able to.
   virtual void check_memory(const char* argument, const void* pointer,
                             std::optional<Stream> stream) const = 0;
+
+  /// For one executor, whose every loan has the same size unless the device is a GPU. The pool
+  /// keeps its memory for as long as anyone holds such a pointer.
+  [[nodiscard]] virtual std::shared_ptr<const Pool> pool() const = 0;
 
   /// If work on the stream is being captured in a graph, that shares the ownership of `held`.
   virtual void keep_for_capture(Stream /*stream*/,

@@ -6,61 +6,63 @@
 
 #include "fft/phases.hpp"
 #include "plans/base/text.hpp"
-#include "plans/problem/lowering.hpp"
+#include "plans/problem/parts.hpp"
 
 namespace stagefft {
 namespace {
 
 class LoweredExecutor final : public Executor {
  public:
-  LoweredExecutor(const Backend& backend, std::vector<plans::Transform> transforms,
+  LoweredExecutor(const Backend& backend, std::vector<plans::PartLoop> loops,
                   const PlanOptions& options)
       : backend_(backend) {
-    for (plans::Transform& transform : transforms) {
-      for (plans::Port* port : {&transform.in, &transform.out}) {
-        for (plans::Pointwise& work : port->work) {
-          if (!work.phases.empty()) work.operand.data = reserve_table(backend, work);
-        }
-      }
+    for (plans::PartLoop& loop : loops) {
+      for (plans::Transform& part : loop.parts) reserve_tables(part);
     }
     const auto fill_tables = [&] {
-      const bool single = transforms.front().precision == Precision::fp32;
+      const bool single = loops.front().parts.front().precision == Precision::fp32;
       for (const Table& table : tables_) (single ? fill<float> : fill<double>)(backend, table);
     };
     // Filling a long table takes seconds, so it comes after all that may run out of memory, unless
     // measuring is to read it.
     if (options.effort == Effort::measure) fill_tables();
-    for (const plans::Transform& transform : transforms) {
-      parts_.push_back({plans::describe(transform), backend.plan(transform, options)});
-    }
+    for (const plans::PartLoop& loop : loops) load(loop, options);
     if (options.effort != Effort::measure) fill_tables();
+    if (shares_workspace()) pool_ = backend.pool();
   }
 
   void execute(const Execution& execution) const override {
+    const Stream stream = execution.options.stream;
+    const Loan workspace(pool_.get(), shares_workspace() ? workspace_bytes() : 0,
+                         execution.options);
     // A later part must not refuse after an earlier one has written.
-    Execution in_place = execution;
-    in_place.in = execution.out;
-    for (const Part& part : std::span(parts_).subspan(1)) part.executor->check(in_place);
-
-    for (const Table& table : tables_)
-      backend_.keep_for_capture(execution.options.stream, table.memory);
-    for (const Part& part : parts_) {
-      part.executor->execute(&part == parts_.data() ? execution : in_place);
+    for (const Loop& loop : loops_) {
+      for (const Part& part : loop.parts)
+        part.executor->check(of_part(execution, workspace, loop, 0, part));
+    }
+    for (const Table& table : tables_) backend_.keep_for_capture(stream, table.memory);
+    for (const Loop& loop : loops_) {
+      for (std::int64_t chunk = 0; chunk < loop.chunks.count(); ++chunk) {
+        for (const Part& part : loop.parts)
+          part.executor->execute(of_part(execution, workspace, loop, chunk, part));
+      }
     }
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override {
-    std::size_t most = 0;
-    for (const Part& part : parts_) most = std::max(most, part.executor->workspace_bytes());
-    return most;
+    return between_bytes_ + part_bytes_;
   }
 
   [[nodiscard]] std::string describe() const override {
     std::string lines;
-    for (const Part& part : parts_) {
+    for (const Part& part : loops_.front().parts) {
       lines += text(lines.empty() ? " as " : " then ", part.name, "\n", part.executor->describe());
     }
-    return lines;
+    if (between_bytes_ == 0) return lines;
+    std::int64_t chunks = 0;
+    for (const Loop& loop : loops_) chunks += loop.chunks.count();
+    return text(lines, " in ", chunks, chunks == 1 ? " chunk" : " chunks", ", with ",
+                between_bytes_, " more bytes of workspace between those\n");
   }
 
  private:
@@ -72,13 +74,60 @@ class LoweredExecutor final : public Executor {
     std::string name;
     std::unique_ptr<const Executor> executor;
   };
+  struct Loop {
+    plans::ChunkStarts chunks;
+    /// Of an element of the input, and of the output.
+    int in_bytes;
+    int out_bytes;
+    std::vector<Part> parts{};
+  };
+
+  /// Several parts borrow one workspace before any of them writes. A lone part sees to its own.
+  [[nodiscard]] bool shares_workspace() const {
+    return loops_.front().parts.size() > 1 && workspace_bytes() > 0;
+  }
+
+  void load(const plans::PartLoop& loop, const PlanOptions& options) {
+    Loop loaded{loop.chunks, loop.parts.front().element_bytes(plans::Side::in),
+                loop.parts.back().element_bytes(plans::Side::out)};
+    for (const plans::Transform& part : loop.parts) {
+      loaded.parts.push_back({plans::describe(part), backend_.plan(part, options)});
+      part_bytes_ = std::max(part_bytes_, loaded.parts.back().executor->workspace_bytes());
+    }
+    between_bytes_ = std::max(
+        between_bytes_, static_cast<std::size_t>(plans::round_to_cache_lines(loop.between_bytes)));
+    loops_.push_back(std::move(loaded));
+  }
+
+  /// The workspace holds the data between the parts, and after that the parts' own workspace.
+  [[nodiscard]] Execution of_part(Execution execution, const Loan& workspace, const Loop& loop,
+                                  std::int64_t chunk, const Part& part) const {
+    const plans::Axis start = loop.chunks.start(chunk);
+    execution.in = static_cast<const std::byte*>(execution.in) + (start.in_stride * loop.in_bytes);
+    execution.out = static_cast<std::byte*>(execution.out) + (start.out_stride * loop.out_bytes);
+    execution.index_offsets = start.index_strides;
+    void* const between = between_bytes_ > 0 ? workspace.data() : execution.out;
+    if (&part != &loop.parts.front()) execution.in = between;
+    if (&part != &loop.parts.back()) execution.out = between;
+    if (shares_workspace())
+      execution.options.workspace = {workspace.data() + between_bytes_, part_bytes_};
+    return execution;
+  }
+
+  void reserve_tables(plans::Transform& part) {
+    for (plans::Port* port : {&part.in, &part.out}) {
+      for (plans::Pointwise& work : port->work) {
+        if (!work.phases.empty()) work.operand.data = reserve_table(work);
+      }
+    }
+  }
 
   /// Operations with the same phases share a table.
-  const void* reserve_table(const Backend& backend, const plans::Pointwise& work) {
+  const void* reserve_table(const plans::Pointwise& work) {
     const auto found = std::ranges::find(tables_, work.phases, &Table::phases);
     if (found != tables_.end()) return found->memory->address();
     tables_.push_back(
-        {work.phases, backend.allocate(static_cast<std::size_t>(work.operand.extent.end))});
+        {work.phases, backend_.allocate(static_cast<std::size_t>(work.operand.extent.end))});
     return tables_.back().memory->address();
   }
 
@@ -91,7 +140,10 @@ class LoweredExecutor final : public Executor {
 
   const Backend& backend_;
   std::vector<Table> tables_;
-  std::vector<Part> parts_;
+  std::vector<Loop> loops_;
+  std::size_t between_bytes_ = 0;
+  std::size_t part_bytes_ = 0;
+  std::shared_ptr<const Pool> pool_;
 };
 
 }  // namespace
@@ -99,14 +151,15 @@ class LoweredExecutor final : public Executor {
 std::unique_ptr<const Executor> plan_any_length(const Backend& backend,
                                                 const plans::Transform& transform,
                                                 const PlanOptions& options) {
-  std::vector<plans::Transform> parts = plans::lower(
+  std::vector<plans::PartLoop> loops = plans::split_into_parts(
       transform, [&](const plans::Transform& each) { return backend.largest_prime(each); });
+  const std::vector<plans::Transform>& parts = loops.front().parts;
   const plans::Transform& first = parts.front();
   const bool unchanged = parts.size() == 1 && first.kind == transform.kind &&
                          first.axes == transform.axes &&
                          first.affine_index_count == transform.affine_index_count;
   if (unchanged) return backend.plan(transform, options);
-  return std::make_unique<LoweredExecutor>(backend, std::move(parts), options);
+  return std::make_unique<LoweredExecutor>(backend, std::move(loops), options);
 }
 
 }  // namespace stagefft

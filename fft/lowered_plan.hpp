@@ -1,5 +1,5 @@
 // A plan made of a back end's plans, for the lengths that it cannot run directly; see
-// plans/problem/lowering.hpp.
+// plans/problem/lowering.hpp and parts.hpp.
 #pragma once
 
 #include <memory>

@@ -40,6 +40,10 @@ class CpuBackend final : public Backend {
   void check_memory(const char* /*argument*/, const void* /*pointer*/,
                     std::optional<Stream> /*stream*/) const override {}
 
+  [[nodiscard]] std::shared_ptr<const Pool> pool() const override {
+    return std::make_shared<const SparePool>();
+  }
+
   [[nodiscard]] int largest_prime(const plans::Transform& /*transform*/) const override {
     return max_radix;
   }

@@ -27,7 +27,7 @@ std::shared_ptr<const gpu::LoadedKernel> load(const gpu::Kernel& kernel, const B
   return std::make_shared<const gpu::LoadedKernel>(gpu::LoadedKernel{.handle = function,
                                                                      .context = context,
                                                                      .shape = kernel.shape,
-                                                                     .spills = local_bytes > 0,
+                                                                     .spilled_bytes = local_bytes,
                                                                      .owner = owner});
 }
 
@@ -122,7 +122,7 @@ void ContextCache::trim() {
   if (!kernels.empty()) wait_for_gpu(gpu_);
 }
 
-std::shared_ptr<const gpu::Pool> ContextCache::pool() {
+std::shared_ptr<const stagefft::Pool> ContextCache::pool() {
   const std::scoped_lock lock(mutex_);
   if (!pool_) {
     const bool has_pools = gpu_.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;

@@ -29,7 +29,7 @@ class ContextCache {
   std::vector<gpu::LoadedKernel> kernels(std::span<const gpu::Kernel> wanted,
                                          const Compiler& compiler);
   std::shared_ptr<const void> table(const gpu::RootTable& table);
-  std::shared_ptr<const gpu::Pool> pool();
+  std::shared_ptr<const stagefft::Pool> pool();
 
  private:
   /// Releases what is unused and over the bound. The mutex must not be locked.

@@ -56,7 +56,7 @@ class DriverPool final : public Pool {
 
 }  // namespace
 
-std::shared_ptr<const gpu::Pool> Pool::hold() {
+std::shared_ptr<const stagefft::Pool> Pool::hold() {
   {
     const std::scoped_lock lock(mutex_);
     keep_memory();

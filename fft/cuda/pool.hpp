@@ -5,16 +5,16 @@
 #include <mutex>
 
 #include "fft/cuda/context.hpp"
-#include "fft/gpu/runtime.hpp"
+#include "fft/pool.hpp"
 
 namespace stagefft::cuda {
 
 /// The workspaces of one context. It is never destroyed, since work that uses it may outlive every
 /// plan.
-class Pool : public gpu::Pool {
+class Pool : public stagefft::Pool {
  public:
   /// The pool keeps its memory while any such pointer lives, and then gives it back.
-  [[nodiscard]] std::shared_ptr<const gpu::Pool> hold();
+  [[nodiscard]] std::shared_ptr<const stagefft::Pool> hold();
 
  private:
   virtual void keep_memory() {}

@@ -152,7 +152,7 @@ class Runtime final : public gpu::Runtime {
     return with_cache([&](ContextCache& cache) { return cache.table(table); });
   }
 
-  [[nodiscard]] std::shared_ptr<const gpu::Pool> pool() const override {
+  [[nodiscard]] std::shared_ptr<const stagefft::Pool> pool() const override {
     return with_cache([](ContextCache& cache) { return cache.pool(); });
   }
 

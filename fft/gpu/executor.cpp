@@ -17,7 +17,7 @@ struct LoadedLoop {
   std::vector<LoadedLaunch> launches{};
 
   void run(const Runtime& runtime, const RunArguments& whole, Stream stream) const {
-    for (std::int64_t chunk = 0; chunk < plans::volume(loop->chunks); ++chunk) {
+    for (std::int64_t chunk = 0; chunk < loop->chunks.count(); ++chunk) {
       // How many chunks have already added to the same partial sums.
       const std::int64_t earlier = chunk % loop->chunks_per_sum;
       RunArguments moved = of_chunk(chunk, whole);
@@ -34,16 +34,10 @@ struct LoadedLoop {
 
   /// Moves the arrays and the affine indices to the start of a chunk.
   [[nodiscard]] RunArguments of_chunk(std::int64_t chunk, RunArguments moved) const {
-    const auto move = [&](const plans::Axis& axis, std::int64_t count) {
-      moved.in += count * axis.in_stride;
-      moved.out += count * axis.out_stride;
-      moved.index_offsets += axis.index_strides * count;
-    };
-    move(loop->offset, 1);
-    for (const plans::Axis& axis : loop->chunks) {
-      move(axis, chunk % axis.size);
-      chunk /= axis.size;
-    }
+    const plans::Axis start = loop->chunks.start(chunk);
+    moved.in += start.in_stride;
+    moved.out += start.out_stride;
+    moved.index_offsets += start.index_strides;
     return moved;
   }
 };
@@ -103,18 +97,11 @@ class ScheduleExecutor final : public Executor {
         variants_.at(&schedule_.variant_for(execution.in, execution.out));
     runtime_->check_launch(variant.most_demanding, options.stream);
     runtime_->keep_for_capture(options.stream, holdings_);
-    const auto release = [&](void* memory) { pool_->release(memory, options.stream); };
-    std::unique_ptr<void, decltype(release)> borrowed(nullptr, release);
-    if (variant.workspace_bytes > 0 && options.workspace.empty()) {
-      borrowed.reset(pool_->acquire(variant.workspace_bytes, options.stream));
-    }
-    std::byte* workspace =
-        borrowed ? static_cast<std::byte*>(borrowed.get()) : options.workspace.data();
-
+    const Loan workspace(pool_.get(), variant.workspace_bytes, options);
     const RunArguments whole{.in = static_cast<const std::byte*>(execution.in),
                              .out = static_cast<std::byte*>(execution.out),
-                             .workspace = workspace,
-                             .index_offsets = index_offsets_,
+                             .workspace = workspace.data(),
+                             .index_offsets = index_offsets(execution),
                              .parameters = execution.parameters};
     for (const LoadedLoop& loop : variant.loops) loop.run(*runtime_, whole, options.stream);
   }
@@ -124,6 +111,19 @@ class ScheduleExecutor final : public Executor {
   [[nodiscard]] std::string describe() const override { return plans::describe(schedule_); }
 
  private:
+  /// In a kernel, the affine index of an operand counts bytes.
+  [[nodiscard]] plans::IndexStrides index_offsets(const Execution& execution) const {
+    plans::IndexStrides offsets = execution.index_offsets;
+    for (const plans::Port* port : {&schedule_.transform().in, &schedule_.transform().out}) {
+      for (const plans::Pointwise& work : port->work) {
+        if (work.action != plans::Action::multiply || offsets[work.affine_index] == 0) continue;
+        offsets.set(work.affine_index,
+                    offsets[work.affine_index] * plans::bytes_of(work.operand.type));
+      }
+    }
+    return offsets += index_offsets_;
+  }
+
   /// Advances `kernel` by one for each launch.
   LoadedVariant load(const plans::Variant& loops,
                      std::vector<LoadedKernel>::const_iterator& kernel) const {

@@ -52,17 +52,21 @@ plans::Recipe measure_and_record(const Runtime& runtime, const plans::DeviceLimi
   return recipe;
 }
 
-/// The planner's recipe. Only the compiler knows for sure whether that spills registers.
+/// The planner's recipe. Only the compiler knows for sure whether that spills registers. A few
+/// cost less than a resident block does.
 plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits,
                        const plans::GpuProblem& problem, const PlanOptions& options) {
-  const auto spills = [&](const plans::Recipe& recipe) {
-    return std::ranges::any_of(
-        runtime.load_kernels(kernels_for(plans::make_schedule(problem, recipe, limits))),
-        &LoadedKernel::spills);
-  };
   const plans::Recipe chosen = plans::choose_recipe(problem, limits, options);
-  const plans::Recipe roomier = plans::with_fewer_blocks(chosen);
-  return roomier != chosen && spills(chosen) ? roomier : chosen;
+  if (plans::is_power_of_two(problem.points())) return chosen;  // those have registers to spare
+  const plans::Schedule schedule = plans::make_schedule(problem, chosen, limits);
+  const std::vector<LoadedKernel> kernels = runtime.load_kernels(kernels_for(schedule));
+  std::vector<int> spilling;
+  for (auto kernel = kernels.begin();
+       const plans::Launch& launch : schedule.out_of_place.front().launches) {
+    if ((kernel++)->spilled_bytes <= plans::harmless_spill_bytes || launch.finishes_sum) continue;
+    spilling.push_back(launch.passes.front().in_recipe);
+  }
+  return plans::with_fewer_blocks(chosen, problem, spilling);
 }
 
 }  // namespace

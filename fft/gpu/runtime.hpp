@@ -23,21 +23,13 @@ struct LoadedKernel {
   /// The CUDA context that it belongs to.
   unsigned long long context = 0;
   BlockShape shape;
-  /// Whether it spills registers to local memory.
-  bool spills = false;
+  /// The local memory of each thread, which holds spilled registers.
+  int spilled_bytes = 0;
   /// Keeps it loaded.
   std::shared_ptr<const void> owner{};
 };
 
 using SharedFilter = std::shared_ptr<const Buffer<std::byte>>;
-
-/// Lends out workspaces in stream order, as cudaMallocAsync does.
-class Pool {
- public:
-  virtual ~Pool() = default;
-  [[nodiscard]] virtual void* acquire(std::size_t bytes, Stream stream) const = 0;
-  virtual void release(void* memory, Stream stream) const = 0;
-};
 
 /// A back end that runs schedules: CUDA, or the tests' emulator. Nothing in fft/gpu calls CUDA.
 // NOLINTNEXTLINE(misc-multiple-inheritance): the second base only gives it pointers to itself
@@ -65,8 +57,6 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
       std::span<const Kernel> kernels) const = 0;
   [[nodiscard]] virtual std::shared_ptr<const void> load_table(const RootTable& table) const = 0;
 
-  /// The pool keeps its memory for as long as anyone holds such a pointer.
-  [[nodiscard]] virtual std::shared_ptr<const Pool> pool() const = 0;
   /// Throws Error if the kernel belongs to another context, or if its clusters are too large for
   /// the multiprocessors that the stream may use.
   virtual void check_launch(const LoadedKernel& kernel, Stream stream) const = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "plans/base/batch_chunks.hpp"
 #include "plans/passes/chain.hpp"
 
 namespace stagefft::plans {
@@ -13,9 +14,7 @@ namespace stagefft::plans {
 struct Chunks {
   /// Of each chunk. If it has a sum, that still has all of its terms.
   GpuProblem problem;
-  /// A chunk starts at each index of these axes, plus the strides of `offset`.
-  std::vector<Axis> loops{};
-  Axis offset{};
+  ChunkStarts starts{};
   /// How many terms of a sum the workspace has room for.
   std::int64_t terms_at_once = 1;
 };

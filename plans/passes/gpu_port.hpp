@@ -35,6 +35,8 @@ struct Format {
   /// It is a real transform's spectrum. If that is dense its rows have n/2 + 1 points, so most do
   /// not start on a sector.
   bool odd_rows = false;
+  /// Of the points, after padding and cropping.
+  double share = 1;
 
   /// Of one point.
   [[nodiscard]] int bytes() const { return bytes_of({scalar, storage != Storage::real}); }

@@ -46,6 +46,8 @@ void add_port(GpuProblem& problem, Side side) {
   }
   for (std::size_t axis = 0; axis < given.spans.size(); ++axis) {
     if (given.spans[axis].count == problem.transform->points(side, axis)) continue;
+    port.format.share *= static_cast<double>(given.spans[axis].count) /
+                         static_cast<double>(problem.transform->points(side, axis));
     port.bounds.push_back(problem.add({.limit = given.spans[axis].count}));
     problem.axes[axis].index_strides.set(port.bounds.back(), 1);
   }
@@ -98,6 +100,7 @@ void pair_samples(GpuProblem& problem, Side side) {
     if (each.work.action != Action::multiply || problem.affine_indices[index].part == 0) continue;
     choose_storage(each.operand, problem.affine_indices[index].origin,
                    [&](const Axis& axis) { return axis.index_strides[index]; });
+    if (each.work.has_odd_offsets) each.operand.storage = Storage::split;
   }
 }
 

@@ -12,25 +12,14 @@
 namespace stagefft::plans {
 namespace {
 
-/// Positions in Transform::axes.
-using Axes = std::vector<std::size_t>;
-
-Axes all_axes(const Transform& transform) {
-  Axes axes(transform.axes.size());
+/// Their positions in Transform::axes.
+std::vector<std::size_t> all_axes(const Transform& transform) {
+  std::vector<std::size_t> axes(transform.axes.size());
   std::iota(axes.begin(), axes.end(), 0);
   return axes;
 }
 
 bool is_odd(const Axis& axis) { return axis.size > 1 && axis.size % 2 == 1; }
-
-/// Whether a back end can run this axis as it is.
-bool is_direct(const Transform& transform, std::size_t axis, int largest_prime) {
-  const Axis& along = transform.axes[axis];
-  // Phases would make the samples of real input complex.
-  const bool needs_even =
-      transform.halves(axis) || (transform.is_real(Side::in) && transform.shifts(axis));
-  return !(needs_even && is_odd(along)) && largest_prime_factor(along.size) <= largest_prime;
-}
 
 /// A Shift puts this frequency at index 0.
 std::int64_t shift_of(const Transform& transform, std::size_t axis) {
@@ -168,72 +157,17 @@ void check_volume(const Transform& transform) {
   }
 }
 
-/// The part of a transform that is along some of its axes. The others count as batch axes.
-Transform part_along(const Transform& whole, const Axes& axes, bool first, bool last) {
-  Transform part = whole;
-  part.axes.clear();
-  part.shifted.clear();
-  part.in.spans.clear();
-  part.out.spans.clear();
-  for (const std::size_t axis : all_axes(whole)) {
-    if (std::ranges::count(axes, axis) == 0) {
-      part.batch.push_back(whole.axes[axis].coarsened(whole.out.spans[axis].count, 1));
-      continue;
-    }
-    part.axes.push_back(whole.axes[axis]);
-    part.shifted.push_back(whole.shifts(axis));
-    part.in.spans.push_back(whole.in.spans[axis]);
-    part.out.spans.push_back(whole.out.spans[axis]);
-  }
-  if (!first) {
-    part.kind = Kind::complex;
-    part.in = {whole.out.type, part.out.spans};
-    part.why_not_in_place.clear();
-  }
-  if (!last) {
-    part.out.work.clear();
-    part.scale = 1;
-  }
-  for (std::vector<Axis>* list : {&part.axes, &part.batch}) {
-    for (Axis& axis : *list) {
-      if (!first) axis.in_stride = axis.out_stride;
-      if (part.in.work.empty() && part.out.work.empty()) axis.index_strides = {};
-    }
-  }
-  part.batch = simplify(part.batch, Side::out);
-  return part;
+}  // namespace
+
+bool is_direct(const Transform& transform, std::size_t axis, int largest_prime) {
+  const Axis& along = transform.axes[axis];
+  // Phases would make the samples of real input complex.
+  const bool needs_even =
+      transform.halves(axis) || (transform.is_real(Side::in) && transform.shifts(axis));
+  return !(needs_even && is_odd(along)) && largest_prime_factor(along.size) <= largest_prime;
 }
 
-/// The sets of axes to transform in turn: all the direct ones together, and each other by itself.
-/// There is only one set if the output cannot hold the data between them.
-std::vector<Axes> sets_of_axes(const Transform& transform, int largest_prime) {
-  // Up to this size, a transform with only small primes takes one trip even as a complex one.
-  constexpr std::int64_t small = 8192;
-  const bool can_hold = !transform.filter && !transform.summed && transform.out.type.complex &&
-                        transform.has_plain_type(Side::out) && transform.is_whole(Side::in) &&
-                        transform.is_whole(Side::out);
-  const auto has_large_prime = [&](const Axis& axis) {
-    return largest_prime_factor(axis.size) > largest_prime;
-  };
-  if (!can_hold ||
-      (volume(transform.axes) <= small && std::ranges::none_of(transform.axes, has_large_prime))) {
-    return {all_axes(transform)};
-  }
-
-  std::vector<Axes> sets(1);
-  for (const std::size_t axis : all_axes(transform)) {
-    if (is_direct(transform, axis, largest_prime)) {
-      sets.front().push_back(axis);
-    } else {
-      // The last axis goes first. It must if it is halved.
-      sets.insert(axis + 1 == transform.axes.size() ? sets.begin() : sets.end(), {axis});
-    }
-  }
-  std::erase(sets, Axes{});
-  return sets;
-}
-
-Transform lowered(Transform transform, const LargestPrime& largest_prime) {
+Transform lower(Transform transform, const LargestPrime& largest_prime) {
   const auto all_direct = [&] {
     return std::ranges::all_of(all_axes(transform), [&](std::size_t axis) {
       return is_direct(transform, axis, largest_prime(transform));
@@ -253,20 +187,6 @@ Transform lowered(Transform transform, const LargestPrime& largest_prime) {
     }
   }
   return transform;
-}
-
-}  // namespace
-
-std::vector<Transform> lower(const Transform& transform, const LargestPrime& largest_prime) {
-  const std::vector<Axes> sets = sets_of_axes(transform, largest_prime(transform));
-  if (sets.size() == 1) return {lowered(transform, largest_prime)};
-  std::vector<Transform> parts;
-  parts.reserve(sets.size());
-  for (const Axes& axes : sets) {
-    parts.push_back(
-        lowered(part_along(transform, axes, parts.empty(), &axes == &sets.back()), largest_prime));
-  }
-  return parts;
 }
 
 }  // namespace stagefft::plans

@@ -1,4 +1,4 @@
-// Rewrites a transform of any lengths as transforms that a back end runs directly.
+// Rewrites a transform of any lengths as one that a back end runs directly.
 //
 // A back end has butterflies for the primes up to some limit. It takes real data in pairs, which
 // needs an even length along the halved axis, and it shifts only even lengths. For the rest:
@@ -8,12 +8,11 @@
 // - A larger prime turns the transform into a convolution, by Bluestein's algorithm.
 // - A shift of an odd length becomes a product with phases before the transform.
 //
-// Each of these is fused work, with no pass of its own. Among several axes, those that need
-// any of it are transformed one at a time if the output can hold the data in between.
+// Each of these is fused work, with no pass of its own.
 #pragma once
 
+#include <cstddef>
 #include <functional>
-#include <vector>
 
 #include "plans/problem/transform.hpp"
 
@@ -22,8 +21,10 @@ namespace stagefft::plans {
 /// The largest prime that a back end has a butterfly for, in a transform like the given one.
 using LargestPrime = std::function<int(const Transform&)>;
 
-/// The first of these reads the input and writes the output. Any others then work on the output in
-/// place. Operands that have `phases` do not have their `data` yet.
-std::vector<Transform> lower(const Transform& transform, const LargestPrime& largest_prime);
+/// Whether a back end can run this axis as it is.
+bool is_direct(const Transform& transform, std::size_t axis, int largest_prime);
+
+/// Operands that have `phases` do not have their `data` yet.
+Transform lower(Transform transform, const LargestPrime& largest_prime);
 
 }  // namespace stagefft::plans

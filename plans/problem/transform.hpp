@@ -93,6 +93,8 @@ struct Pointwise {
   std::vector<Phases> phases{};
   /// For that action. Its affine index counts along the halved axis.
   HalfSpectrum half{};
+  /// An execution may add an odd offset to its affine index, and so misalign pairs of the operand.
+  bool has_odd_offsets = false;
 };
 
 /// The input or the output: its array, and the work on each of its elements.

@@ -36,7 +36,7 @@ int safe_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& devi
   // lengths often would lose a block.
   const bool binary = is_power_of_two(tiling.length());
   const bool lean = !binary && tiling.steps() > 1 && !role.convolves && !role.sums;
-  const int lean_spare = role.fix_up == FixUp::none ? 32 : 40;
+  const int lean_spare = (role.point_bytes == 8 ? 18 : 32) + (role.fix_up == FixUp::none ? 0 : 6);
   const int spare = lean ? lean_spare : std::clamp(data, 32, 64);
   const int registers = data + spare + (role.sums ? data : 0);
   if (registers > 255) return 0;
@@ -72,10 +72,17 @@ Recipe with_safe_blocks(Recipe recipe, const Outline& outline, const DeviceLimit
   return recipe;
 }
 
-Recipe with_fewer_blocks(Recipe recipe) {
-  if (std::ranges::all_of(pass_lengths(recipe), is_power_of_two)) return recipe;
-  for (Tiling& tiling : recipe.passes) {
-    if (tiling.resident_blocks > 2) tiling.resident_blocks = tiling.resident_blocks * 3 / 4;
+Recipe with_fewer_blocks(Recipe recipe, const Outline& outline, const std::vector<int>& passes) {
+  // Passes that may join keep the same blocks.
+  const int first = outline.first_joined(recipe.count());
+  const auto launch_of = [&](int pass) {
+    return recipe.joined && pass == first + 1 ? first : pass;
+  };
+  for (int pass = 0; Tiling& tiling : recipe.passes) {
+    const bool spills = std::ranges::count(passes, launch_of(pass++), launch_of) > 0;
+    if (spills && tiling.resident_blocks > 2) {
+      tiling.resident_blocks = tiling.resident_blocks * 3 / 4;
+    }
   }
   return recipe;
 }

@@ -7,6 +7,9 @@
 
 namespace stagefft::plans {
 
+/// A thread may spill this much before it pays to give up a resident block.
+inline constexpr int harmless_spill_bytes = 32;
+
 /// The 32-bit registers that hold a thread's points.
 int data_registers(const Tiling& tiling, const Role& role);
 
@@ -24,9 +27,9 @@ bool fits(const Recipe& recipe, const Outline& outline, const DeviceLimits& devi
 /// need more registers than those that the recipe was measured with.
 Recipe with_safe_blocks(Recipe recipe, const Outline& outline, const DeviceLimits& device);
 
-/// Gives threads more registers, by lowering the resident blocks to no fewer than 2. It leaves
-/// powers of two alone, whose needs `safe_blocks` knows well.
-Recipe with_fewer_blocks(Recipe recipe);
+/// Gives the threads of these passes, and of any joined to them, more registers, by lowering the
+/// resident blocks to no fewer than 2.
+Recipe with_fewer_blocks(Recipe recipe, const Outline& outline, const std::vector<int>& passes);
 
 /// The tiles that the whole GPU works on at once.
 std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device);

@@ -80,13 +80,12 @@ Recipe for_short_launches(Recipe recipe, const Outline& outline, const DeviceLim
 ChunkLoop make_loop(const Chunks& chunks, const Recipe& recipe, const DeviceLimits& device) {
   const SplitSum sum = split_sum(chunks, recipe, device);
   ChunkLoop loop{.workspace_bytes = sum.workspace_bytes,
-                 .chunks = chunks.loops,
-                 .offset = chunks.offset,
+                 .chunks = chunks.starts,
                  .chunks_per_sum = sum.chunks.size};
-  if (sum.chunks.size > 1) loop.chunks.insert(loop.chunks.begin(), sum.chunks);
+  if (sum.chunks.size > 1) loop.chunks.loops.insert(loop.chunks.loops.begin(), sum.chunks);
 
   // One chunk among several that fits in L2 should stay there between its passes.
-  const bool cached = !loop.chunks.empty() && sum.problem.bytes() <= device.l2_bytes;
+  const bool cached = !loop.chunks.loops.empty() && sum.problem.bytes() <= device.l2_bytes;
   add_launches(loop, sum.problem, cached ? for_short_launches(recipe, sum.problem, device) : recipe,
                device);
   if (cached) keep_in_l2(loop.launches.front().passes.front(), loop.launches.back().passes.back());

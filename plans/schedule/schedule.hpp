@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "plans/base/batch_chunks.hpp"
 #include "plans/passes/tile_layout.hpp"
 
 namespace stagefft::plans {
@@ -54,14 +55,12 @@ struct Launch {
   [[nodiscard]] std::int64_t blocks() const;
 };
 
-/// Launches that take one chunk from input to output, and the loop that repeats them. They run for
-/// each index of `chunks`. Each time `in`, `out` and the affine indices are moved by that index's
-/// strides, and by those of `offset`.
+/// Launches that take one chunk from input to output, and the loop that repeats them. Each time
+/// `in`, `out` and the affine indices are moved to the start of a chunk.
 struct ChunkLoop {
   std::vector<Launch> launches{};
   std::int64_t workspace_bytes = 0;
-  std::vector<Axis> chunks{};
-  Axis offset{};
+  ChunkStarts chunks{};
   /// This many consecutive chunks add their terms to the same partial sums.
   std::int64_t chunks_per_sum = 1;
 };

@@ -1,6 +1,7 @@
 // Lengths other than powers of two: mixed radices, odd real lengths and Bluestein's algorithm.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -182,11 +183,34 @@ DEVICE_TEST(AnyLength, WorkspaceStopsGrowingWithTheBatch,
 }
 
 DEVICE_TEST(AnyLength, TooLongForMemoryIsRefusedPromptly, {.cpu = once(), .cuda = once()}) {
-  // The real output cannot hold the data between axes, so this is one convolution of 2^42 points.
-  const Problem problem{
-      .shape = {1000003, 1000003}, .axes = {0, 1}, .direction = Direction::inverse};
+  // A sum is not split into parts, so this is one convolution of 2^42 points.
+  const Problem problem{.shape = {2, 1000003, 1000003}, .axes = {1, 2}};
   EXPECT_TRUE(
-      refuses([&] { plan_of<Real>(device(), problem, Kind::complex_to_real); }, {"out of memory"}));
+      refuses([&] { Pipeline<Complex>(device(), problem, {Fft{}, Sum{0}}); }, {"out of memory"}));
+}
+
+DEVICE_TEST(AnyLength, RealVolumesNeedOneSpectrumOfWorkspace, {.cpu = once(), .emulated = once()}) {
+  const Problem problem{
+      .shape = {3, 509, 509, 509}, .axes = {1, 2, 3}, .direction = Direction::inverse};
+  const std::size_t spectrum = sizeof(Complex) * 509 * 509 * 255;
+  const std::size_t bytes =
+      plan_of<Real>(device(), problem, Kind::complex_to_real).workspace_bytes();
+  EXPECT_GE(bytes, spectrum);
+  EXPECT_LE(bytes, spectrum + (64 << 20));
+}
+
+// Each has several parts, and the last two take several chunks if the output is real.
+DEVICE_TEST(AnyLength, RealImagesAndVolumesRunInParts,
+            real_only({.cpu = {.fp32 = range(0, 5), .fp64 = range(0, 3)},
+                       .emulated = {.fp32 = {0, 1}},
+                       .cuda = {.fp32 = range(0, 5), .fp64 = {2}}})) {
+  const std::array<Sizes, 6> shapes{{{2, 1, 140, 135},
+                                     {2, 1, 67, 12},
+                                     {2, 67, 6, 71},
+                                     {3, 71, 67, 10},
+                                     {70, 54, 66, 75},
+                                     {1100, 1, 67, 268}}};
+  check<Real>({.shape = shapes.at(number()), .axes = {1, 2, 3}});
 }
 
 DEVICE_TEST(AnyLength, PaddingMustNotOverflow, {.cpu = once(), .emulated = once()}) {

@@ -29,7 +29,7 @@ class Memory final : public detail::Memory {
   ~Memory() override { std::free(address()); }
 };
 
-class Pool final : public gpu::Pool {
+class Pool final : public stagefft::Pool {
  public:
   [[nodiscard]] void* acquire(std::size_t bytes, Stream /*stream*/) const override {
     return std::memset(allocate_aligned(bytes), 0xff, bytes);  // NaN
@@ -103,7 +103,7 @@ class Runtime final : public gpu::Runtime {
     return {contents.data(), [](const void* /*kept for good*/) {}};
   }
 
-  [[nodiscard]] std::shared_ptr<const gpu::Pool> pool() const override {
+  [[nodiscard]] std::shared_ptr<const stagefft::Pool> pool() const override {
     return std::make_shared<const Pool>();
   }
 

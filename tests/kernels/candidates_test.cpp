@@ -87,7 +87,7 @@ DEVICE_TEST(Chunks, CoverAnUnevenBatchInPlace, {.emulated = once(), .cuda = once
       device(), problem,
       "stages=4 lines=128 points=16 blocks=8, stages=3 lines=256 points=8 blocks=4");
   ASSERT_EQ(schedule.in_place.size(), 2U);
-  ASSERT_EQ(plans::volume(schedule.in_place[0].chunks), 2);
+  ASSERT_EQ(schedule.in_place[0].chunks.count(), 2);
   EXPECT_TRUE(
       matches_fftw(device(), problem, Placement::in_place, solver_for<Real>(device(), schedule)));
 }

@@ -71,6 +71,26 @@ DEVICE_TEST(PipelineFeatures, AComplexOperandMakesRealDataComplex,
   }
 }
 
+// The output cannot hold the data between the axes, so this runs in chunks, of two shapes. Those of
+// the second half start an odd number of elements into the window.
+DEVICE_TEST(PipelineFeatures, OperandsMoveWithTheChunksOfALargePrime,
+            {.cpu = once(), .cuda = once()}) {
+  constexpr int count = 4100;
+  std::vector<Step> steps = {
+      step::Multiply{{real_of(fp32), {2, count, 1, 6}, {(6 * count) + 1, 6, 0, 1}}},
+      Pad{{67, 6}},
+      Fft{},
+      Crop{{2, 3}, {5, 1}},
+      Power{},
+      step::Multiply{{real_of(fp32), {2, count, 2, 3}}}};
+  if (target() != Target::cpu) steps.emplace_back(step::Function{});
+  EXPECT_TRUE(matches_unfused(device(), {.in = real_of(fp32),
+                                         .out = real_of(fp32),
+                                         .problem = {.shape = {2, count, 67, 62}, .axes = {2, 3}},
+                                         .steps = steps,
+                                         .compared_every = 101}));
+}
+
 DEVICE_TEST(PipelineFeatures, TheLongestListWorks, {.cpu = once(), .cuda = once()}) {
   const step::Multiply multiply{{complex_of(fp32), {5, 64}}};
   std::vector<Step> steps(max_operations, multiply);

@@ -65,7 +65,7 @@ TEST(Chain, IsPricedAtTheTripsThatItsScheduleMakes) {
   for (std::uint64_t seed = 0; layouts < 3000; ++seed) {
     const DeviceLimits& device = test::every_gpu.at(seed % test::every_gpu.size());
     const GpuProblem problem =
-        make_gpu_problem(lower(random_transform(seed, device), largest_radix).front());
+        make_gpu_problem(lower(random_transform(seed, device), largest_radix));
     if (problem.bytes() <= device.l2_bytes) continue;
     ++layouts;
     for (int others = 0; const Candidate& each : list_candidates(problem, device, {})) {

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "plans/base/powers.hpp"
-#include "plans/problem/lowering.hpp"
+#include "plans/problem/parts.hpp"
 #include "plans/recipe/occupancy.hpp"
 #include "plans/search/candidates.hpp"
 #include "plans/tuning/hopper.hpp"
@@ -112,7 +112,8 @@ TEST(Planner, PlansAnyLengthForEveryDevice) {
     const Transform whole = validate(test::directed(problem, kind), types, operations);
     const DeviceLimits& device = test::every_gpu.at(round % test::every_gpu.size());
     SCOPED_TRACE(describe(whole));
-    for (const Transform& part : lower(whole, largest_radix)) {
+    const PartLoop loop = split_into_parts(whole, largest_radix).front();
+    for (const Transform& part : loop.parts) {
       const GpuProblem on_gpu = make_gpu_problem(part);
       const Recipe recipe = choose_recipe(on_gpu, device, {});
       ASSERT_STREQ(why_invalid(recipe, on_gpu), nullptr) << to_text(recipe);
@@ -236,7 +237,7 @@ TEST(Planner, SumsAPrimeCountOfChannelsLikeARoundOne) {
         .out_of_place.at(0);
   };
   EXPECT_GE(loop(4099, 1024).launches.at(0).blocks(), test::h100.multiprocessors);
-  EXPECT_LE(volume(loop(4099, 32768).chunks), 2 * volume(loop(4096, 32768).chunks));
+  EXPECT_LE(loop(4099, 32768).chunks.count(), 2 * loop(4096, 32768).chunks.count());
 }
 
 TEST(Planner, RefusesMoreTermsThanKernelsCount) {

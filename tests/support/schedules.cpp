@@ -34,7 +34,7 @@ plans::Schedule default_schedule(const Problem& problem, Precision precision,
 plans::Schedule default_schedule(const plans::Transform& transform,
                                  const plans::DeviceLimits& device, const PlanOptions& options) {
   const plans::GpuProblem problem =
-      plans::make_gpu_problem(plans::lower(transform, plans::largest_radix).front());
+      plans::make_gpu_problem(plans::lower(transform, plans::largest_radix));
   return plans::make_schedule(problem, plans::choose_recipe(problem, device, options), device);
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "fft/cpu/base/alignment.hpp"
+#include "fft/pool.hpp"
 #include "plans/base/text.hpp"
 
 namespace stagefft::cpu {
@@ -23,30 +24,45 @@ inline void release(void* memory) noexcept {
   ::operator delete(memory, std::align_val_t{cache_line_bytes});
 }
 
-/// Scratch memory of a fixed size, for any number of executions at once. It keeps one allocation
-/// between executions, since faulting in fresh pages costs more than transforming their contents.
+/// Lends out memory of one size. It keeps one allocation between executions, since faulting in
+/// fresh pages costs more than transforming their contents.
+class SparePool final : public Pool {
+ public:
+  ~SparePool() override { cpu::release(spare_); }
+
+  [[nodiscard]] void* acquire(std::size_t bytes, Stream /*stream*/) const override {
+    void* memory = spare_.exchange(nullptr);
+    return memory != nullptr ? memory : allocate(bytes);
+  }
+  void release(void* memory, Stream /*stream*/) const override {
+    cpu::release(spare_.exchange(memory));
+  }
+
+ private:
+  mutable std::atomic<void*> spare_ = nullptr;
+};
+
+/// Scratch memory of a fixed size, for any number of executions at once.
 template <class Real>
 class Workspace {
  public:
   explicit Workspace(std::int64_t elements) : exact_bytes_(elements * 2 * sizeof(Real)) {}
-  ~Workspace() { release(spare_); }
 
   /// The size of a workspace that the user provides. It includes room for alignment.
   [[nodiscard]] std::size_t bytes() const { return exact_bytes_ + cache_line_bytes; }
 
-  /// Calls `work(memory)`, which must not throw. The memory is the user's, unless `given` is empty.
+  /// Calls `work(memory)`. The memory is the user's, unless `given` is empty.
   template <class Work>
   void with_memory(std::span<std::byte> given, const Work& work) const {
-    void* memory = given.empty() ? spare_.exchange(nullptr) : given.data();
-    if (memory == nullptr) memory = allocate(exact_bytes_);
     std::size_t space = bytes();
+    const Loan loan(&pool_, space, {.workspace = given});
+    void* memory = loan.data();
     work(static_cast<Real*>(std::align(cache_line_bytes, exact_bytes_, memory, space)));
-    if (given.empty()) release(spare_.exchange(memory));
   }
 
  private:
   std::size_t exact_bytes_;
-  mutable std::atomic<void*> spare_ = nullptr;
+  SparePool pool_;
 };
 
 }  // namespace stagefft::cpu

@@ -21,9 +21,10 @@
 namespace stagefft::cpu {
 
 /// Applies a port's work to a run of `length` values, which starts at `at` and follows `along`.
+/// `origin` is Execution::index_offsets.
 template <class Real>
-void apply_work(const plans::Port& port, const Offsets& at, const plans::Axis& along,
-                std::int64_t length, RunBuffer<Real>& values) {
+void apply_work(const plans::Port& port, const plans::IndexStrides& origin, const Offsets& at,
+                const plans::Axis& along, std::int64_t length, RunBuffer<Real>& values) {
   for (const plans::Pointwise& work : port.work) {
     if (work.real) values.take_real_parts();
     if (work.action == plans::Action::power) values.take_power();
@@ -32,10 +33,10 @@ void apply_work(const plans::Port& port, const Offsets& at, const plans::Axis& a
                     along.index_strides[work.affine_index]);
     }
     if (work.action != plans::Action::multiply) continue;
-    RunBuffer<Real> factors(
-        {work.operand.data, work.operand.type, at.affine_indices[work.affine_index],
-         along.index_strides[work.affine_index]},
-        length);
+    RunBuffer<Real> factors({work.operand.data, work.operand.type,
+                             origin[work.affine_index] + at.affine_indices[work.affine_index],
+                             along.index_strides[work.affine_index]},
+                            length);
     if (work.conjugated) factors.conjugate();
     values.multiply(factors);
   }
@@ -137,19 +138,20 @@ class PipelineExecutor final : public Executor {
   void run_chunk(const Chunk& chunk, const Execution& execution, Real* memory, double* sums) const {
     // Padding must be zero, and so must unused places that are transformed with the others.
     buffer_.clear(memory, transform_.is_whole(Side::in) ? chunk.count : 0, chunk.count);
-    gather(chunk, execution.in, memory);
+    gather(chunk, execution, memory);
     buffer_.transform(memory, chunk.count);
     filter(chunk, memory);
     buffer_.transform_back(memory, chunk.count);
-    scatter(chunk, memory, execution.out, sums);
+    scatter(chunk, memory, execution, sums);
   }
 
-  void gather(const Chunk& chunk, const void* in, Real* memory) const {
+  void gather(const Chunk& chunk, const Execution& execution, Real* memory) const {
     const RunWalker::Loop& along = gather_.along();
     const ElementType type = buffer_type(Side::in);
     gather_.walk(chunk, partition_.inner_threads, [&](const Offsets& at, std::int64_t length) {
-      RunBuffer<Real> values({in, transform_.in.type, at.in, along.axis.in_stride}, length);
-      apply_work(transform_.in, at, along.axis, length, values);
+      RunBuffer<Real> values({execution.in, transform_.in.type, at.in, along.axis.in_stride},
+                             length);
+      apply_work(transform_.in, execution.index_offsets, at, along.axis, length, values);
       values.store({memory, type, at.buffer, along.buffer_stride});
     });
   }
@@ -167,16 +169,17 @@ class PipelineExecutor final : public Executor {
     });
   }
 
-  void scatter(const Chunk& chunk, const Real* memory, void* out, double* sums) const {
+  void scatter(const Chunk& chunk, const Real* memory, const Execution& execution,
+               double* sums) const {
     const RunWalker::Loop& along = scatter_.along();
     const ElementType type = buffer_type(Side::out);
     scatter_.walk(chunk, partition_.inner_threads, [&](const Offsets& at, std::int64_t length) {
       RunBuffer<Real> values({memory, type, at.buffer, along.buffer_stride}, length);
-      apply_work(transform_.out, at, along.axis, length, values);
+      apply_work(transform_.out, execution.index_offsets, at, along.axis, length, values);
       if (transform_.summed) {
         values.add_to({sums, sum_type(), at.sum, along.sum_stride});
       } else {
-        values.store({out, transform_.out.type, at.out, along.axis.out_stride});
+        values.store({execution.out, transform_.out.type, at.out, along.axis.out_stride});
       }
     });
   }

@@ -158,7 +158,7 @@ plans::Schedule Testbed::timed_schedule(const Recipe& recipe) const {
 
 bool Testbed::spills(const Recipe& recipe) const {
   const auto any_spills = [&](const std::vector<Kernel>& kernels) {
-    return std::ranges::any_of(runtime_.load_kernels(kernels), &LoadedKernel::spills);
+    return std::ranges::any_of(runtime_.load_kernels(kernels), &LoadedKernel::spilled_bytes);
   };
   if (any_spills(kernels_for(timed_schedule(recipe)))) return true;  // these are already compiled
   std::vector<Kernel> kernels;

@@ -1,0 +1,51 @@
+#include "plans/base/batch_chunks.hpp"
+
+#include <algorithm>
+
+#include "plans/base/powers.hpp"
+
+namespace stagefft::plans {
+
+Axis ChunkStarts::start(std::int64_t chunk) const {
+  Axis sum = offset;
+  for (const Axis& axis : loops) {
+    const Axis moved = axis.coarsened(1, chunk % axis.size);
+    sum.in_stride += moved.in_stride;
+    sum.out_stride += moved.out_stride;
+    sum.index_strides += moved.index_strides;
+    chunk /= axis.size;
+  }
+  return sum;
+}
+
+std::int64_t interleaved_transforms(const std::vector<Axis>& axes, const std::vector<Axis>& batch) {
+  const auto distance = [](const Axis& axis) { return axis.distance(Side::out); };
+  const std::int64_t along_transform = distance(std::ranges::min(axes, {}, distance));
+  std::int64_t width = 1;
+  for (const Axis& axis : batch) {
+    if (distance(axis) < along_transform) width *= axis.size;
+  }
+  return width;
+}
+
+// A chunk takes the fastest batch axes whole, and a power-of-two piece of the next. What is left at
+// the end of that axis is the second shape.
+std::vector<ChunkShape> cut_batch(const std::vector<Axis>& batch, std::int64_t room) {
+  auto cut = batch.begin();
+  for (; cut != batch.end() && cut->size <= room; ++cut) room /= cut->size;
+  if (cut == batch.end()) return {{batch}};
+
+  std::vector<ChunkShape> shapes;
+  const auto add = [&](std::int64_t first, std::int64_t size, std::int64_t count) {
+    ChunkShape shape{{batch.begin(), cut + 1}, {{cut, batch.end()}, cut->coarsened(1, first)}};
+    shape.batch.back().size = size;
+    shape.starts.loops.front() = cut->coarsened(count, size);
+    shapes.push_back(shape);
+  };
+  const std::int64_t piece = two_to(floor_log2(room));
+  add(0, piece, cut->size / piece);
+  if (const std::int64_t left = cut->size % piece; left > 0) add(cut->size - left, left, 1);
+  return shapes;
+}
+
+}  // namespace stagefft::plans

@@ -1,0 +1,33 @@
+// Cuts a batch into *chunks* of a bounded size, which run one after another.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "plans/base/axes.hpp"
+
+namespace stagefft::plans {
+
+/// Where some chunks of one shape start: at each index of `loops`, plus the strides of `offset`.
+struct ChunkStarts {
+  std::vector<Axis> loops{};
+  Axis offset{};
+
+  [[nodiscard]] std::int64_t count() const { return volume(loops); }
+  /// Its strides lead from the start of the batch to that of the chunk with this number.
+  [[nodiscard]] Axis start(std::int64_t chunk) const;
+};
+
+struct ChunkShape {
+  /// Of each chunk.
+  std::vector<Axis> batch{};
+  ChunkStarts starts{};
+};
+
+/// How many transforms along `axes` lie side by side in the output.
+std::int64_t interleaved_transforms(const std::vector<Axis>& axes, const std::vector<Axis>& batch);
+
+/// Chunks of at most `room` transforms. They have one shape, or two if the last are smaller.
+std::vector<ChunkShape> cut_batch(const std::vector<Axis>& batch, std::int64_t room);
+
+}  // namespace stagefft::plans

@@ -1,0 +1,184 @@
+#include "plans/problem/parts.hpp"
+
+#include <algorithm>
+
+#include "plans/base/factors.hpp"
+#include "plans/base/text.hpp"
+#include "plans/problem/strides.hpp"
+
+namespace stagefft::plans {
+namespace {
+
+/// Positions in Transform::axes.
+using Axes = std::vector<std::size_t>;
+
+/// The sets of axes to transform in turn: all the direct ones together, and each other by itself.
+/// The halved axis is in the set that is next to the real data. The direct set is never between two
+/// others. There are fewer than two if the transform is best left whole.
+std::vector<Axes> sets_of_axes(const Transform& transform, int largest_prime) {
+  // Up to this size, a transform with only small primes takes one trip even as a complex one.
+  constexpr std::int64_t small_bytes = 128 << 10;
+  const auto has_large_prime = [&](const Axis& axis) {
+    return largest_prime_factor(axis.size) > largest_prime;
+  };
+  const bool small = volume(transform.axes) <= small_bytes / complex_bytes(transform.precision) &&
+                     std::ranges::none_of(transform.axes, has_large_prime);
+  // Between parts, a sum would have to keep all of its terms.
+  if (small || transform.filter || transform.summed) return {};
+
+  std::vector<Axes> sets;
+  Axes direct;
+  for (std::size_t axis = transform.axes.size(); axis-- > 0;) {
+    if (is_direct(transform, axis, largest_prime)) {
+      direct.insert(direct.begin(), axis);
+    } else {
+      sets.push_back({axis});
+    }
+  }
+  if (!direct.empty()) {
+    sets.insert(direct.back() + 1 == transform.axes.size() ? sets.begin() : sets.end(), direct);
+  }
+  if (transform.kind == Kind::complex_to_real) std::ranges::reverse(sets);
+  return sets;
+}
+
+/// The number of the set that has an axis.
+std::size_t set_of(const std::vector<Axes>& sets, std::size_t axis) {
+  const auto has = [&](const Axes& set) { return std::ranges::count(set, axis) > 0; };
+  return static_cast<std::size_t>(std::ranges::find_if(sets, has) - sets.begin());
+}
+
+bool output_can_hold(const Transform& transform) {
+  return transform.out.type.complex && transform.has_plain_type(Side::out) &&
+         transform.is_whole(Side::in) && transform.is_whole(Side::out);
+}
+
+/// The array that holds a transform's data between its parts. Its strides are `out_stride`.
+struct Between {
+  std::vector<Axis> axes;
+  std::vector<Axis> batch;
+};
+
+/// A dense array, whose axes are in the same order as the output's.
+Between dense_array(const Transform& transform, const std::vector<Axes>& sets) {
+  Between array{transform.axes, transform.batch};
+  std::vector<Axis*> all;
+  for (std::size_t axis = 0; axis < array.axes.size(); ++axis) {
+    const std::size_t set = set_of(sets, axis);
+    array.axes[axis].size = std::max(set > 0 ? transform.in.spans[axis].count : 1,
+                                     set + 1 < sets.size() ? transform.out.spans[axis].count : 1);
+    all.push_back(&array.axes[axis]);
+  }
+  for (Axis& axis : array.batch) all.push_back(&axis);
+  std::ranges::stable_sort(all, {}, [](const Axis* axis) { return axis->distance(Side::out); });
+  for (std::int64_t stride = 1; Axis* axis : all) {
+    axis->out_stride = stride;
+    if (axis->size > max_elements / stride) {
+      fail("the shape overflows; between its axes it has over 2^", max_element_bits, " points");
+    }
+    stride *= axis->size;
+  }
+  return array;
+}
+
+/// The part along one set of axes. The others count as batch axes.
+Transform make_part(const Transform& whole, const std::vector<Axes>& sets, std::size_t number,
+                    const Between& between) {
+  const bool first = number == 0;
+  const bool last = number + 1 == sets.size();
+  const ElementType complex{scalar_of(whole.precision), true};
+  Transform part{.precision = whole.precision,
+                 .kind = whole.halves(sets[number].back()) ? whole.kind : Kind::complex,
+                 .direction = whole.direction,
+                 .scale = last ? whole.scale : 1,
+                 .in = first ? Port{whole.in.type, {}, whole.in.work} : Port{complex},
+                 .out = last ? Port{whole.out.type, {}, whole.out.work} : Port{complex},
+                 .affine_index_count = whole.affine_index_count,
+                 .parameter_bytes = whole.parameter_bytes};
+  const auto with_strides = [&](Axis axis, const Axis& held) {
+    if (!first) axis.in_stride = held.out_stride;
+    if (!last) axis.out_stride = held.out_stride;
+    if (part.in.work.empty() && part.out.work.empty()) axis.index_strides = {};
+    return axis;
+  };
+  for (std::size_t each = 0; each < whole.batch.size(); ++each) {
+    part.batch.push_back(with_strides(whole.batch[each], between.batch[each]));
+  }
+  for (std::size_t each = 0; each < whole.axes.size(); ++each) {
+    const Axis axis = with_strides(whole.axes[each], between.axes[each]);
+    if (const std::size_t set = set_of(sets, each); set != number) {
+      part.batch.push_back(
+          axis.coarsened((set < number ? whole.out : whole.in).spans[each].count, 1));
+      continue;
+    }
+    part.axes.push_back(axis);
+    part.shifted.push_back(whole.shifts(each));
+    part.in.spans.push_back(whole.in.spans[each]);
+    part.out.spans.push_back(whole.out.spans[each]);
+  }
+  part.batch = simplify(part.batch, Side::out);
+  return part;
+}
+
+PartLoop through_the_output(const Transform& whole, const std::vector<Axes>& sets) {
+  PartLoop loop;
+  for (std::size_t number = 0; number < sets.size(); ++number) {
+    loop.parts.push_back(make_part(whole, sets, number, {whole.axes, whole.batch}));
+  }
+  loop.parts.front().why_not_in_place = whole.why_not_in_place;
+  return loop;
+}
+
+/// Marks the operands that some chunk starts an odd number of elements into.
+void mark_odd_starts(Port& port, const ChunkStarts& starts) {
+  for (Pointwise& work : port.work) {
+    const auto is_odd = [&](const Axis& axis) {
+      return axis.index_strides[work.affine_index] % 2 != 0;
+    };
+    work.has_odd_offsets = is_odd(starts.offset) || std::ranges::any_of(starts.loops, is_odd);
+  }
+}
+
+std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::vector<Axes>& sets) {
+  // Each launch leaves a GPU idle for a moment, which costs a few percent at this size.
+  constexpr std::int64_t budget = 64 << 20;
+  constexpr std::int64_t cache_line_bytes = 128;
+  const int point_bytes = complex_bytes(whole.precision);
+  const std::int64_t points = volume(dense_array(whole, sets).axes);
+  const std::int64_t narrowest =
+      std::min(interleaved_transforms(whole.axes, whole.batch), cache_line_bytes / point_bytes);
+
+  std::vector<PartLoop> loops;
+  for (const ChunkShape& shape :
+       cut_batch(whole.batch, std::max(budget / point_bytes / points, narrowest))) {
+    Transform chunk = whole;
+    chunk.batch = shape.batch;
+    for (Port* port : {&chunk.in, &chunk.out}) mark_odd_starts(*port, shape.starts);
+    PartLoop loop{{}, points * volume(shape.batch) * point_bytes, shape.starts};
+    for (std::size_t number = 0; number < sets.size(); ++number) {
+      loop.parts.push_back(make_part(chunk, sets, number, dense_array(chunk, sets)));
+    }
+    loop.parts.front().why_not_in_place = loop.parts.back().why_not_in_place =
+        "one side is the workspace";
+    loops.push_back(loop);
+  }
+  return loops;
+}
+
+}  // namespace
+
+std::vector<PartLoop> split_into_parts(const Transform& transform,
+                                       const LargestPrime& largest_prime) {
+  const std::vector<Axes> sets = sets_of_axes(transform, largest_prime(transform));
+  std::vector<PartLoop> loops = {{{transform}}};
+  if (sets.size() > 1) {
+    loops = output_can_hold(transform) ? std::vector{through_the_output(transform, sets)}
+                                       : through_the_workspace(transform, sets);
+  }
+  for (PartLoop& loop : loops) {
+    for (Transform& part : loop.parts) part = lower(part, largest_prime);
+  }
+  return loops;
+}
+
+}  // namespace stagefft::plans
