@@ -67,14 +67,20 @@ class Ticket {
     return buffer_ * join_.buffer_bytes;
   }
 
+  /// Whether the last pass is known to have read the group that had this buffer before. Asking
+  /// while the tile's loads are in flight hides the trip to L2. Only thread 0 gets an answer.
+  [[nodiscard]] STAGEFFT_INLINE bool buffer_is_free() const {
+    return lap_ > 0 && block::thread() == 0 && has_finished(Count - 1, lap_);
+  }
+
   // These have barriers, so all of a block's threads must call them.
 
-  /// Waits until the last pass has read the group that had this buffer before.
-  STAGEFFT_INLINE void wait_for_free_buffer() const {
-    if (lap_ > 0) wait(Count - 1, lap_);
+  /// Waits for that, given the earlier answer.
+  STAGEFFT_INLINE void wait_for_free_buffer(bool was_free) const {
+    if (lap_ > 0) wait(Count - 1, lap_, was_free);
   }
   /// Waits until that pass has finished this group.
-  STAGEFFT_INLINE void wait_for(int pass) const { wait(pass, lap_ + 1); }
+  STAGEFFT_INLINE void wait_for(int pass) const { wait(pass, lap_ + 1, false); }
 
   /// Counts this tile as finished with the buffer.
   STAGEFFT_INLINE void report(int pass) const {
@@ -91,11 +97,15 @@ class Ticket {
     return &join_.counters[1 + (Count * buffer_)] + pass;
   }
 
-  /// Waits until the pass has finished `laps` groups in this buffer. Counters are not reset between
+  /// Whether the pass has finished `laps` groups in this buffer. Counters are not reset between
   /// groups, so they hold the total.
-  STAGEFFT_INLINE void wait(int pass, unsigned laps) const {
-    if (block::thread() == 0) {
-      while (block::load_acquire(counter(pass)) < laps * join_.tiles[pass]) {
+  [[nodiscard]] STAGEFFT_INLINE bool has_finished(int pass, unsigned laps) const {
+    return block::load_acquire(counter(pass)) >= laps * join_.tiles[pass];
+  }
+
+  STAGEFFT_INLINE void wait(int pass, unsigned laps, bool known) const {
+    if (block::thread() == 0 && !known) {
+      while (!has_finished(pass, laps)) {
       }
     }
     block::barrier();

@@ -34,8 +34,9 @@ STAGEFFT_INLINE bool run_tile(const Ticket<Count>& ticket, int number,
             Pass::has_whole_tiles ? 0 : ticket.group());
   if (!first) ticket.wait_for(number - 1);
   pass.load(first ? 0 : ticket.buffer_offset());
+  const bool was_free = first && ticket.buffer_is_free();
   pass.transform();
-  if (first) ticket.wait_for_free_buffer();
+  if (first) ticket.wait_for_free_buffer(was_free);
   if (last) ticket.report_read();
   pass.store(last ? 0 : ticket.buffer_offset());
   if (!last) ticket.report(number);

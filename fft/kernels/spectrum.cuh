@@ -51,6 +51,12 @@ class Spectrum {
       if constexpr (mirror_lines)
         points[reg + to_mirror] = conjugate(read(mirror_location(reg, array, at)));
     });
+    // The roots are looked up while those loads are in flight, and before any branch waits for
+    // them.
+    Point roots[Step::registers]{};
+    Step::for_each_register([&](int reg) {
+      if (mirror_lines && in_first_line(reg)) roots[reg] = shared_root(reg);
+    });
     if constexpr (mirror_lines) {
       for_each(array, [&](int reg, Location at) {
         if (!at_dc(reg)) return;
@@ -68,7 +74,8 @@ class Spectrum {
       if (!in_first_line(reg)) return;
       Point mirrored = mirror_point(points, reg);
       butterfly(points[reg], mirrored);
-      butterfly(points[reg], mirrored, conjugate(times_minus_i(root(reg))));
+      const Point found = root(reg, mirror_lines ? roots[reg] : shared_root(reg));
+      butterfly(points[reg], mirrored, conjugate(times_minus_i(found)));
       if constexpr (mirror_lines) points[reg + to_mirror] = mirrored;
     });
     if constexpr (!mirror_lines) block::barrier();
@@ -83,7 +90,7 @@ class Spectrum {
     for_each(array, [&](int reg, Location at) {
       const Point a = points[reg];
       const Point b = mirror_point(points, reg);
-      const Point half = root(reg, Real{0.5});
+      const Point half = root(reg, half_of(shared_root(reg)));
       const Point alpha = {Real{0.5} + half.im, -half.re};
       const Point mirrored = multiply_add({-alpha.re, -alpha.im}, a - b, a);
       points[reg] = multiply_add(alpha, a - b, b);
@@ -137,22 +144,23 @@ class Spectrum {
     return mirror_lines ? points[reg + to_mirror] : conjugate(Mirror::receive(reg));
   }
 
-  /// factor·W(2M)^K. The top digits of K only multiply the root by a constant power of W(2·top), so
-  /// several registers share one table lookup.
-  [[nodiscard]] STAGEFFT_INLINE Point root(int reg, Real factor = 1) const {
-    constexpr int low = Halved::size / top;
+  /// W(2M)^K without the top digits of K, so that several registers share one table lookup.
+  [[nodiscard]] STAGEFFT_INLINE Point shared_root(int reg) const {
     using Index = typename Halved::template Index<side>;
-    const int own = Step::template of_register<Index>(reg);
     constexpr int cut = cut_points<Halved>;
-    const int in_tile = Step::template of_thread<Index>(reg) + (own % low);
-    Point found = look_up_root<Traits.fix_up.roots, Halved::size * cut, 1>(
+    const int in_tile = Step::template of_thread<Index>(reg) +
+                        (Step::template of_register<Index>(reg) % (Halved::size / top));
+    return look_up_root<Traits.fix_up.roots, Halved::size * cut, 1>(
         static_cast<const Point*>(addresses_.arguments().fix_up_roots), 0,
         (in_tile * cut) + low_frequency<Halved>(reg));
-    found = {factor * found.re, factor * found.im};
+  }
 
+  /// Turns that, or a multiple of it, into W(2M)^K. It lacks only a constant power of W(2·top).
+  static STAGEFFT_INLINE Point root(int reg, Point found) {
     // If `top` is even, each power from top/2 on is -i times an earlier one.
     constexpr int distinct = top % 2 == 0 ? top / 2 : top;
-    const int exponent = own / low;
+    const int exponent = Step::template of_register<typename Halved::template Index<side>>(reg) /
+                         (Halved::size / top);
     if (exponent % distinct != 0) found = found * root_of<2 * top, Real>(exponent % distinct);
     return exponent >= distinct ? times_minus_i(found) : found;
   }
