@@ -10,7 +10,7 @@ target_sources(stagefft PRIVATE
   passes/addressing.cpp passes/banks.cpp passes/chain.cpp passes/chunks.cpp passes/digits.cpp
   passes/gpu_problem.cpp passes/tile_layout.cpp
   search/candidates.cpp search/cost.cpp search/planner.cpp search/small_batch.cpp search/splits.cpp
-  search/tilings.cpp
+  search/tilings.cpp search/traffic.cpp
   schedule/describe.cpp schedule/partial_sums.cpp schedule/schedule.cpp)
 target_include_directories(stagefft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 

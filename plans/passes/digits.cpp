@@ -96,8 +96,9 @@ Digits on_the_way_back(Digits digits, int last_pass) {
   return digits;
 }
 
-bool has_columns(const Digits& digits, int first) {
-  return !belongs_to_pair(as_loaded_by(digits, first).front(), first);
+std::int64_t column_count(const Digits& digits, int first) {
+  const Digit fastest = as_loaded_by(digits, first).front();
+  return belongs_to_pair(fastest, first) ? 1 : fastest.size;
 }
 
 std::optional<Digits> split_into_groups(Digits digits, int first, std::int64_t width) {

@@ -53,9 +53,9 @@ Digits split_into_digits(const GpuProblem& problem, const std::vector<std::int64
 /// places, and the axes and passes come in the opposite order, up to pass number `last_pass`.
 Digits on_the_way_back(Digits digits, int last_pass);
 
-/// Whether pass number `first` and the next both work down columns: that is, whether the fastest
-/// digit where they load belongs to neither of them.
-bool has_columns(const Digits& digits, int first);
+/// Pass number `first` and the next both work down columns if the fastest digit where they load
+/// belongs to neither of them. This is that digit's size, and otherwise 1.
+std::int64_t column_count(const Digits& digits, int first);
 
 /// Divides the data into *groups*, such that the pass after number `first` can start on a group as
 /// soon as `first` has finished it. A group has the digits of both passes, and up to `width`

@@ -204,7 +204,6 @@ bool can_coalesce(const Pass& pass) {
 TileLayout lay_out(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
   const int point_bytes = pass.role.point_bytes;
-  const int run_bytes = tiling.whole_cache_lines ? cache_line_bytes : sector_bytes;
   const Arranger arranger(pass);
   TileLayout layout{.radices = arranger.radices(), .steps = arranger.inner_steps()};
   std::vector<Step>& steps = layout.steps;
@@ -213,13 +212,15 @@ TileLayout lay_out(const Pass& pass) {
   // as in very short rows, an extra step with no stages does it, at the price of an exchange. A
   // convolution ends in its first step's layout, so it needs nothing for the store.
   const Step loading = arranger.touching(steps.front(), Side::in);
-  if (arranger.coalesces(loading, Side::in, run_bytes) || tiling.cluster > 1) {
+  if (arranger.coalesces(loading, Side::in, least_run_bytes(tiling, Side::in)) ||
+      tiling.cluster > 1) {
     steps.front() = loading;
   } else {
     steps.insert(steps.begin(), arranger.touching({}, Side::in));
   }
   const Step storing = steps.size() == 1 ? loading : arranger.touching(steps.back(), Side::out);
-  if (pass.role.convolves || arranger.coalesces(storing, Side::out, run_bytes)) {
+  if (pass.role.convolves ||
+      arranger.coalesces(storing, Side::out, least_run_bytes(tiling, Side::out))) {
     steps.back() = storing;
   } else {
     steps.push_back(

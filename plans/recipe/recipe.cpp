@@ -51,6 +51,12 @@ int threads_for(const Tiling& tiling, const Role& role, int points) {
   return static_cast<int>(std::min<std::int64_t>(warps, INT32_MAX / warp_threads)) * warp_threads;
 }
 
+int least_run_bytes(const Tiling& tiling, Side side) {
+  if (!tiling.whole_cache_lines) return sector_bytes;
+  // Other lengths ask for it because their runs end within sectors, which hardly slows loads.
+  return side == Side::in && !is_power_of_two(tiling.length()) ? sector_bytes : cache_line_bytes;
+}
+
 std::vector<std::int64_t> pass_lengths(const Recipe& recipe) {
   std::vector<std::int64_t> lengths(recipe.passes.size());
   std::ranges::transform(recipe.passes, lengths.begin(), &Tiling::length);

@@ -78,6 +78,10 @@ int thread_points(const Tiling& tiling, const Role& role);
 /// The fewest threads, in whole warps, of which none holds more than `points` in any step.
 int threads_for(const Tiling& tiling, const Role& role, int points);
 
+/// The neighbouring bytes that a warp must touch with each register on one side. A step whose runs
+/// would be shorter gets an exchange to lengthen them.
+int least_run_bytes(const Tiling& tiling, Side side);
+
 /// The length of each pass's lines.
 std::vector<std::int64_t> pass_lengths(const Recipe& recipe);
 

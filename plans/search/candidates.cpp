@@ -8,6 +8,7 @@
 #include <optional>
 #include <ranges>
 #include <set>
+#include <span>
 
 #include "plans/base/powers.hpp"
 #include "plans/base/text.hpp"
@@ -23,21 +24,28 @@ namespace {
 
 /// No tile is larger: 8 blocks of 16384 points.
 constexpr int most_tile_bits = 17;
+/// Of a group of joined passes. With more columns, one that fits in L2 would need no second pass.
+constexpr int widest_group = 1 << 16;
 
 struct PricedTiling {
   Tiling tiling;
   double cost;
 };
 
-/// What a recipe's pass costs with this tiling, if it is not joined. A convolution may run it
-/// twice.
-double try_tiling(Chain& chain, int number, const Tiling& tiling) {
-  double cost = 0;
+/// Gives a recipe's pass this tiling, and calls `visit(pass)`. A convolution may run it twice.
+template <class Visit>
+void for_each_run(Chain& chain, int number, const Tiling& tiling, Visit visit) {
   for (Pass& pass : chain.passes) {
     if (pass.in_recipe != number) continue;
     pass.set_tiling(tiling, &pass != &chain.passes[number]);
-    cost += cost_of(pass);
+    visit(pass);
   }
+}
+
+/// What a recipe's pass costs with this tiling, if it is not joined.
+double try_tiling(Chain& chain, int number, const Tiling& tiling) {
+  double cost = 0;
+  for_each_run(chain, number, tiling, [&](const Pass& pass) { cost += cost_of(pass); });
   return cost;
 }
 
@@ -100,21 +108,48 @@ std::optional<Candidate> best_apart(Choices& choices, const DeviceLimits& device
   return Candidate{recipe, cost_of(choices.chain, device), choices.chain.trips()};
 }
 
-/// The best few tilings of a pass with no cluster, if its blocks must have this many threads.
-std::vector<Tiling> best_with_threads(Choices& choices, int number, int threads,
-                                      const DeviceLimits& device) {
-  constexpr std::size_t few = 4;
-  std::vector<Tiling> best;
+/// A tiling for a pass of a join, and the demand of each time that the pass runs.
+struct Joinable {
+  Tiling tiling;
+  std::vector<Demand> demands{};
+};
+
+/// Of two passes in one launch. Both get the blocks of the one that has fewer.
+double cost_together(const Joinable& one, const Joinable& other) {
+  std::array<Demand, 3> all{};
+  const std::span demands(
+      all.begin(),
+      std::ranges::copy(other.demands, std::ranges::copy(one.demands, all.begin()).out).out);
+  for (Demand& demand : demands) {
+    demand.resident_blocks = std::min(one.tiling.resident_blocks, other.tiling.resident_blocks);
+  }
+  // The pass with the larger tiles has fewer of them, and so leaves some blocks idle.
+  const auto [small, large] = std::minmax(demands.front().tile_kib, demands.back().tile_kib);
+  return large >= 2 * small ? std::numeric_limits<double>::infinity()
+                            : cost_of(demands) + (0.12 * (1 - (small / large)));
+}
+
+/// The tilings of a pass with no cluster, if its blocks must have this many threads.
+std::vector<Joinable> with_threads(Choices& choices, int number, int threads,
+                                   const DeviceLimits& device) {
+  constexpr std::size_t most = 12;
+  std::vector<Joinable> found;
   for (const PricedTiling& each : choices.tilings[number]) {
     const Tiling& own = each.tiling;
-    if (own.cluster > 1 || own.threads > threads || 4 * own.threads < 3 * threads) continue;
-    Tiling tiling = own;
-    tiling.threads = threads;
-    tiling.resident_blocks = safe_blocks(tiling, choices.chain.passes[number].role, device);
-    if (tiling.resident_blocks > 0 && std::ranges::count(best, tiling) == 0) best.push_back(tiling);
-    if (best.size() == few) break;
+    if (own.cluster > 1 || own.threads > threads || 3 * own.threads < 2 * threads) continue;
+    Joinable next{own};
+    next.tiling.threads = threads;
+    next.tiling.resident_blocks =
+        safe_blocks(next.tiling, choices.chain.passes[number].role, device);
+    if (next.tiling.resident_blocks == 0 ||
+        std::ranges::count(found, next.tiling, &Joinable::tiling) > 0)
+      continue;
+    for_each_run(choices.chain, number, next.tiling,
+                 [&](const Pass& pass) { next.demands.push_back(demand_of(pass)); });
+    found.push_back(std::move(next));
+    if (found.size() == most) break;
   }
-  return best;
+  return found;
 }
 
 /// The most promising tilings for pass number `first` and the next, if they are to share a kernel.
@@ -122,34 +157,32 @@ std::vector<std::array<Tiling, 2>> list_pairs(Choices& choices, int first, std::
                                               const DeviceLimits& device) {
   std::set<int> thread_counts;
   for (const int number : {first, first + 1}) {
-    for (const PricedTiling& each : choices.tilings[number] | std::views::take(40)) {
-      if (each.tiling.cluster == 1) thread_counts.insert(each.tiling.threads);
+    for (const PricedTiling& each : choices.tilings[number]) {
+      // Joined blocks of under four warps measure up to twice as slow.
+      if (each.tiling.cluster == 1 && each.tiling.threads >= 4 * warp_threads)
+        thread_counts.insert(each.tiling.threads);
     }
   }
 
   std::multimap<double, std::array<Tiling, 2>> pairs;
   for (const int threads : thread_counts) {
-    const std::vector<Tiling> seconds = best_with_threads(choices, first + 1, threads, device);
-    for (const Tiling& one : best_with_threads(choices, first, threads, device)) {
-      for (const Tiling& other : seconds) {
-        // The pass with the larger tiles has fewer of them, and so leaves some blocks idle.
-        const double ratio =
-            static_cast<double>(one.tile_points()) / static_cast<double>(other.tile_points());
-        const double imbalance = std::abs(std::log2(ratio));
-        if (imbalance >= 1) continue;
-        std::array pair = {one, other};
+    const std::vector<Joinable> seconds = with_threads(choices, first + 1, threads, device);
+    if (seconds.empty()) continue;
+    for (const Joinable& one : with_threads(choices, first, threads, device)) {
+      for (const Joinable& other : seconds) {
+        const double cost = cost_together(one, other);
+        if (!std::isfinite(cost) || (pairs.size() == most && cost >= pairs.rbegin()->first))
+          continue;
+        std::array pair = {one.tiling, other.tiling};
         pair[0].resident_blocks = pair[1].resident_blocks =
-            std::min(one.resident_blocks, other.resident_blocks);
-        pairs.emplace(try_tiling(choices.chain, first, pair[0]) +
-                          try_tiling(choices.chain, first + 1, pair[1]) + (0.2 * imbalance),
-                      pair);
+            std::min(pair[0].resident_blocks, pair[1].resident_blocks);
+        pairs.emplace(cost, pair);
+        if (pairs.size() > most) pairs.erase(std::prev(pairs.end()));
       }
     }
   }
   std::vector<std::array<Tiling, 2>> best;
-  for (const auto& [cost, pair] : pairs) {
-    if (best.size() < most) best.push_back(pair);
-  }
+  for (const auto& [cost, pair] : pairs) best.push_back(pair);
   return best;
 }
 
@@ -160,10 +193,15 @@ std::vector<Candidate> list_joins(const GpuProblem& problem, Recipe recipe, Choi
   if (recipe.count() < 2) return candidates;
   recipe.joined = true;
   const int first = problem.first_joined(recipe.count());
-  // Columns are taken one or two cache lines at a time.
+  // Columns are taken one or two cache lines at a time. If those do not divide them, a group takes
+  // them all.
   const int line = cache_line_bytes / problem.point_bytes;
-  const bool columns = has_columns(split_into_digits(problem, pass_lengths(recipe)), first);
-  const std::vector<int> widths = columns ? std::vector{line, 2 * line} : std::vector{1};
+  const std::int64_t columns =
+      column_count(split_into_digits(problem, pass_lengths(recipe)), first);
+  std::vector<int> widths = columns > 1 ? std::vector{line, 2 * line} : std::vector{1};
+  if (columns > 2 * line && columns % line != 0 && columns <= widest_group) {
+    widths = {static_cast<int>(two_to(ceil_log2(columns)))};
+  }
   for (const std::array<Tiling, 2>& pair : list_pairs(choices, first, most, device)) {
     std::ranges::copy(pair, recipe.passes.begin() + first);
     if (why_invalid(recipe, problem) != nullptr) continue;

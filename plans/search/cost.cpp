@@ -4,108 +4,17 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <optional>
-#include <span>
 
 #include "plans/base/powers.hpp"
 #include "plans/passes/tile_layout.hpp"
 #include "plans/recipe/occupancy.hpp"
+#include "plans/search/traffic.hpp"
 
 namespace stagefft::plans {
 namespace {
 
-/// Added for accesses that do not coalesce, so that any tiling which avoids them wins.
-constexpr double last_resort = 4;
-
 /// What a joined pass takes to move the data through L2, however little reaches DRAM.
-constexpr double through_l2 = 0.775;
-
-/// The neighbouring bytes that a tile touches on one side.
-struct Run {
-  double bytes;
-  /// It runs across the lines, and the next tile continues it.
-  bool strided;
-};
-
-Run run_of(const Pass& pass, FastLines fast, Format format) {
-  const int lines = std::max(ceil_log2(pass.lines_per_tile()) - fast.first, 0);
-  const bool strided = fast.count > lines;
-  const std::int64_t points =
-      strided ? fast.after << lines : pass.tiling.length() << std::min(fast.count, 7);
-  // Split parts that are neighbours count as one piece, so that a row's alignment cannot change the
-  // choice of its steps.
-  const bool whole = format.storage != Storage::split || 2 * format.part_stride == format.bytes();
-  const int piece_bytes = format.bytes() / (strided && !whole ? 2 : 1);
-  return {static_cast<double>(piece_bytes * std::min<std::int64_t>(points, 128)), strided};
-}
-
-/// Loading or storing costs half a copy, and more as the runs get shorter.
-double side_cost(Run run) {
-  return (0.5 * (1 + (14 / run.bytes) + (250 / (run.bytes * run.bytes)))) +
-         (run.strided && run.bytes < sector_bytes ? last_resort : 0);
-}
-
-/// Whether a line passes through rows that start at different places within a sector.
-bool splits_sectors(const Addressing& addressing, Side side) {
-  return std::ranges::any_of(addressing.segments, [&](const Axis& axis) {
-    return axis.distance(side) > sector_bytes && axis.stride(side) % sector_bytes != 0;
-  });
-}
-
-/// If the lanes run along the lines on this side, the neighbouring bytes that they touch with each
-/// register of the first or the last step.
-std::optional<double> lane_run(const Pass& pass, Side side) {
-  const bool load = side == Side::in;
-  const Tiling& tiling = pass.tiling;
-  if ((load ? pass.addressing.load : pass.addressing.store).count > 0) return std::nullopt;
-  const int radix = load || pass.role.convolves ? tiling.radices.front() : tiling.radices.back();
-  const std::int64_t points = tiling.cluster > 1 && !load ? tiling.radices.front() / tiling.cluster
-                                                          : tiling.length() / radix;
-  return static_cast<double>(points * (load ? pass.addressing.in : pass.addressing.out).bytes());
-}
-
-/// Whether the pass spends an exchange on this side, because those runs are too short.
-bool regroups(const Pass& pass, Side side) {
-  const int wanted = pass.tiling.whole_cache_lines ? cache_line_bytes : sector_bytes;
-  return lane_run(pass, side).value_or(wanted) < wanted;
-}
-
-/// What other lengths than powers of two add on one side, where their runs split sectors.
-double ragged_cost(const Pass& pass, Side side, Run run) {
-  const Format format = side == Side::in ? pass.addressing.in : pass.addressing.out;
-  if (const std::optional<double> bytes = lane_run(pass, side)) {
-    if (regroups(pass, side)) return 0.006;
-    const bool stores_parts = side == Side::out && pass.role.fix_up == FixUp::none &&
-                              !pass.role.convolves && std::fmod(*bytes, sector_bytes) != 0;
-    if (stores_parts) return 6 / *bytes;
-    return (pass.tiling.cluster > 1 ? 2.4 : 1.2) / *bytes;
-  }
-  if (!run.strided || format.odd_rows || !splits_sectors(pass.addressing, side)) return 0;
-  const bool just_loaded = side == Side::in || pass.source == pass.target;
-  return (just_loaded ? 4.5 : 36) * format.bytes() / pass.role.point_bytes / run.bytes;
-}
-
-double memory_cost(const Pass& pass) {
-  const Addressing& addressing = pass.addressing;
-  const Run load = run_of(pass, addressing.load, addressing.in);
-  const Run store = run_of(pass, addressing.store, addressing.out);
-  const auto weight = [&](Format format) {
-    return static_cast<double>(format.bytes()) / pass.role.point_bytes;
-  };
-  double cost = (weight(addressing.in) * side_cost(load)) +
-                (pass.role.sums ? 0 : weight(addressing.out) * side_cost(store));
-  // In odd rows, runs begin and end inside sectors. Storing part of a sector is cheap only if the
-  // pass has just loaded that sector into L2.
-  if (addressing.in.odd_rows && load.strided) cost += 3 / load.bytes;
-  if (addressing.out.odd_rows) {
-    cost += store.strided ? (pass.source == pass.target ? 8 : 88) / store.bytes
-                          : 0.28 * std::log2(pass.tiling.cluster);
-  }
-  if (!is_power_of_two(pass.tiling.length())) {
-    cost += ragged_cost(pass, Side::in, load) + ragged_cost(pass, Side::out, store);
-  }
-  return cost;
-}
+constexpr double through_l2 = 0.69;
 
 /// For each point, in radix-2 stages.
 double arithmetic(const Tiling& tiling) {
@@ -122,20 +31,19 @@ double arithmetic(const Tiling& tiling) {
   return stages;
 }
 
-/// Of the arithmetic and the exchanges. It is 0 for a plain pass of radix 2, whose memory traffic
-/// hides them.
-double chip_cost(const Pass& pass) {
+/// Of a busy thread's instructions.
+double instructions(const Pass& pass) {
   const Role& role = pass.role;
-  const bool plain =
-      pass.addressing.in.bytes() + pass.addressing.out.bytes() == 2 * role.point_bytes;
-  const bool binary = is_power_of_two(pass.tiling.length());
-  if (plain && binary && !role.convolves && !role.sums) return 0;
-  int exchanges = pass.tiling.steps() - 1;
-  for (const Side side : {Side::in, Side::out}) {
-    if (!binary && regroups(pass, side)) ++exchanges;
-  }
-  const double one_way = (0.025 * arithmetic(pass.tiling)) + ((binary ? 0.12 : 0.07) * exchanges);
-  return ((role.convolves ? 2 : 1) * one_way) + (role.fix_up == FixUp::none ? 0.1 : 0.3);
+  const Tiling& tiling = pass.tiling;
+  const double one_way = ((role.point_bytes == 8 ? 0.0178 : 0.012) * arithmetic(tiling)) +
+                         (0.044 * (tiling.steps() - 1));
+  const int regroupings =
+      int{regroups(pass, Side::in)} + int{regroups(pass, Side::out) && !role.convolves};
+  const bool has_bounds = pass.addressing.in.share * pass.addressing.out.share < 1;
+  // Each thread has to locate its mirror lines, however few points it holds.
+  const double mirrors = role.mirror_lines ? 1.7 / data_registers(tiling, role) : 0;
+  return ((role.convolves ? 2 : 1) * one_way) + (0.1 * regroupings) +
+         (role.fix_up == FixUp::none ? 0 : 0.08) + (has_bounds ? 0.08 : 0) + mirrors;
 }
 
 /// The lines that a pass computes for each one that it stores. With mirror lines, those at both
@@ -145,124 +53,147 @@ double repetition(const Addressing& addressing) {
   return digit == addressing.mirror_digits.end() ? 1 : 1 + (2 / static_cast<double>(digit->size));
 }
 
-/// The DFTs that the busiest thread does in a step. A mirror pair counts as one.
-std::int64_t thread_dfts(const Pass& pass, int step) {
+/// What idle threads multiply the instructions' time by. Those in a busy warp cost the most.
+double idleness(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
-  return ceil_divide(tiling.block_points(),
-                     std::int64_t{step_unit(tiling, pass.role, step)} * tiling.threads);
-}
-
-/// How many threads a block has for each that is busy, on average over the steps.
-double threads_per_busy_one(const Pass& pass) {
-  const Tiling& tiling = pass.tiling;
-  const std::int64_t points = tiling.block_points();
-  std::int64_t room = 0;
+  double factor = 0;
   for (int step = 0; step < tiling.steps(); ++step) {
-    room += thread_dfts(pass, step) * step_unit(tiling, pass.role, step) * tiling.threads;
+    const std::int64_t dfts = tiling.block_points() / step_unit(tiling, pass.role, step);
+    const auto idle_among = [&](std::int64_t threads) {
+      return static_cast<double>((ceil_divide(dfts, threads) * threads) - dfts) /
+             static_cast<double>(dfts);
+    };
+    factor += 1 + (0.22 * idle_among(tiling.threads)) + (0.87 * idle_among(warp_threads));
   }
-  return static_cast<double>(room) / static_cast<double>(points * tiling.steps());
+  return factor / tiling.steps();
 }
 
-/// The rounds after the first, over all steps. Each has addresses and roots of its own.
-double extra_rounds(const Pass& pass) {
-  std::int64_t extra = 0;
-  for (int step = 0; step < pass.tiling.steps(); ++step) {
-    // Factors of two mostly go to spare registers, and what is left becomes rounds.
-    const std::int64_t dfts = thread_dfts(pass, step);
-    extra += (dfts >> trailing_zeros(dfts)) - 1;
-  }
-  return static_cast<double>(extra);
+/// A thread works out an address for each line that it holds. If rows are no longer than a warp,
+/// each of its registers may hold another line.
+double addresses(const Pass& pass) {
+  const auto length = static_cast<double>(pass.tiling.length());
+  const double points = thread_points(pass.tiling, pass.role);
+  const bool short_rows = length <= warp_threads && pass.addressing.load.count == 0;
+  return 0.004 * (short_rows ? points : std::max(std::log2(points / length) - 1, 0.0));
 }
 
-/// `apart` is what the join's passes would cost in launches of their own.
-double joined_cost(const Join& join, double apart, std::span<const Pass> joined,
-                   const DeviceLimits& device) {
+/// The time for which the blocks of a multiprocessor are resident, given their `chip` time. Each
+/// loads, computes and stores in turn, and only the others can fill its pauses.
+double latency(const Demand& demand, double chip, bool joined) {
+  const double pauses = demand.pauses + (joined ? 12.6 : 0);
+  const double slowed = 1.28 * chip * (1 + (134.0 / demand.threads));
+  return ((pauses / demand.tile_kib) + slowed + (demand.threads > 700 ? 0.05 : 0)) /
+         demand.resident_blocks;
+}
+
+/// `waiting` is what a join adds to the time in memory.
+double launch_cost(std::span<const Demand> passes, double waiting) {
+  const bool joined = passes.size() > 1;
+  double code = 0;
+  for (const Demand& pass : passes) code += pass.code;
+  // Past some length a kernel outgrows the instruction cache, and the sooner the more blocks are at
+  // different places in it.
+  const int blocks = passes.front().resident_blocks;
+  const double fetching = 1 + (0.0044 * std::max(code - 49, 0.0) * blocks * blocks);
+
+  double memory = waiting;
+  double chip = 0;
+  double resident = 0;
+  double other = 0;
+  for (const Demand& pass : passes) {
+    memory += joined ? through_l2 + (0.87 * (pass.memory - 1)) : pass.memory;
+    chip += pass.chip * fetching;
+    resident += latency(pass, pass.chip * fetching, joined);
+    other += pass.other;
+  }
+  // All three run at once, so the slowest counts for most.
+  const auto cube = [](double time) { return time * time * time; };
+  return std::cbrt(cube(memory) + cube(chip) + cube(resident)) + other;
+}
+
+double joined_cost(const Join& join, std::span<const Pass> joined, const DeviceLimits& device) {
   const Pass& first = joined.front();
   const auto share_of_l2 = [&](std::int64_t bytes) {
     return static_cast<double>(bytes) / static_cast<double>(device.l2_bytes);
   };
-  const int passes = join.count();
-  const double waiting = (passes - 1) * share_of_l2(join.group_bytes);
+  const double waiting = (join.count() - 1) * share_of_l2(join.group_bytes);
   const double running = share_of_l2(first.role.point_bytes * resident_tiles(first.tiling, device) *
                                      first.tiling.tile_points());
   if (waiting > 0.45 || waiting + running > 0.7) return std::numeric_limits<double>::infinity();
   // A block starts for every turn, even if its tile is not full or its pass has none left.
-  const auto turn_bytes = [&](const Pass& pass) {
-    return static_cast<double>(pass.tiling.tile_points() * pass.role.point_bytes);
-  };
   double unused = 0;
+  std::vector<Demand> demands;
   for (const Pass& pass : joined) {
-    unused += 1 - (static_cast<double>(join.group_bytes) / turn_bytes(pass) /
+    unused += 1 - (static_cast<double>(join.group_bytes) / 1024 /
+                   demands.emplace_back(demand_of(pass)).tile_kib /
                    static_cast<double>(join.group_turns()));
   }
-  return (through_l2 * passes) + (0.5 * (apart - passes)) + waiting + (0.25 * unused) +
-         (first.tiling.resident_blocks == 1 ? 0.15 : 0);
+  return launch_cost(demands, (0.68 * waiting) + (join.has_ring ? 0.2 : 0)) + (0.12 * unused) +
+         (groups_share_sectors(joined.back()) ? 0.7 : 0);
+}
+
+/// A chunk's launch ends with the GPU partly idle, for about as long as one block takes.
+double tail_cost(const Demand& demand, const DeviceLimits& device) {
+  const double resident_bytes =
+      1024 * demand.tile_kib * demand.resident_blocks * device.multiprocessors;
+  return 1.3 * latency(demand, demand.chip, false) * resident_bytes / workspace_budget;
 }
 
 }  // namespace
 
-double cost_of(const Pass& pass) {
+Demand demand_of(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
-  const int registers = data_registers(tiling, pass.role);
-  const double memory = memory_cost(pass);
-  // With few blocks on a multiprocessor, none has loads in flight while another computes or waits.
-  const double blocks = tiling.resident_blocks;
-  const double exposed =
-      (tiling.threads == max_block_threads ? 0.16 : 0.1) / (blocks * blocks * blocks);
-  // The network between multiprocessors is a little slower than DRAM.
-  const double cluster = tiling.cluster == 1
-                             ? 0
-                             : std::max(1.13 - memory, 0.0) +
-                                   ((is_power_of_two(tiling.length()) ? 0.35 : 0.2) *
-                                    std::log2(tiling.cluster) / (blocks * std::sqrt(blocks)));
-  // These break ties: few steps are best, and blocks of 256 threads with 32 registers of data.
-  const double shape = (0.006 * tiling.steps()) +
-                       (0.002 * std::abs(std::log2(tiling.threads) - 8)) +
-                       (0.003 * std::abs(std::log2(registers) - 5));
-  // A thread works out an address for each line that it holds. If rows are no longer than a warp,
-  // each of its registers may hold another line.
-  const bool short_rows = tiling.length() <= warp_threads && pass.addressing.load.count == 0;
-  const double points = 4.0 * registers / pass.role.point_bytes;
-  const double addresses =
-      0.004 * (short_rows
-                   ? points
-                   : std::max(std::log2(points / static_cast<double>(tiling.length())) - 1, 0.0));
-  // Mirror lines bring more arithmetic to hide, and a fixed cost for each thread to locate them.
-  const double mirrors = pass.role.mirror_lines ? exposed + cluster + (3.0 / registers) : 0;
-  // Idle threads hold registers, and slow the arithmetic down.
-  const double idle = threads_per_busy_one(pass) - 1;
-  // Memory and chip work at once, so the slower of the two counts for most.
-  const double chip = chip_cost(pass) * (1 + (0.3 * idle));
-  const double busy = chip == 0 ? memory : std::cbrt(std::pow(memory, 3) + std::pow(chip, 3));
-  return (busy + exposed + cluster + shape + addresses + mirrors + (0.03 * idle) +
-          (0.003 * extra_rounds(pass))) *
-         repetition(pass.addressing);
+  const double repeated = repetition(pass.addressing);
+  const double kib = static_cast<double>(tiling.block_points() * pass.role.point_bytes) / 1024;
+  double memory = memory_cost(pass) * repeated;
+  if (tiling.cluster > 1) {
+    // The network between multiprocessors is a little slower than DRAM, and more so for the
+    // misaligned runs of other lengths than powers of two.
+    const bool binary = is_power_of_two(tiling.length());
+    memory = std::max(memory, 1.05) +
+             ((binary ? 0.05 : 0.12) * std::log2(tiling.cluster) / tiling.resident_blocks) +
+             (!binary && tiling.steps() == max_steps_with_stages ? 0.12 : 0);
+  }
+  const double busy = instructions(pass);
+  return {.memory = std::max(memory, 1.76 / kib),  // blocks start no faster than this
+          .chip = busy * idleness(pass) * repeated,
+          .code = busy * data_registers(tiling, pass.role),
+          .pauses = 6.3 * (tiling.steps() - 1) * (pass.role.convolves ? 2 : 1),
+          .other = addresses(pass),
+          .tile_kib = kib,
+          .threads = tiling.threads,
+          .resident_blocks = tiling.resident_blocks};
 }
 
+double cost_of(std::span<const Demand> launch) { return launch_cost(launch, 0); }
+
+double cost_of(const Pass& pass) { return cost_of(std::array{demand_of(pass)}); }
+
 double cost_of(const Chain& chain, const DeviceLimits& device) {
-  double joined = 0;
-  double alone = 0;
+  const std::optional<Join>& join = chain.join;
+  const bool in_chunks = chain.data_bytes > 0 && !(join && join->has_ring);
+  double cost =
+      join ? joined_cost(*join, std::span(chain.passes).subspan(join->first, join->count()), device)
+           : 0;
   for (int number = 0; const Pass& pass : chain.passes) {
-    (chain.join && chain.join->has(number) ? joined : alone) +=
-        cost_of(pass) + (can_coalesce(pass) ? 0 : last_resort);
+    if (!join || !join->has(number)) cost += cost_of(pass);
+    if (in_chunks) cost += tail_cost(demand_of(pass), device);
+    if (!can_coalesce(pass)) cost += last_resort;
     ++number;
   }
-  if (!chain.join) return alone;
-  return joined_cost(*chain.join, joined,
-                     std::span(chain.passes).subspan(chain.join->first, chain.join->count()),
-                     device) +
-         alone;
+  return cost;
 }
 
 double least_cost(const GpuProblem& problem, int count) {
-  // Each pass costs at least 1, less what it saves by loading or storing narrower types.
-  const int bytes = problem.in.format.bytes() + (problem.sums ? 0 : problem.out.format.bytes());
-  const double apart = problem.passes_run(count) - 1 + (0.5 * bytes / problem.point_bytes);
+  // Each pass costs at least 1, less what it saves by loading or storing less.
+  const auto bytes = [](Format format) { return format.share * format.bytes(); };
+  const double ends = bytes(problem.in.format) + (problem.sums ? 0 : bytes(problem.out.format));
+  const double apart = problem.passes_run(count) - 1 + (0.5 * ends / problem.point_bytes);
   return count == 1 ? apart : apart - ((1 - through_l2) * problem.passes_run(2));
 }
 
 double least_joined_cost(const GpuProblem& problem, double apart) {
-  return (0.5 * apart) + ((through_l2 - 0.5) * problem.passes_run(2));
+  return (0.75 * apart) - ((0.75 - through_l2) * problem.passes_run(2));
 }
 
 }  // namespace stagefft::plans

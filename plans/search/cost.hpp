@@ -1,11 +1,34 @@
 // The cost model. A cost is an estimated time over that of a copy, for data that fills the GPU. The
-// constants are fitted to sweeps on an H200, and those for other lengths than powers of two on an
-// H100.
+// constants are fitted to a sweep on an H100; docs/tuning.md has the method.
 #pragma once
+
+#include <span>
 
 #include "plans/passes/chain.hpp"
 
 namespace stagefft::plans {
+
+/// What a pass asks of the GPU, whether or not it is joined.
+struct Demand {
+  /// The costs of its loads and stores, and of its instructions, each by themselves.
+  double memory = 0;
+  double chip = 0;
+  /// The length of its instructions, in units of about 1 KiB.
+  double code = 0;
+  /// How long a block waits at barriers, as the KiB that it could move meanwhile.
+  double pauses = 0;
+  /// Overlaps with nothing.
+  double other = 0;
+  /// Of one block.
+  double tile_kib = 0;
+  int threads = 0;
+  int resident_blocks = 0;
+};
+
+Demand demand_of(const Pass& pass);
+
+/// Of passes that share a launch, if L2 has room to spare.
+double cost_of(std::span<const Demand> launch);
 
 /// Of a pass that has a launch to itself, if its accesses coalesce.
 double cost_of(const Pass& pass);

@@ -42,7 +42,7 @@ Recipe shrink_for_small_batch(Recipe recipe, const GpuProblem& problem, const De
   const Transform& transform = *problem.transform;
   const Recipe two = without_largest_cluster(recipe, problem, device);
   if (transform.axes.size() == 1 && obeys(two, options)) recipe = two;
-  recipe.joined = false;
+  recipe = {recipe.passes};  // with no join
 
   // A tile of whole rows may have a single line. Any other needs enough lines to fill a sector.
   const bool whole_rows =

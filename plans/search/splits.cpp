@@ -116,19 +116,24 @@ std::vector<Split> list_splits(const GpuProblem& problem, int most_low, int most
   }
 
   std::vector<Split> splits = {{problem.points()}};
-  const auto add_splits = [&](std::int64_t most_whole) {
+  const auto add_splits = [&](std::int64_t most_whole, std::size_t most_passes = SIZE_MAX) {
     const std::vector<std::int64_t> ends = allowed_ends(problem, most_whole);
     for (const Sketch& sketch : sketches) {
       const Split split = snapped(sketch, ends, most_low, most_high);
-      if (std::ranges::count(splits, split) == 0) splits.push_back(split);
+      if (split.size() <= most_passes && std::ranges::count(splits, split) == 0)
+        splits.push_back(split);
     }
   };
   // Among several axes, one stays whole if the largest tile holds 16 columns of it. That tile needs
   // a large cluster, which most lengths cannot have. So they are tried both ways.
   const std::int64_t most_whole = two_to(std::min(most_high, std::max(most_low - 4, 10)));
   add_splits(several_axes ? most_whole : 1);
-  if (several_axes && !is_power_of_two(problem.points()))
+  if (several_axes && !is_power_of_two(problem.points())) {
     add_splits(std::min<std::int64_t>(most_whole, 1024));
+    // Nor can their planes, so a volume that is too large to join takes three passes unless its
+    // middle axis is cut.
+    if (problem.transform_bytes() > 16 << 20) add_splits(1, 2);
+  }
   return splits;
 }
 

@@ -33,8 +33,16 @@ class RadixSearch {
     }
   }
 
-  /// By the points that a thread needs.
-  [[nodiscard]] const std::map<int, Tiling>& best() const { return best_; }
+  /// With the points that a thread needs. There may be two for each number.
+  [[nodiscard]] std::vector<std::pair<int, Tiling>> best() const {
+    std::vector<std::pair<int, Tiling>> found(best_.begin(), best_.end());
+    for (const auto& [points, tiling] : busiest_) {
+      if (tiling != best_.at(points) &&
+          idleness(tiling, points) < idleness(best_.at(points), points))
+        found.emplace_back(points, tiling);
+    }
+    return found;
+  }
 
  private:
   /// Tries every way to go on from `done` points with so many more steps.
@@ -69,6 +77,18 @@ class RadixSearch {
     if (points > most_points_) return;
     const auto [entry, added] = best_.try_emplace(points, tiling_);
     if (!added && rank(tiling_) < rank(entry->second)) entry->second = tiling_;
+    Tiling& busiest = busiest_.try_emplace(points, tiling_).first->second;
+    if (std::pair(idleness(tiling_, points), rank(tiling_)) <
+        std::pair(idleness(busiest, points), rank(busiest)))
+      busiest = tiling_;
+  }
+
+  /// The steps, and the places that stay empty in them if each thread has so many for points.
+  [[nodiscard]] std::pair<int, int> idleness(const Tiling& tiling, int points) const {
+    int empty = 0;
+    for (int step = 0; step < tiling.steps(); ++step)
+      empty += points % step_unit(tiling, role_, step);
+    return {tiling.steps(), empty};
   }
 
   /// Lower is better. The steps should be few. A last step that pairs mirror points should be
@@ -76,6 +96,7 @@ class RadixSearch {
   /// constants. The others should be even.
   [[nodiscard]] std::tuple<int, int, int, int> rank(const Tiling& tiling) const {
     const std::vector<int>& radices = tiling.radices;
+    if (radices.empty()) return {};
     const bool pairs_last = role_.mirrors_share_threads() && role_.fix_up == FixUp::on_store;
     return {tiling.steps(), pairs_last ? -radices.back() : 0, -radices.front(),
             std::reduce(radices.begin(), radices.end())};
@@ -88,7 +109,9 @@ class RadixSearch {
   /// Those that divide the length, largest first.
   std::vector<int> radices_;
   Tiling tiling_;
+  /// By `rank`, and by `idleness`.
   std::map<int, Tiling> best_;
+  std::map<int, Tiling> busiest_;
 };
 
 /// A thread holds up to 64 registers of data, or 80 if the radices are uneven. A large prime may
@@ -150,9 +173,13 @@ std::vector<Tiling> list_tilings(const Pass& pass, const DeviceLimits& device) {
       }
     }
   }
+  const std::int64_t row = std::ranges::min(pass.addressing.segments, {}, [](const Axis& axis) {
+                             return axis.distance(Side::out);
+                           }).size;
   // Short rows of other lengths split sectors, unless each warp takes whole cache lines.
-  if (!is_power_of_two(length) && pass.addressing.load.count == 0 && length <= 1024 &&
-      !role.convolves) {
+  if (!is_power_of_two(length) && pass.addressing.store.count == 0 && row <= 1024 &&
+      !role.convolves && !role.mirror_lines &&
+      (role.fix_up != FixUp::on_store || pass.addressing.segments.size() > 1)) {
     add_whole_cache_lines(tilings, role);
   }
   return tilings;

@@ -19,7 +19,7 @@ DEVICE_TEST(Candidates, OfEverySplitAreRight,
   const Problem problem{.shape = {3, length()}};
   const plans::GpuProblem on_gpu = gpu_problem(problem, precision_of<Real>);
   const plans::DeviceLimits& limits = runtime_of(device()).limits();
-  const std::vector<plans::Candidate> candidates = plans::list_candidates(on_gpu, limits, {});
+  const std::vector<plans::Candidate> candidates = plans::list_candidates(on_gpu, limits, {}, 2.5);
   EXPECT_GT(candidates.size(), 4U);
   for (const plans::Candidate& candidate : candidates) {
     if (candidate.recipe.joined) continue;  // the same launches, on so little data
