@@ -213,6 +213,12 @@ DEVICE_TEST(AnyLength, RealImagesAndVolumesRunInParts,
   check<Real>({.shape = shapes.at(number()), .axes = {1, 2, 3}});
 }
 
+DEVICE_TEST(AnyLength, LargePrimesMayBeMeasured, {.emulated = once(), .cuda = once()}) {
+  Tuning tuning;
+  check<Real>({.shape = {500, 67}}, {.effort = Effort::measure, .tuning = &tuning});
+  EXPECT_EQ(tuning.size(), 1U);
+}
+
 DEVICE_TEST(AnyLength, PaddingMustNotOverflow, {.cpu = once(), .emulated = once()}) {
   const std::vector<float> taps(256);
   const Problem problem{.shape = Sizes(8, 127), .axes = {0, 1, 2, 3, 4, 5, 6, 7}};

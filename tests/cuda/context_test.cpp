@@ -70,6 +70,19 @@ DEVICE_TEST(GreenContexts, RefuseClustersThatTheyCannotHold, {.cuda = {.fp32 = {
   EXPECT_TRUE(data.untouched());
 }
 
+// The rows go first, with no cluster, and the columns then need one.
+DEVICE_TEST(GreenContexts, RefuseALaterPartBeforeTheFirstWrites, {.cuda = once()}) {
+  const Problem problem{.shape = {3, 4096, 67}, .axes = {1, 2}};
+  const Plan<Complex> plan(device(), problem);
+  if (plan.describe().find("cluster") == std::string::npos) GTEST_SKIP() << "this needs clusters";
+  const reference::Layout layout(problem.shape);
+  GuardedArray<Real> data(device(), layout, noise<Real>(layout.size(), 1));
+  const GreenContext green(4, true);
+  EXPECT_TRUE(
+      refuses([&] { plan.execute(data.data(), data.data()); }, {"clusters of", "allows 2"}));
+  EXPECT_TRUE(data.untouched());
+}
+
 DEVICE_TEST(OwnContexts, HaveTheirOwnPlans, {.cuda = {.fp32 = {17}}}) {
   const Plan<Complex> of_primary(device(), batch(3));
   const OwnContext own;

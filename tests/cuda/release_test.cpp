@@ -69,6 +69,24 @@ DEVICE_TEST(UnusedKernels, AreReleasedButNotThoseOfAGraph, {.cuda = {.fp32 = {10
   EXPECT_TRUE(kernel.expired());
 }
 
+// Its parts meet in a workspace, and one of them has chirps and a filter.
+DEVICE_TEST(UnusedKernels, OfAPlanInPartsStayWithItsGraph, {.cuda = once()}) {
+  const KeepingNothing scene;
+  const auto stream = make_stream();
+  const Problem problem{.shape = {67, 12}, .axes = {0, 1}, .direction = Direction::inverse};
+  const Buffer<Complex> in(device(), noise<Real>(67 * 7, 1));
+  Buffer<Real> expected(device(), 67 * 12);
+  Buffer<Real> out(device(), 67 * 12);
+  std::optional<Plan<Complex, Real>> plan(std::in_place, device(), problem);
+  plan->execute(in, expected, {.stream = stream.get()});
+  const auto graph =
+      instantiate(capture(stream.get(), [&] { plan->execute(in, out, {.stream = stream.get()}); }));
+  plan.reset();
+  for (int round = 0; round < 3; ++round) plan_another(device());
+  cuda_call(cudaGraphLaunch(graph.get(), stream.get()));
+  EXPECT_EQ(out.to_host(stream.get()), expected.to_host(stream.get()));
+}
+
 DEVICE_TEST(UnusedKernels, AreReleasedBesideACaptureAndQueuedWork, {.cuda = {.fp32 = {1001}}}) {
   const KeepingNothing scene;
   const auto queued = make_stream();

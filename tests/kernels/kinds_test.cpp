@@ -132,6 +132,14 @@ DEVICE_TEST(KernelKind, ShortMixedRows, gpus()) {
   check_kind<Real>(device(), {.shape = {333, 15}}, "radices=15 lines=64 threads=96 blocks=2");
 }
 
+// The last step has no stages, and slots of its own.
+DEVICE_TEST(KernelKind, MixedRowsInWholeCacheLines, gpus()) {
+  check_kind<Real>(device(), {.shape = {333, 117}},
+                   "radices=13x9 lines=16 threads=160 blocks=2 whole");
+  check_kind<Real>(device(), {.shape = {7, 22, 30}, .axes = {1, 2}},
+                   "radices=11x10x6 lines=2 threads=160 blocks=2 whole");
+}
+
 DEVICE_TEST(KernelKind, MixedCluster, gpus()) {
   check_kind<Real>(device(), {.shape = {3, 2520}},
                    "radices=12x14x15 lines=1 threads=96 blocks=2 cluster=3");
@@ -143,6 +151,12 @@ DEVICE_TEST(KernelKind, JoinedWithPartialTiles, gpus()) {
   check_kind<Real>(device(), {.shape = {12, 63 * 110}},
                    "radices=9x7 lines=16 threads=96 blocks=2, radices=11x10 lines=8 threads=96 "
                    "blocks=2, joined");
+}
+
+DEVICE_TEST(KernelKind, JoinedWithAllTheColumns, fewer_gpus()) {
+  check_kind<Real>(device(), {.shape = {9, 12, 15, 41}, .axes = {1, 2}},
+                   "radices=12 lines=64 threads=64 blocks=2, radices=15 lines=64 threads=64 "
+                   "blocks=2, joined width=64");
 }
 
 DEVICE_TEST(KernelKind, MixedImages, gpus()) {
