@@ -70,8 +70,8 @@ class Backend {
   virtual void check_memory(const char* argument, const void* pointer,
                             std::optional<Stream> stream) const = 0;
 
-  /// For one executor, whose every loan has the same size unless the device is a GPU. The pool
-  /// keeps its memory for as long as anyone holds such a pointer.
+  /// The pool keeps its memory for as long as anyone holds such a pointer. A CPU's serves one size
+  /// only, so each executor needs its own.
   [[nodiscard]] virtual std::shared_ptr<const Pool> pool() const = 0;
 
   /// If work on the stream is being captured in a graph, that shares the ownership of `held`.

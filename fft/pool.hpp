@@ -15,7 +15,7 @@ class Pool {
   virtual void release(void* memory, Stream stream) const = 0;
 };
 
-/// The workspace of one execution: the user's, or else one from the pool. That may be null if
+/// The workspace of one execution: the user's, or else one from the pool. `pool` may be null if
 /// `bytes` is zero.
 class Loan {
  public:

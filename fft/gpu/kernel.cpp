@@ -43,11 +43,10 @@ std::string pitches_name(const plans::ScheduledPass& pass, const plans::Transfor
            lines.stride(side) <= 2 * pass.tiling.length() * pass.role.point_bytes &&
            !pass.aligns(side);
   };
-  const bool known = !plans::is_power_of_two(plans::volume(transform.axes)) &&
-                     pass.addressing.lines.size() == 1 &&
-                     lines == plans::Axis{lines.size, lines.in_stride, lines.out_stride} &&
-                     is_small(plans::Side::in) && is_small(plans::Side::out) &&
-                     !pass.role.mirror_lines;
+  const bool known =
+      !plans::is_power_of_two(plans::volume(transform.axes)) && pass.addressing.lines.size() == 1 &&
+      lines == plans::Axis{lines.size, lines.in_stride, lines.out_stride} &&
+      is_small(plans::Side::in) && is_small(plans::Side::out) && !pass.role.mirror_lines;
   return known ? text(lines.in_stride, ", ", lines.out_stride) : "0, 0";
 }
 

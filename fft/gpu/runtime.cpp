@@ -53,7 +53,7 @@ plans::Recipe measure_and_record(const Runtime& runtime, const plans::DeviceLimi
 }
 
 /// The planner's recipe. Only the compiler knows for sure whether that spills registers. A few
-/// cost less than a resident block does.
+/// cost less than a resident block does, and misaligned data is too rare to give one up for.
 plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits,
                        const plans::GpuProblem& problem, const PlanOptions& options) {
   const plans::Recipe chosen = plans::choose_recipe(problem, limits, options);
@@ -61,10 +61,15 @@ plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits
   const plans::Schedule schedule = plans::make_schedule(problem, chosen, limits);
   const std::vector<LoadedKernel> kernels = runtime.load_kernels(kernels_for(schedule));
   std::vector<int> spilling;
-  for (auto kernel = kernels.begin();
-       const plans::Launch& launch : schedule.out_of_place.front().launches) {
-    if ((kernel++)->spilled_bytes <= plans::harmless_spill_bytes || launch.finishes_sum) continue;
-    spilling.push_back(launch.passes.front().in_recipe);
+  auto kernel = kernels.begin();  // in the order of kernels_for
+  for (const plans::Variant* variant : schedule.variants()) {
+    for (const plans::ChunkLoop& loop : *variant) {
+      for (const plans::Launch& launch : loop.launches) {
+        const bool spills = (kernel++)->spilled_bytes > plans::harmless_spill_bytes;
+        if (spills && !launch.finishes_sum && variant != &schedule.misaligned)
+          spilling.push_back(launch.passes.front().in_recipe);
+      }
+    }
   }
   return plans::with_fewer_blocks(chosen, problem, spilling);
 }

@@ -48,9 +48,11 @@ class Addresses {
       // In this form each line's store is an immediate away from the thread's first.
       using InTile = typename Step::template Field<Fft::stages, mirror_digit>;
       const long long in_thread = first_line_ + Step::template of_thread<InTile>(reg);
-      return {.in = static_cast<long long>(exists<Step>(reg) ? line_number<Step>(reg) : end_line_ - 1) * Traits.in_pitch,
-              .out = (in_thread + Step::template of_register<InTile>(reg)) * Traits.out_pitch,
-              .stored = exists<Step>(reg)};
+      return {
+          .in = static_cast<long long>(exists<Step>(reg) ? line_number<Step>(reg) : end_line_ - 1) *
+                Traits.in_pitch,
+          .out = (in_thread + Step::template of_register<InTile>(reg)) * Traits.out_pitch,
+          .stored = exists<Step>(reg)};
     }
     DigitValues<LineNumber, Traits.digits> values(
         exists<Step>(reg) ? line_number<Step>(reg) : first_line_, arguments_.digits);

@@ -75,7 +75,7 @@ class Ticket {
 
   // These have barriers, so all of a block's threads must call them.
 
-  /// Waits for that, given the earlier answer.
+  /// Waits until the buffer is free. `was_free` is what `buffer_is_free` has said.
   STAGEFFT_INLINE void wait_for_free_buffer(bool was_free) const {
     if (lap_ > 0) wait(Count - 1, lap_, was_free);
   }

@@ -155,7 +155,7 @@ class Spectrum {
         (in_tile * cut) + low_frequency<Halved>(reg));
   }
 
-  /// Turns that, or a multiple of it, into W(2M)^K. It lacks only a constant power of W(2·top).
+  /// Turns a `shared_root`, or a multiple of one, into W(2M)^K by a constant power of W(2·top).
   static STAGEFFT_INLINE Point root(int reg, Point found) {
     // If `top` is even, each power from top/2 on is -i times an earlier one.
     constexpr int distinct = top % 2 == 0 ? top / 2 : top;

@@ -18,19 +18,21 @@ Axis ChunkStarts::start(std::int64_t chunk) const {
   return sum;
 }
 
-std::int64_t interleaved_transforms(const std::vector<Axis>& axes, const std::vector<Axis>& batch) {
+std::int64_t narrowest_chunk(const std::vector<Axis>& axes, const std::vector<Axis>& batch,
+                             int point_bytes) {
+  constexpr int longest_cache_line = 128;
   const auto distance = [](const Axis& axis) { return axis.distance(Side::out); };
   const std::int64_t along_transform = distance(std::ranges::min(axes, {}, distance));
   std::int64_t width = 1;
   for (const Axis& axis : batch) {
     if (distance(axis) < along_transform) width *= axis.size;
   }
-  return width;
+  return std::min<std::int64_t>(width, longest_cache_line / point_bytes);
 }
 
-// A chunk takes the fastest batch axes whole, and a power-of-two piece of the next. What is left at
-// the end of that axis is the second shape.
-std::vector<ChunkShape> cut_batch(const std::vector<Axis>& batch, std::int64_t room) {
+// A chunk takes the fastest batch axes whole, and a piece of the next. What is left at the end of
+// that axis is the second shape.
+std::vector<ChunkShape> cut_batch(const std::vector<Axis>& batch, std::int64_t room, bool fill) {
   auto cut = batch.begin();
   for (; cut != batch.end() && cut->size <= room; ++cut) room /= cut->size;
   if (cut == batch.end()) return {{batch}};
@@ -42,7 +44,7 @@ std::vector<ChunkShape> cut_batch(const std::vector<Axis>& batch, std::int64_t r
     shape.starts.loops.front() = cut->coarsened(count, size);
     shapes.push_back(shape);
   };
-  const std::int64_t piece = two_to(floor_log2(room));
+  const std::int64_t piece = fill ? room : two_to(floor_log2(room));
   add(0, piece, cut->size / piece);
   if (const std::int64_t left = cut->size % piece; left > 0) add(cut->size - left, left, 1);
   return shapes;

@@ -24,10 +24,14 @@ struct ChunkShape {
   ChunkStarts starts{};
 };
 
-/// How many transforms along `axes` lie side by side in the output.
-std::int64_t interleaved_transforms(const std::vector<Axis>& axes, const std::vector<Axis>& batch);
+/// How many transforms along `axes` lie side by side in the output, up to a cache line's worth. A
+/// chunk takes at least these, however long they are, so that it moves whole cache lines.
+std::int64_t narrowest_chunk(const std::vector<Axis>& axes, const std::vector<Axis>& batch,
+                             int point_bytes);
 
-/// Chunks of at most `room` transforms. They have one shape, or two if the last are smaller.
-std::vector<ChunkShape> cut_batch(const std::vector<Axis>& batch, std::int64_t room);
+/// Chunks of at most `room` transforms. They have one shape, or two if the last are smaller. Unless
+/// they should `fill` the room, they take a power of two along the axis that is cut.
+std::vector<ChunkShape> cut_batch(const std::vector<Axis>& batch, std::int64_t room,
+                                  bool fill = false);
 
 }  // namespace stagefft::plans

@@ -270,6 +270,20 @@ int share_slots(const std::vector<int>& radices, std::vector<Step>& steps, int p
   return slots;
 }
 
+/// Gives a last step with no stages weights that follow its own lanes, and so the output. If the
+/// step before it `may_reorder` its lanes, it also gets lanes that suit those weights.
+int give_own_slots(const std::vector<int>& radices, Step& storing, Step& before, bool may_reorder,
+                   int point_bytes) {
+  // The first of a list of steps sets the order of the weights, and only those in the middle get
+  // other lanes. So the list starts with `storing`, and may end with it too.
+  std::vector<Step> steps = {storing, before};
+  if (may_reorder) steps.push_back(storing);
+  const int slots = share_slots(radices, steps, point_bytes);
+  storing = steps[0];
+  before = steps[1];
+  return slots;
+}
+
 }  // namespace
 
 int assign_slots(TileLayout& layout, int point_bytes) {
@@ -277,16 +291,11 @@ int assign_slots(TileLayout& layout, int point_bytes) {
   if (steps.back().stages > 0 || std::ranges::max(layout.radices) == 2) {
     return share_slots(layout.radices, steps, point_bytes);
   }
-  // The last step's own slots follow the output. Placed between two copies of that step, the one
-  // before it gets lanes that suit them, unless it loads.
-  const Step storing = steps.back();
+  Step storing = steps.back();
   steps.pop_back();
-  std::vector<Step> last = {storing, steps.back()};
-  if (steps.size() > 1) last.push_back(storing);
-  int slots = share_slots(layout.radices, last, point_bytes);
-  steps.back() = last[1];
+  int slots = give_own_slots(layout.radices, storing, steps.back(), steps.size() > 1, point_bytes);
   if (steps.size() > 1) slots = std::max(slots, share_slots(layout.radices, steps, point_bytes));
-  steps.push_back(last.front());
+  steps.push_back(storing);
   return slots;
 }
 

@@ -13,7 +13,8 @@
 namespace stagefft::plans {
 
 /// The most workspace that a ring takes, or a chunk of transforms that are each smaller than this.
-/// It is large enough that the launches for a chunk cost little.
+/// A chunk of other lengths than powers of two may take twice as much. It is large enough that the
+/// launches for a chunk cost little.
 inline constexpr std::int64_t workspace_budget = 32 << 20;
 
 struct Pass {

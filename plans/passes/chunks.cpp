@@ -14,9 +14,7 @@ std::vector<Chunks> cut_into_chunks(const GpuProblem& problem, const Recipe& rec
   if (!needs_chunks(problem, recipe, device)) return {whole};
 
   const bool needs_counters = recipe.joined && !recipe.joins_all();
-  // However long the transforms are, a chunk takes enough of them to move whole cache lines.
-  const std::int64_t narrowest = std::min<std::int64_t>(
-      interleaved_transforms(problem.axes, problem.batch), cache_line_bytes / problem.point_bytes);
+  const std::int64_t narrowest = narrowest_chunk(problem.axes, problem.batch, problem.point_bytes);
   // Other lengths than powers of two fill the budget, and the GPU in each launch, less evenly.
   const std::int64_t budget = workspace_budget * (is_power_of_two(problem.points()) ? 1 : 2);
   std::int64_t room =  // in transforms

@@ -35,7 +35,7 @@ struct Format {
   /// It is a real transform's spectrum. If that is dense its rows have n/2 + 1 points, so most do
   /// not start on a sector.
   bool odd_rows = false;
-  /// Of the points, after padding and cropping.
+  /// The fraction of the points that is loaded or stored. The others are padding, or are cropped.
   double share = 1;
 
   /// Of one point.

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "plans/base/factors.hpp"
-#include "plans/base/text.hpp"
-#include "plans/problem/strides.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -73,9 +71,6 @@ Between dense_array(const Transform& transform, const std::vector<Axes>& sets) {
   std::ranges::stable_sort(all, {}, [](const Axis* axis) { return axis->distance(Side::out); });
   for (std::int64_t stride = 1; Axis* axis : all) {
     axis->out_stride = stride;
-    if (axis->size > max_elements / stride) {
-      fail("the shape overflows; between its axes it has over 2^", max_element_bits, " points");
-    }
     stride *= axis->size;
   }
   return array;
@@ -112,6 +107,8 @@ Transform make_part(const Transform& whole, const std::vector<Axes>& sets, std::
       continue;
     }
     part.axes.push_back(axis);
+    if (axis.size == 1)
+      part.axes.back() = whole.axes[each];  // it keeps the strides that keys expect
     part.shifted.push_back(whole.shifts(each));
     part.in.spans.push_back(whole.in.spans[each]);
     part.out.spans.push_back(whole.out.spans[each]);
@@ -142,15 +139,13 @@ void mark_odd_starts(Port& port, const ChunkStarts& starts) {
 std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::vector<Axes>& sets) {
   // Each launch leaves a GPU idle for a moment, which costs a few percent at this size.
   constexpr std::int64_t budget = 64 << 20;
-  constexpr std::int64_t cache_line_bytes = 128;
   const int point_bytes = complex_bytes(whole.precision);
   const std::int64_t points = volume(dense_array(whole, sets).axes);
-  const std::int64_t narrowest =
-      std::min(interleaved_transforms(whole.axes, whole.batch), cache_line_bytes / point_bytes);
+  const std::int64_t narrowest = narrowest_chunk(whole.axes, whole.batch, point_bytes);
+  const std::int64_t room = std::max(budget / point_bytes / points, narrowest);
 
   std::vector<PartLoop> loops;
-  for (const ChunkShape& shape :
-       cut_batch(whole.batch, std::max(budget / point_bytes / points, narrowest))) {
+  for (const ChunkShape& shape : cut_batch(whole.batch, room, narrowest == 1)) {
     Transform chunk = whole;
     chunk.batch = shape.batch;
     for (Port* port : {&chunk.in, &chunk.out}) mark_odd_starts(*port, shape.starts);

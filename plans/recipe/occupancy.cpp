@@ -36,6 +36,7 @@ int safe_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& devi
   // lengths often would lose a block.
   const bool binary = is_power_of_two(tiling.length());
   const bool lean = !binary && tiling.steps() > 1 && !role.convolves && !role.sums;
+  // With this many, about one kernel in ten spills more than is harmless.
   const int lean_spare = (role.point_bytes == 8 ? 18 : 32) + (role.fix_up == FixUp::none ? 0 : 6);
   const int spare = lean ? lean_spare : std::clamp(data, 32, 64);
   const int registers = data + spare + (role.sums ? data : 0);

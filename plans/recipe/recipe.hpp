@@ -30,7 +30,8 @@ struct Tiling {
   int threads = 0;
   /// The blocks that should fit on a multiprocessor, which caps the registers of a thread.
   int resident_blocks = 1;
-  /// Spend exchanges so that warps touch whole cache lines, and not only whole sectors.
+  /// Spend exchanges so that warps touch whole cache lines, and not only whole sectors; see
+  /// `least_run_bytes`.
   bool whole_cache_lines = false;
   /// The blocks that share a tile.
   int cluster = 1;

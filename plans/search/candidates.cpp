@@ -126,7 +126,7 @@ double cost_together(const Joinable& one, const Joinable& other) {
   // The pass with the larger tiles has fewer of them, and so leaves some blocks idle.
   const auto [small, large] = std::minmax(demands.front().tile_kib, demands.back().tile_kib);
   return large >= 2 * small ? std::numeric_limits<double>::infinity()
-                            : cost_of(demands) + (0.12 * (1 - (small / large)));
+                            : cost_of(demands) + (idle_turn_cost * (1 - (small / large)));
 }
 
 /// The tilings of a pass with no cluster, if its blocks must have this many threads.

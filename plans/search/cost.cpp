@@ -70,18 +70,20 @@ double idleness(const Pass& pass) {
 
 /// A thread works out an address for each line that it holds. If rows are no longer than a warp,
 /// each of its registers may hold another line.
-double addresses(const Pass& pass) {
+double address_cost(const Pass& pass) {
   const auto length = static_cast<double>(pass.tiling.length());
   const double points = thread_points(pass.tiling, pass.role);
   const bool short_rows = length <= warp_threads && pass.addressing.load.count == 0;
   return 0.004 * (short_rows ? points : std::max(std::log2(points / length) - 1, 0.0));
 }
 
-/// The time for which the blocks of a multiprocessor are resident, given their `chip` time. Each
+/// The time for which the blocks of a multiprocessor are resident, given their `compute` time. Each
 /// loads, computes and stores in turn, and only the others can fill its pauses.
-double latency(const Demand& demand, double chip, bool joined) {
+double latency(const Demand& demand, double compute, bool joined) {
+  // A joined block also waits for its ticket and for the counters.
   const double pauses = demand.pauses + (joined ? 12.6 : 0);
-  const double slowed = 1.28 * chip * (1 + (134.0 / demand.threads));
+  // Few warps leave gaps between their instructions, and very many are slow to start and to end.
+  const double slowed = 1.28 * compute * (1 + (134.0 / demand.threads));
   return ((pauses / demand.tile_kib) + slowed + (demand.threads > 700 ? 0.05 : 0)) /
          demand.resident_blocks;
 }
@@ -97,18 +99,18 @@ double launch_cost(std::span<const Demand> passes, double waiting) {
   const double fetching = 1 + (0.0044 * std::max(code - 49, 0.0) * blocks * blocks);
 
   double memory = waiting;
-  double chip = 0;
+  double compute = 0;
   double resident = 0;
-  double other = 0;
+  double addresses = 0;
   for (const Demand& pass : passes) {
     memory += joined ? through_l2 + (0.87 * (pass.memory - 1)) : pass.memory;
-    chip += pass.chip * fetching;
-    resident += latency(pass, pass.chip * fetching, joined);
-    other += pass.other;
+    compute += pass.compute * fetching;
+    resident += latency(pass, pass.compute * fetching, joined);
+    addresses += pass.addresses;
   }
   // All three run at once, so the slowest counts for most.
   const auto cube = [](double time) { return time * time * time; };
-  return std::cbrt(cube(memory) + cube(chip) + cube(resident)) + other;
+  return std::cbrt(cube(memory) + cube(compute) + cube(resident)) + addresses;
 }
 
 double joined_cost(const Join& join, std::span<const Pass> joined, const DeviceLimits& device) {
@@ -128,15 +130,16 @@ double joined_cost(const Join& join, std::span<const Pass> joined, const DeviceL
                    demands.emplace_back(demand_of(pass)).tile_kib /
                    static_cast<double>(join.group_turns()));
   }
-  return launch_cost(demands, (0.68 * waiting) + (join.has_ring ? 0.2 : 0)) + (0.12 * unused) +
-         (groups_share_sectors(joined.back()) ? 0.7 : 0);
+  return launch_cost(demands, (0.68 * waiting) + (join.has_ring ? 0.2 : 0)) +
+         (idle_turn_cost * unused) + (groups_share_sectors(joined.back()) ? 0.7 : 0);
 }
 
-/// A chunk's launch ends with the GPU partly idle, for about as long as one block takes.
+/// A chunk's launch ends with the GPU partly idle, for about as long as one block takes. The
+/// chunk's true size depends on the batch, so this is fitted to a typical one.
 double tail_cost(const Demand& demand, const DeviceLimits& device) {
   const double resident_bytes =
       1024 * demand.tile_kib * demand.resident_blocks * device.multiprocessors;
-  return 1.3 * latency(demand, demand.chip, false) * resident_bytes / workspace_budget;
+  return 1.3 * latency(demand, demand.compute, false) * resident_bytes / workspace_budget;
 }
 
 }  // namespace
@@ -156,10 +159,10 @@ Demand demand_of(const Pass& pass) {
   }
   const double busy = instructions(pass);
   return {.memory = std::max(memory, 1.76 / kib),  // blocks start no faster than this
-          .chip = busy * idleness(pass) * repeated,
+          .compute = busy * idleness(pass) * repeated,
           .code = busy * data_registers(tiling, pass.role),
           .pauses = 6.3 * (tiling.steps() - 1) * (pass.role.convolves ? 2 : 1),
-          .other = addresses(pass),
+          .addresses = address_cost(pass),
           .tile_kib = kib,
           .threads = tiling.threads,
           .resident_blocks = tiling.resident_blocks};

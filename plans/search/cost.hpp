@@ -8,17 +8,20 @@
 
 namespace stagefft::plans {
 
+/// The cost of a block that starts in a join and finds no tile, as a fraction of one that does.
+inline constexpr double idle_turn_cost = 0.12;
+
 /// What a pass asks of the GPU, whether or not it is joined.
 struct Demand {
   /// The costs of its loads and stores, and of its instructions, each by themselves.
   double memory = 0;
-  double chip = 0;
+  double compute = 0;
   /// The length of its instructions, in units of about 1 KiB.
   double code = 0;
   /// How long a block waits at barriers, as the KiB that it could move meanwhile.
   double pauses = 0;
-  /// Overlaps with nothing.
-  double other = 0;
+  /// The cost of finding each line, if a thread holds many. Nothing hides it.
+  double addresses = 0;
   /// Of one block.
   double tile_kib = 0;
   int threads = 0;

@@ -130,8 +130,8 @@ std::vector<Split> list_splits(const GpuProblem& problem, int most_low, int most
   add_splits(several_axes ? most_whole : 1);
   if (several_axes && !is_power_of_two(problem.points())) {
     add_splits(std::min<std::int64_t>(most_whole, 1024));
-    // Nor can their planes, so a volume that is too large to join takes three passes unless its
-    // middle axis is cut.
+    // A volume that is too large to join, and whose planes fit no cluster, takes three passes
+    // unless its middle axis is cut.
     if (problem.transform_bytes() > 16 << 20) add_splits(1, 2);
   }
   return splits;

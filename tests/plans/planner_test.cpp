@@ -124,6 +124,17 @@ TEST(Planner, PlansAnyLengthForEveryDevice) {
   }
 }
 
+TEST(Planner, GivesPartsKeysThatReadBack) {
+  const Problem problem{.shape = {4, 67, 1}, .axes = {1, 2}, .direction = Direction::inverse};
+  const PartLoop loop =
+      split_into_parts(validate(problem, Precision::fp32, Kind::complex_to_real), largest_radix)
+          .front();
+  ASSERT_EQ(loop.parts.size(), 2U);
+  for (const Transform& part : loop.parts) {
+    EXPECT_TRUE(parse_key(to_text(TuningKey::of(part))) == TuningKey::of(part)) << describe(part);
+  }
+}
+
 // The steps fix every rounding, wherever the passes divide them.
 TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
   for_each_length([](Precision precision, int stages) {
