@@ -32,7 +32,6 @@ class LoweredExecutor final : public Executor {
   }
 
   void execute(const Execution& execution) const override {
-    const Stream stream = execution.options.stream;
     const Loan workspace(pool_.get(), shares_workspace() ? workspace_bytes() : 0,
                          execution.options);
     // A later part must not refuse after an earlier one has written.
@@ -40,7 +39,8 @@ class LoweredExecutor final : public Executor {
       for (const Part& part : loop.parts)
         part.executor->check(of_part(execution, workspace, loop, 0, part));
     }
-    for (const Table& table : tables_) backend_.keep_for_capture(stream, table.memory);
+    for (const Table& table : tables_)
+      backend_.keep_for_capture(execution.options.stream, table.memory);
     for (const Loop& loop : loops_) {
       for (std::int64_t chunk = 0; chunk < loop.chunks.count(); ++chunk) {
         for (const Part& part : loop.parts)

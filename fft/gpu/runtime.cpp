@@ -56,7 +56,7 @@ plans::Recipe measure_and_record(const Runtime& runtime, const plans::DeviceLimi
 /// cost less than a resident block does, and misaligned data is too rare to give one up for.
 plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits,
                        const plans::GpuProblem& problem, const PlanOptions& options) {
-  const plans::Recipe chosen = plans::choose_recipe(problem, limits, options);
+  plans::Recipe chosen = plans::choose_recipe(problem, limits, options);
   if (plans::is_power_of_two(problem.points())) return chosen;  // those have registers to spare
   const plans::Schedule schedule = plans::make_schedule(problem, chosen, limits);
   const std::vector<LoadedKernel> kernels = runtime.load_kernels(kernels_for(schedule));

@@ -152,9 +152,8 @@ std::vector<Joinable> with_threads(Choices& choices, int number, int threads,
   return found;
 }
 
-/// The most promising tilings for pass number `first` and the next, if they are to share a kernel.
-std::vector<std::array<Tiling, 2>> list_pairs(Choices& choices, int first, std::size_t most,
-                                              const DeviceLimits& device) {
+/// The sizes of block that pass number `first` and the next might share.
+std::set<int> joinable_threads(const Choices& choices, int first) {
   std::set<int> thread_counts;
   for (const int number : {first, first + 1}) {
     for (const PricedTiling& each : choices.tilings[number]) {
@@ -163,9 +162,14 @@ std::vector<std::array<Tiling, 2>> list_pairs(Choices& choices, int first, std::
         thread_counts.insert(each.tiling.threads);
     }
   }
+  return thread_counts;
+}
 
+/// The most promising tilings for pass number `first` and the next, if they are to share a kernel.
+std::vector<std::array<Tiling, 2>> list_pairs(Choices& choices, int first, std::size_t most,
+                                              const DeviceLimits& device) {
   std::multimap<double, std::array<Tiling, 2>> pairs;
-  for (const int threads : thread_counts) {
+  for (const int threads : joinable_threads(choices, first)) {
     const std::vector<Joinable> seconds = with_threads(choices, first + 1, threads, device);
     if (seconds.empty()) continue;
     for (const Joinable& one : with_threads(choices, first, threads, device)) {

@@ -25,6 +25,7 @@ struct Run {
 std::int64_t evenly_spaced(const Pass& pass, Side side) {
   const Addressing& addressing = pass.addressing;
   std::vector<std::pair<std::int64_t, std::int64_t>> loops;  // distance and size
+  loops.reserve(addressing.segments.size() + addressing.lines.size());
   for (const Axis& axis : addressing.segments) loops.emplace_back(axis.distance(side), axis.size);
   for (std::int64_t lines = 1; const Axis& axis : addressing.lines) {
     if (lines < pass.lines_per_tile()) loops.emplace_back(axis.distance(side), axis.size);
