@@ -47,7 +47,8 @@ class Addresses {
     if constexpr (Traits.in_pitch > 0) {
       // In this form each line's store is an immediate away from the thread's first.
       using InTile = typename Step::template Field<Fft::stages, mirror_digit>;
-      const long long in_thread = first_line_ + Step::template of_thread<InTile>(reg);
+      const auto in_thread = static_cast<long long>(
+          first_line_ + static_cast<LineNumber>(Step::template of_thread<InTile>(reg)));
       return {
           .in = static_cast<long long>(exists<Step>(reg) ? line_number<Step>(reg) : end_line_ - 1) *
                 Traits.in_pitch,
