@@ -152,7 +152,8 @@ std::unique_ptr<const Executor> plan_any_length(const Backend& backend,
                                                 const plans::Transform& transform,
                                                 const PlanOptions& options) {
   std::vector<plans::PartLoop> loops = plans::split_into_parts(
-      transform, [&](const plans::Transform& each) { return backend.largest_prime(each); });
+      transform, [&](const plans::Transform& each) { return backend.largest_prime(each); },
+      backend.is_cpu() ? plans::Factoring::never : plans::Factoring::allowed);
   const std::vector<plans::Transform>& parts = loops.front().parts;
   const plans::Transform& first = parts.front();
   const bool unchanged = parts.size() == 1 && first.kind == transform.kind &&

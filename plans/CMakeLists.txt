@@ -1,7 +1,7 @@
 # A folder includes only from those that are listed before it.
 target_sources(stagefft PRIVATE
   base/axes.cpp base/batch_chunks.cpp base/factors.cpp base/roots.cpp
-  problem/fast_lengths.cpp problem/lowering.cpp problem/parts.cpp
+  problem/factoring.cpp problem/fast_lengths.cpp problem/lowering.cpp problem/parts.cpp
   problem/operands.cpp problem/parsed_operations.cpp problem/strides.cpp problem/transform.cpp
   problem/validate.cpp
   recipe/occupancy.cpp recipe/outline.cpp recipe/recipe.cpp

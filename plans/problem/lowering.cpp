@@ -35,19 +35,13 @@ int sign_of(const Transform& transform) {
 void multiply(Transform& transform, Side side, const std::vector<Phases>& phases) {
   const Port& in = transform.in;
   const auto is_complex = [](const Pointwise& each) { return each.operand.type.complex; };
-  Pointwise product;
-  product.action = Action::multiply;
+  Pointwise product = product_with(transform, phases);
   product.real = side == Side::in && !in.type.complex && std::ranges::none_of(in.work, is_complex);
-  product.affine_index = transform.affine_index_count++;
-  product.affine_index_count = 1;
-  product.phases = phases;
   std::int64_t stride = 1;
   for (std::size_t axis = phases.size(); axis-- > 0; stride *= phases[axis].count) {
     transform.axes[axis].index_strides.set(product.affine_index,
                                            phases[axis].count > 1 ? stride : 0);
   }
-  product.operand.type = {scalar_of(transform.precision), true};
-  product.operand.extent.end = stride * complex_bytes(transform.precision);
   std::vector<Pointwise>& work = side == Side::in ? transform.in.work : transform.out.work;
   work.insert(side == Side::in ? work.end() : work.begin(), product);
 }
@@ -158,6 +152,16 @@ void check_volume(const Transform& transform) {
 }
 
 }  // namespace
+
+Pointwise product_with(Transform& transform, const std::vector<Phases>& phases) {
+  std::int64_t bytes = complex_bytes(transform.precision);
+  for (const Phases& each : phases) bytes *= each.count;
+  return {.action = Action::multiply,
+          .affine_index = transform.affine_index_count++,
+          .affine_index_count = 1,
+          .operand = {.type = {scalar_of(transform.precision), true}, .extent = {.end = bytes}},
+          .phases = phases};
+}
 
 bool is_direct(const Transform& transform, std::size_t axis, int largest_prime) {
   const Axis& along = transform.axes[axis];

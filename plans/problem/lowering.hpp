@@ -13,6 +13,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <vector>
 
 #include "plans/problem/transform.hpp"
 
@@ -20,6 +21,10 @@ namespace stagefft::plans {
 
 /// The largest prime that a back end has a butterfly for, in a transform like the given one.
 using LargestPrime = std::function<int(const Transform&)>;
+
+/// A product with a table of these phases. It takes the transform's next affine index, whose
+/// strides the caller must set.
+Pointwise product_with(Transform& transform, const std::vector<Phases>& phases);
 
 /// Whether a back end can run this axis as it is.
 bool is_direct(const Transform& transform, std::size_t axis, int largest_prime);

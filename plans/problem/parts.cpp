@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plans/base/factors.hpp"
+#include "plans/problem/factoring.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -76,9 +77,10 @@ Between dense_array(const Transform& transform, const std::vector<Axes>& sets) {
   return array;
 }
 
-/// The part along one set of axes. The others count as batch axes.
+/// The part along one set of axes. The others count as batch axes. Unless it is the last, it does
+/// `work` as it stores.
 Transform make_part(const Transform& whole, const std::vector<Axes>& sets, std::size_t number,
-                    const Between& between) {
+                    const Between& between, const std::vector<Pointwise>& work = {}) {
   const bool first = number == 0;
   const bool last = number + 1 == sets.size();
   const ElementType complex{scalar_of(whole.precision), true};
@@ -87,7 +89,7 @@ Transform make_part(const Transform& whole, const std::vector<Axes>& sets, std::
                  .direction = whole.direction,
                  .scale = last ? whole.scale : 1,
                  .in = first ? Port{whole.in.type, {}, whole.in.work} : Port{complex},
-                 .out = last ? Port{whole.out.type, {}, whole.out.work} : Port{complex},
+                 .out = last ? Port{whole.out.type, {}, whole.out.work} : Port{complex, {}, work},
                  .affine_index_count = whole.affine_index_count,
                  .parameter_bytes = whole.parameter_bytes};
   const auto with_strides = [&](Axis axis, const Axis& held) {
@@ -136,7 +138,8 @@ void mark_odd_starts(Port& port, const ChunkStarts& starts) {
   }
 }
 
-std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::vector<Axes>& sets) {
+std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::vector<Axes>& sets,
+                                            const std::vector<Pointwise>& work = {}) {
   // Each launch leaves a GPU idle for a moment, which costs a few percent at this size.
   constexpr std::int64_t budget = 64 << 20;
   const int point_bytes = complex_bytes(whole.precision);
@@ -151,7 +154,7 @@ std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::v
     for (Port* port : {&chunk.in, &chunk.out}) mark_odd_starts(*port, shape.starts);
     PartLoop loop{{}, points * volume(shape.batch) * point_bytes, shape.starts};
     for (std::size_t number = 0; number < sets.size(); ++number) {
-      loop.parts.push_back(make_part(chunk, sets, number, dense_array(chunk, sets)));
+      loop.parts.push_back(make_part(chunk, sets, number, dense_array(chunk, sets), work));
     }
     loop.parts.front().why_not_in_place = loop.parts.back().why_not_in_place =
         "one side is the workspace";
@@ -163,10 +166,16 @@ std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::v
 }  // namespace
 
 std::vector<PartLoop> split_into_parts(const Transform& transform,
-                                       const LargestPrime& largest_prime) {
+                                       const LargestPrime& largest_prime, Factoring factoring) {
   const std::vector<Axes> sets = sets_of_axes(transform, largest_prime(transform));
   std::vector<PartLoop> loops = {{{transform}}};
-  if (sets.size() > 1) {
+  const std::optional<Factored> two = factoring == Factoring::allowed
+                                          ? factored(transform, largest_prime(transform))
+                                          : std::nullopt;
+  if (two) {
+    // The first part reorders the data, and so could not do so in place.
+    loops = through_the_workspace(two->transform, {{1}, {0}}, two->twiddles);
+  } else if (sets.size() > 1) {
     loops = output_can_hold(transform) ? std::vector{through_the_output(transform, sets)}
                                        : through_the_workspace(transform, sets);
   }

@@ -1,7 +1,8 @@
 // Splits a transform over several axes into *parts* that run in turn, each along some of the axes.
 //
 // Lowering pads an axis to twice its length or more, or doubles the data of a real transform. In a
-// part of its own, that axis costs the others nothing.
+// part of its own, that axis costs the others nothing. A long axis may be two parts; see
+// factoring.hpp.
 #pragma once
 
 #include <cstdint>
@@ -22,8 +23,12 @@ struct PartLoop {
   ChunkStarts chunks{};
 };
 
+/// Whether a long axis may be two parts. One of them convolves columns, which is slow on a CPU.
+enum class Factoring : std::uint8_t { never, allowed };
+
 /// Most transforms are one loop, of one part and one chunk.
 std::vector<PartLoop> split_into_parts(const Transform& transform,
-                                       const LargestPrime& largest_prime);
+                                       const LargestPrime& largest_prime,
+                                       Factoring factoring = Factoring::allowed);
 
 }  // namespace stagefft::plans

@@ -153,7 +153,7 @@ DEVICE_TEST(AnyLength, EndsOfHalfASpectrumAreReal, everywhere({.fp32 = {15, 67, 
 DEVICE_TEST(AnyLength, RowsAreBitIdenticalInAnyBatch,
             every_kind({.cpu = both({6, 45, 100, 360, 1009, 7000, 48000}),
                         .cuda = {.fp32 = {45, 360, 1009, 7000, 48000, 100000}}}),
-            {.emulated = {.fp32 = {7000}}}) {
+            {.emulated = {.fp32 = {7000}}, .cuda = {.fp32 = {127 * 6300}}}) {
   const Problem one{.shape = {1, number()}};
   const Values<Real> row =
       noise<Real>(reference::Layout::input(directed(one, kind()), kind()).size(), 1);
@@ -211,6 +211,17 @@ DEVICE_TEST(AnyLength, RealImagesAndVolumesRunInParts,
                                      {70, 54, 66, 75},
                                      {1100, 1, 67, 268}}};
   check<Real>({.shape = shapes.at(number()), .axes = {1, 2, 3}});
+}
+
+// The number is the length: a large prime times small ones.
+DEVICE_TEST(AnyLength, LongRowsConvolveOnlyTheirLargePrime,
+            {.emulated = {.fp32 = {67 * 8192}, .fp64 = {41 * 6615}},
+             .cuda = {.fp32 = {67 * 8192, 631 * 1500, 101 * 81920},
+                      .fp64 = {41 * 11025, 509 * 1000}}}) {
+  const Problem problem{.shape = {2, number()}, .direction = Direction::inverse};
+  EXPECT_NE(plan_of<Real>(device(), problem, kind()).describe().find(" then "), std::string::npos);
+  check<Real>(problem);
+  EXPECT_LE(error_on_noise<Real>(device(), {.shape = {number()}}, kind()), 1.0);
 }
 
 DEVICE_TEST(AnyLength, LargePrimesMayBeMeasured, {.emulated = once(), .cuda = once()}) {

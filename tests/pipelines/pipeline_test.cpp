@@ -91,6 +91,17 @@ DEVICE_TEST(PipelineFeatures, OperandsMoveWithTheChunksOfALargePrime,
                                          .compared_every = 101}));
 }
 
+// On a GPU this length runs as two factors, which weigh the input's and the output's indices apart.
+DEVICE_TEST(PipelineFeatures, OperandsFollowTheFactorsOfALongRow,
+            {.emulated = once(), .cuda = once()}) {
+  constexpr int length = 67 * 8192;
+  const step::Multiply multiply{{complex_of(fp32), {2, length}}};
+  EXPECT_TRUE(matches_unfused(
+      device(), {.in = complex_of(int16),
+                 .problem = {.shape = {2, length}, .out_strides = {length, -1}},
+                 .steps = {multiply, step::Function{}, Fft{}, multiply, step::Function{}}}));
+}
+
 DEVICE_TEST(PipelineFeatures, TheLongestListWorks, {.cpu = once(), .cuda = once()}) {
   const step::Multiply multiply{{complex_of(fp32), {5, 64}}};
   std::vector<Step> steps(max_operations, multiply);

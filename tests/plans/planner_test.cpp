@@ -135,6 +135,36 @@ TEST(Planner, GivesPartsKeysThatReadBack) {
   }
 }
 
+TEST(Planner, GivesTheFactorsOfARowTheSameStepsAtAnyBatchCount) {
+  const auto steps = [](std::int64_t rows, std::int64_t length, Precision precision,
+                        const DeviceLimits& device) {
+    std::vector<std::vector<int>> of_loops;
+    for (const PartLoop& loop : split_into_parts(
+             validate({.shape = {rows, length}}, precision, Kind::complex), largest_radix)) {
+      EXPECT_EQ(loop.parts.size(), 2U);
+      std::vector<int>& all = of_loops.emplace_back();
+      for (const Transform& part : loop.parts) {
+        for (const Tiling& tiling : choose_recipe(make_gpu_problem(part), device, {}).passes) {
+          all.insert(all.end(), tiling.radices.begin(), tiling.radices.end());
+        }
+      }
+    }
+    return of_loops;
+  };
+  for (const std::int64_t length :
+       {67 * 8192, 127 * 6300, 631 * 1500, 101 * 81920, 73 * 9009, 83 * 16384}) {
+    for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+      for (const DeviceLimits& device : devices) {
+        const std::vector<int> alone = steps(1, length, precision, device).front();
+        for (const std::int64_t rows : {2, 7, 1001}) {
+          EXPECT_THAT(steps(rows, length, precision, device), testing::Each(alone))
+              << rows << " x " << length;
+        }
+      }
+    }
+  }
+}
+
 // The steps fix every rounding, wherever the passes divide them.
 TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
   for_each_length([](Precision precision, int stages) {
