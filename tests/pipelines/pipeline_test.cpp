@@ -283,32 +283,30 @@ DEVICE_TEST(PipelineWorkloads, HalfPrecision,
 
 // Random combinations
 
-// The CPU tries a hundred cases for each number.
+/// The CPU tries a hundred cases for each number.
+template <class Real>
+void check_random_pipelines(const Device& device, Target target, int number, bool any_lengths) {
+  const int count = target == Target::cpu ? 100 : 1;
+  PipelineLimits limits{.fp64 = std::same_as<Real, double>, .functions = target != Target::cpu};
+  if (target == Target::cuda) limits.problem = {18, 3, 3, 1 << 20};
+  limits.problem.any_lengths = any_lengths;
+  for (int seed = number * count; seed < (number + 1) * count; ++seed) {
+    EXPECT_TRUE(matches_unfused(device, random_pipeline(static_cast<std::uint64_t>(seed), limits)));
+  }
+}
+
 DEVICE_TEST(PipelineCombinations, AtRandom,
             {.cpu = {.fp32 = range(0, 19), .fp64 = range(20, 23)},
              .emulated = {.fp32 = range(0, 3), .fp64 = {20}},
              .cuda = {.fp32 = range(0, 39), .fp64 = range(40, 45)}}) {
-  const int count = target() == Target::cpu ? 100 : 1;
-  PipelineLimits limits{.fp64 = std::same_as<Real, double>, .functions = target() != Target::cpu};
-  if (target() == Target::cuda) limits.problem = {18, 3, 3, 1 << 20};
-  for (int seed = number() * count; seed < (number() + 1) * count; ++seed) {
-    EXPECT_TRUE(
-        matches_unfused(device(), random_pipeline(static_cast<std::uint64_t>(seed), limits)));
-  }
+  check_random_pipelines<Real>(device(), target(), number(), false);
 }
 
 DEVICE_TEST(PipelineCombinations, AtRandomLengths,
             {.cpu = {.fp32 = range(100, 114), .fp64 = range(120, 123)},
              .emulated = {.fp32 = range(100, 105), .fp64 = {120}},
              .cuda = {.fp32 = range(100, 139), .fp64 = range(140, 147)}}) {
-  const int count = target() == Target::cpu ? 100 : 1;
-  PipelineLimits limits{.fp64 = std::same_as<Real, double>, .functions = target() != Target::cpu};
-  if (target() == Target::cuda) limits.problem = {18, 3, 3, 1 << 20};
-  limits.problem.any_lengths = true;
-  for (int seed = number() * count; seed < (number() + 1) * count; ++seed) {
-    EXPECT_TRUE(
-        matches_unfused(device(), random_pipeline(static_cast<std::uint64_t>(seed), limits)));
-  }
+  check_random_pipelines<Real>(device(), target(), number(), true);
 }
 
 }  // namespace
