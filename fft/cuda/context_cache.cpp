@@ -21,6 +21,10 @@ std::shared_ptr<const gpu::LoadedKernel> load(const gpu::Kernel& kernel, const B
   check(cu.func_set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                               kernel.shape.shared_bytes),
         "cannot give a kernel ", kernel.shape.shared_bytes, " bytes of shared memory");
+  if (kernel.shape.blocks_per_cluster > 1) {  // or else 8 would be the most
+    check(cu.func_set_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1),
+          "cannot allow large clusters");
+  }
   int local_bytes = 0;
   check(cu.func_get_attribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function),
         "cannot inspect a kernel");

@@ -14,7 +14,6 @@ namespace stagefft::cuda {
 namespace {
 
 constexpr int oldest_architecture = 75;
-constexpr int portable_cluster_size = 8;
 
 nvtxDomainHandle_t nvtx_domain() {
   static auto* const domain = nvtxDomainCreateA("stagefft");
@@ -41,7 +40,7 @@ plans::DeviceLimits limits_of(const Gpu& gpu) {
           gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
       .l2_bytes = gpu.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
       .blocks_per_cluster =
-          gpu.attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0 ? portable_cluster_size : 1};
+          gpu.attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0 ? plans::max_cluster_blocks : 1};
 }
 
 Compiler compiler_for(const std::string& name, Target target) {
@@ -75,7 +74,7 @@ CUlaunchConfig launch_config(const gpu::BlockShape& shape, unsigned blocks, Stre
 
 /// The most of the kernel's blocks that can form a cluster on the stream's multiprocessors.
 int largest_cluster(const gpu::LoadedKernel& kernel, Stream stream) {
-  const CUlaunchConfig launch = launch_config(kernel.shape, portable_cluster_size, stream);
+  const CUlaunchConfig launch = launch_config(kernel.shape, plans::max_cluster_blocks, stream);
   int blocks = 0;
   check(driver().occupancy_max_potential_cluster_size(
             &blocks, static_cast<CUfunction>(kernel.handle), &launch),
@@ -111,11 +110,12 @@ class Runtime final : public gpu::Runtime {
     if (limits.blocks_per_cluster > 1) {
       // CUDA tells the largest cluster only for a given kernel, so this asks about one whose every
       // block fills a multiprocessor.
-      const gpu::Kernel probe{
-          .name = "probe",
-          .shape = {.threads = 1, .shared_bytes = limits.shared_bytes_per_block},
-          .source = "__global__ void probe() {}\n",
-          .stands_alone = true};
+      const gpu::Kernel probe{.name = "probe",
+                              .shape = {.threads = 1,
+                                        .shared_bytes = limits.shared_bytes_per_block,
+                                        .blocks_per_cluster = limits.blocks_per_cluster},
+                              .source = "__global__ void probe() {}\n",
+                              .stands_alone = true};
       const int largest = largest_cluster(load_kernels({&probe, 1}).front(), make_stream().get());
       limits.blocks_per_cluster = std::clamp(largest, 1, limits.blocks_per_cluster);
     }

@@ -108,8 +108,8 @@ STAGEFFT_INLINE unsigned broadcast(unsigned value) {
   return word;
 }
 
-// The shared memory of a cluster, for the first exchange of a kernel. Stores are asynchronous, and
-// each block counts the bytes that reach it, so none waits for more than its own data.
+// The shared memory of a cluster; see trades.cuh. Stores are asynchronous, and each block counts
+// the bytes that reach it, so none waits for more than its own data.
 
 STAGEFFT_INLINE unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
@@ -128,14 +128,24 @@ STAGEFFT_INLINE unsigned address_in_block(int rank, unsigned address) {
   return address;
 }
 
-/// Tells the cluster that this block has started, so that others may store to its shared memory.
-STAGEFFT_INLINE void open_to_cluster() {
+/// Comes before the block's first open_to_cluster.
+STAGEFFT_INLINE void start_counting_bytes() {
   if (thread() == 0) {
     asm volatile(
         "mbarrier.init.shared::cta.b64 [%0], 1;"
         "fence.mbarrier_init.release.cluster;" ::"r"(mbarrier())
         : "memory");
   }
+}
+
+/// Orders this thread's use of shared memory before its next open_to_cluster. A release by the
+/// barrier itself would cover global memory too, which takes far longer.
+STAGEFFT_INLINE void release_shared_memory() {
+  asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
+}
+
+/// Tells the cluster that others may now store to this block's shared memory.
+STAGEFFT_INLINE void open_to_cluster() {
   asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
 }
 
@@ -155,9 +165,10 @@ STAGEFFT_INLINE void store_in_cluster(int rank, int first, int offset, Complex<R
                 STAGEFFT_READS, "r"(address), "r"(address_in_block(rank, mbarrier())));
 }
 
-/// Waits until this many bytes have been stored to this block. Some may arrive before the mbarrier
-/// is told to expect them, which is safe because its count can go below zero.
-STAGEFFT_INLINE void wait_for_cluster_stores(int bytes) {
+/// Waits until this many bytes have been stored to this block, which has waited so `earlier` times
+/// before. Some may arrive before the mbarrier is told to expect them, which is safe because its
+/// count can go below zero. An acquire by the wait itself would empty L1, with its tables of roots.
+STAGEFFT_INLINE void wait_for_cluster_stores(int bytes, unsigned earlier) {
   if (thread() == 0) {
     asm volatile(
         "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 _, [%0], %1;" ::"r"(mbarrier()),
@@ -166,8 +177,10 @@ STAGEFFT_INLINE void wait_for_cluster_stores(int bytes) {
   }
   asm volatile(
       "{ .reg .pred done;"
-      "again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], 0;"
-      "@!done bra again; }" ::"r"(mbarrier())
+      "again: mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 done, [%0], %1;"
+      "@!done bra again; }"
+      "fence.acquire.sync_restrict::shared::cluster.cluster;" ::"r"(mbarrier()),
+      "r"(earlier % 2)
       : "memory");
 }
 

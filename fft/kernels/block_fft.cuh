@@ -24,15 +24,16 @@ struct BlockFft {
   /// `tables` has each step's table of roots. See Twiddles for `before`.
   template <class Real, class EarlierPasses>
   static STAGEFFT_INLINE void run(Complex<Real>* points, const void* const* tables,
-                                  const EarlierPasses& before) {
-    run_from<NoExchange, First, LaterSteps...>(points, tables, before);
+                                  const EarlierPasses& before, Trades& trades) {
+    run_from<NoExchange, First, LaterSteps...>(points, tables, before, trades);
   }
 
   /// Must come between two runs, so that the second overwrites no slot that the first has yet to
   /// read. It waits only for the warp, unless slots pass between warps or `WholeBlock` is set.
   template <bool WholeBlock>
   static STAGEFFT_INLINE void finish_reading() {
-    if constexpr (WholeBlock || !is_same<typename First::Slots, typename Last::Slots> ||
+    if constexpr (WholeBlock || blocks > 1 ||
+                  !is_same<typename First::Slots, typename Last::Slots> ||
                   (crosses_warps<First, LaterSteps> || ...)) {
       block::barrier();
     } else {
@@ -44,37 +45,36 @@ struct BlockFft {
   /// Runs `Step`, whose points come through the exchange `In`, and then the steps after it.
   template <class In, class Step, class... Rest, class Real, class EarlierPasses>
   static STAGEFFT_INLINE void run_from(Complex<Real>* points, const void* const* tables,
-                                       const EarlierPasses& before) {
+                                       const EarlierPasses& before, Trades& trades) {
     using Out =
         Select<sizeof...(Rest) == 0, NoExchange, Exchange<Real, Step, FirstOf<Rest..., Step>>>;
     // The first round's roots load during the wait, unless they would take too many registers.
     Twiddles<Real, Step, EarlierPasses> twiddles(tables[0], before, 0);
     constexpr bool early = decltype(twiddles)::rows * sizeof(Complex<Real>) <= 96;
-    In::wait();
-    Out::open();
-    // Idle threads must wait too. If there are none, the wait can follow the first round's work.
-    constexpr bool some_idle = Step::Threads::size < Step::block_threads;
-    if (some_idle) Out::wait_until_open();
+    In::wait(trades);
     STAGEFFT_UNROLL
     for (int first = 0; first < Step::registers; first += Step::Registers::size) {
+      // Opening before the last round's arithmetic hides the wait for the other blocks.
+      const bool opens = first + Step::Registers::size == Step::registers;
       if (!Step::holds(first)) {
         // Otherwise the compiler would keep what these registers held in the step before.
         STAGEFFT_UNROLL
         for (int reg = 0; reg < Step::Registers::size; ++reg) points[first + reg] = {};
+        if (opens) Out::open(trades);
         continue;
       }
       if (first > 0 || !early) twiddles = {tables[0], before, first};
       In::receive(points, first);
+      if (opens) Out::open(trades);
       twiddles.apply(points);
-      if (first == 0 && !some_idle) Out::wait_until_open();
       if (!Out::changes_slots) Out::send(points, first);
     }
     if constexpr (Out::changes_slots) {
-      block::barrier();
+      Out::wait_until_open();
       Step::template for_each_register<Step::Registers::size>(
           [&](int first) { Out::send(points, first); });
     }
-    if constexpr (sizeof...(Rest) > 0) run_from<Out, Rest...>(points, tables + 1, before);
+    if constexpr (sizeof...(Rest) > 0) run_from<Out, Rest...>(points, tables + 1, before, trades);
   }
 };
 

@@ -3,7 +3,7 @@
 //
 // The last forward step leaves the highest digits of the frequency in registers, which is where
 // decimation in time wants the highest digits of its input. So the way back uses the same layouts
-// and slots in the opposite order, with the stages numbered from the other end; see
+// in the opposite order, with the stages numbered from the other end; see
 // plans::reversed_steps. It starts without an exchange, and ends with each point where it was
 // loaded.
 //
@@ -26,21 +26,21 @@ namespace stagefft::kernels {
 template <int Number, class FilterBounds, class WayBack>
 struct Convolution {
   template <PassTraits Traits, class Forward, class... Segments, class Addresses, class Real>
-  static STAGEFFT_INLINE void run(const Addresses& addresses, unsigned term,
-                                  Complex<Real>* points) {
-    multiply<Traits, typename Forward::Last, Segments...>(addresses, term, points);
+  static STAGEFFT_INLINE void run(const Addresses& addresses, unsigned term, Complex<Real>* points,
+                                  Trades& trades) {
+    multiply<Traits, typename Forward::Last, Segments...>(addresses, term, points, trades);
     reverse_direction<typename Forward::Last, typename WayBack::First>(points);
-    WayBack::run(points, addresses.arguments().roots + max_steps, NoEarlierPasses{});
+    WayBack::run(points, addresses.arguments().roots + max_steps, NoEarlierPasses{}, trades);
     reverse_direction<typename WayBack::Last, typename Forward::First>(points);
   }
 
  private:
   template <PassTraits Traits, class Step, class... Segments, class Addresses, class Real>
   static STAGEFFT_INLINE void multiply(const Addresses& addresses, unsigned term,
-                                       Complex<Real>* points) {
+                                       Complex<Real>* points, [[maybe_unused]] Trades& trades) {
     constexpr bool real = Traits.fix_up.when == FixUp::between;
     using Mirror = MirrorExchange<Real, Step, Side::out, Traits.fix_up.mirror_lines(), Segments...>;
-    if constexpr (real) Mirror::send_all(points);
+    if constexpr (real) Mirror::send_all(points, trades);
     addresses.template for_each<Step, Side::in, Side::out>(
         addresses.template start<Side::in>(0, term), [&](int reg, const auto& location) {
           const Access<typename Addresses::Arguments, typename Addresses::Location> access{

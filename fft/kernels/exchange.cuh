@@ -1,13 +1,12 @@
 // Moves a tile from one step's layout to the next through shared memory.
 //
-// A point keeps its slot from one exchange to the next. A thread therefore overwrites only slots
-// that it was the last to read, and one barrier for each exchange is enough. The blocks of a
-// cluster trade points in the first exchange, when no slot is in use yet.
-//
-// Only a last step with no stages may have slots of its own, at the price of a second barrier.
+// A point normally keeps its slot from one exchange to the next. A thread therefore overwrites only
+// slots that it was the last to read, and one barrier for each exchange is enough. An exchange that
+// gives the points other slots, as a trade does, must also wait until the old ones have been read.
 #pragma once
 
 #include "fft/kernels/tile.cuh"
+#include "fft/kernels/trades.cuh"
 
 namespace stagefft::kernels {
 
@@ -16,24 +15,27 @@ template <class From, class To>
 inline constexpr bool crosses_warps = !From::Threads::template has_warps_of<typename To::Threads> ||
                                       !To::Threads::template has_warps_of<typename From::Threads>;
 
-/// All threads call `open`, `wait_until_open` and `wait`, once each and in that order. `send` and
-/// `receive` move the registers of the round that begins with register `first`.
+/// `send` and `receive` move the registers of the round that begins with register `first`.
 template <class Real, class From, class To>
 class Exchange {
- public:
-  /// If so, the whole block must have received its points before any thread sends.
-  static constexpr bool changes_slots = !is_same<typename From::Slots, typename To::Slots>;
+  static constexpr bool is_trade = !is_same<typename From::Blocks, typename To::Blocks>;
 
-  static STAGEFFT_INLINE void open() {
-    if constexpr (between_blocks) {
-      static_assert(From::first_stage == 0 && From::stages > 0);
-      block::open_to_cluster();
-    }
+ public:
+  /// If so, a thread calls `open` once it has received all its points for `From`, and
+  /// `wait_until_open` before it sends any.
+  static constexpr bool changes_slots =
+      is_trade || !is_same<typename From::Slots, typename To::Slots>;
+
+  static STAGEFFT_INLINE void open(const Trades& trades) {
+    if constexpr (is_trade) trades.open(From::first_stage > 0);
   }
 
-  /// Comes before any `send`. In a cluster, it waits until every block has called `open`.
   static STAGEFFT_INLINE void wait_until_open() {
-    if constexpr (between_blocks) block::wait_until_cluster_is_open();
+    if constexpr (is_trade) {
+      Trades::wait_until_open();
+    } else {
+      block::barrier();
+    }
   }
 
   static STAGEFFT_INLINE void send(const Complex<Real>* points, int first) {
@@ -41,7 +43,7 @@ class Exchange {
     STAGEFFT_UNROLL
     for (int reg = 0; reg < From::Registers::size; ++reg) {
       const int offset = From::template of_register<LocalSlot>(reg);
-      if constexpr (between_blocks) {
+      if constexpr (is_trade) {
         const int rank = From::template of_register<typename To::Blocks>(reg);
         block::store_in_cluster(rank, slot, offset, points[first + reg]);
       } else {
@@ -51,10 +53,9 @@ class Exchange {
   }
 
   /// Comes between the last `send` and the first `receive`.
-  static STAGEFFT_INLINE void wait() {
-    if constexpr (between_blocks) {
-      constexpr int bytes = To::Registers::size * To::Threads::size * sizeof(Complex<Real>);
-      block::wait_for_cluster_stores(bytes);
+  static STAGEFFT_INLINE void wait(Trades& trades) {
+    if constexpr (is_trade) {
+      trades.wait<Real, To>();
     } else if constexpr (crosses_warps<From, To>) {
       block::barrier();
     } else {
@@ -72,8 +73,6 @@ class Exchange {
   }
 
  private:
-  static constexpr bool between_blocks = !is_same<typename From::Blocks, typename To::Blocks>;
-
   /// A coordinate: the slot within the block that receives the point.
   struct LocalSlot {
     static constexpr int weight(int digit) {
@@ -85,10 +84,9 @@ class Exchange {
 /// Takes the place of an Exchange before the first step, and after the last.
 struct NoExchange {
   static constexpr bool changes_slots = false;
-  static STAGEFFT_INLINE void open() {}
-  static STAGEFFT_INLINE void wait_until_open() {}
+  static STAGEFFT_INLINE void open(const Trades& /*trades*/) {}
   static STAGEFFT_INLINE void send(const void* /*points*/, int /*first*/) {}
-  static STAGEFFT_INLINE void wait() {}
+  static STAGEFFT_INLINE void wait(Trades& /*trades*/) {}
   static STAGEFFT_INLINE void receive(void* /*points*/, int /*first*/) {}
 };
 

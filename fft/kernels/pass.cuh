@@ -33,10 +33,11 @@ class Pass {
   STAGEFFT_INLINE void load(long long offset = 0) {
     const Location start = addresses_.template start<Side::in>(offset, term_);
     if constexpr (Traits.fix_up.when == FixUp::on_load) {
-      SpectrumAt<First, FirstOf<Segments...>>(addresses_).load(start, points_, [&](Location at) {
-        return In::work(In::template load<Real>(In::access(arguments_, at)),
-                        In::access(arguments_, at));
-      });
+      SpectrumAt<First, FirstOf<Segments...>>(addresses_)
+          .load(start, points_, trades_, [&](Location at) {
+            return In::work(In::template load<Real>(In::access(arguments_, at)),
+                            In::access(arguments_, at));
+          });
     } else {
       // Two loops, so that all the loads are in flight before any fused work, which may branch.
       addresses_.template for_each<First, Side::in>(start, [&](int reg, Location at) {
@@ -52,10 +53,10 @@ class Pass {
   /// Everything between the loads and the stores.
   STAGEFFT_INLINE void transform() {
     swap_parts_if_inverse();
-    Fft::run(points_, arguments_.roots, *this);
+    Fft::run(points_, arguments_.roots, *this, trades_);
     swap_parts_if_inverse();
     if constexpr (Traits.convolves) {
-      MaybeConvolution::template run<Traits, Fft, Segments...>(addresses_, term_, points_);
+      MaybeConvolution::template run<Traits, Fft, Segments...>(addresses_, term_, points_, trades_);
     }
     if constexpr (Traits.prefetches) prefetch();
     if (const auto scale = static_cast<Real>(arguments_.scale); scale != 1) {
@@ -63,7 +64,7 @@ class Pass {
       for (Point& point : points_) point = {point.re * scale, point.im * scale};
     }
     if constexpr (Traits.fix_up.when == FixUp::on_store && !Traits.fix_up.mirror_lines()) {
-      MirrorExchange<Real, Last, Side::out, false, Segments...>::send_all(points_);
+      MirrorExchange<Real, Last, Side::out, false, Segments...>::send_all(points_, trades_);
     }
     if constexpr (keeps_results) compute_results();
   }
@@ -172,6 +173,7 @@ class Pass {
   const Arguments& arguments_;
   TileAddresses addresses_;
   unsigned term_ = 0;
+  Trades trades_;
   Point points_[Fft::registers]{};
   /// The second half is for the outputs at a real transform's Nyquist frequency. Most of it is
   /// unused, and takes no registers.

@@ -43,7 +43,9 @@ class Spectrum {
 
   /// Loads X and leaves Z in `points`. `read(at)` gives the point of X at a location.
   template <class Read>
-  STAGEFFT_INLINE void load(Location array, Point* points, Read read) const {
+  STAGEFFT_INLINE void load(Location array, Point* points, [[maybe_unused]] Trades& trades,
+                            Read read) const {
+    if constexpr (!mirror_lines && Mirror::is_trade) trades.open(false);
     // Each mirror point is read right after its point. Reading them all afterwards takes up to 10%
     // longer.
     for_each(array, [&](int reg, Location at) {
@@ -63,12 +65,13 @@ class Spectrum {
         symmetrize(at, mirror_location(reg, array, at), points[reg], points[reg + to_mirror], read);
       });
     } else {
+      if constexpr (Mirror::is_trade) Trades::wait_until_open();
       for_each(array, [&](int reg, Location at) {
         Point sent = points[reg];
         if (at_dc(reg)) sent = merge_dc_and_nyquist(points[reg], read(at + to_nyquist()));
         Mirror::send(reg, sent);
       });
-      block::barrier();
+      Mirror::wait(trades);
     }
     Step::for_each_register([&](int reg) {
       if (!in_first_line(reg)) return;

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <span>
 
 #include "plans/base/powers.hpp"
 #include "plans/recipe/device_limits.hpp"
@@ -34,7 +35,7 @@ TileDigits one_of_each(Colouring& colouring, const TileDigits& candidates,
 /// Colours the lowest thread digits of every step. The first step's get 0, 1, 2 and so on, and
 /// later steps try colours in the order of `palette`. False if some step is left with two of one
 /// colour.
-bool colour(Colouring& colouring, std::vector<Step>& steps, const std::vector<int>& palette) {
+bool colour(Colouring& colouring, std::span<Step> steps, const std::vector<int>& palette) {
   const auto count = std::ssize(palette);
   for (int position = 0; position < count; ++position) {
     colouring[steps.front().threads[position]] = position;
@@ -80,15 +81,15 @@ struct Nesting {
 
 /// Padding a weight multiplies by every later radix, so the coloured digits come as late as they
 /// can.
-void nest_by_colour(Nesting& nesting, std::vector<Step>& steps) {
+void nest_by_colour(Nesting& nesting, std::span<Step> steps) {
   const int colours = ceil_log2(nesting.banks);
   std::vector<int> palette(static_cast<std::size_t>(colours));
   std::iota(palette.begin(), palette.end(), 0);
-  const std::vector<Step> original = steps;
+  const std::vector<Step> original(steps.begin(), steps.end());
   Colouring colouring;
   while (!colour(colouring, steps, palette) && std::ranges::next_permutation(palette).found) {
     colouring.clear();
-    steps = original;
+    std::ranges::copy(original, steps.begin());
   }
 
   std::ranges::stable_sort(nesting.order.begin() + colours, nesting.order.end(), {}, [&](int bit) {
@@ -106,7 +107,7 @@ void nest_by_colour(Nesting& nesting, std::vector<Step>& steps) {
 /// first few warps of each step.
 class BankSearch {
  public:
-  BankSearch(const std::vector<int>& radices, std::vector<Step>& steps, Nesting& nesting,
+  BankSearch(const std::vector<int>& radices, std::span<Step> steps, Nesting& nesting,
              int most_slots)
       : radices_(radices),
         steps_(steps),
@@ -221,17 +222,17 @@ class BankSearch {
   }
 
   const std::vector<int>& radices_;
-  std::vector<Step>& steps_;
+  std::span<Step> steps_;
   Nesting& nesting_;
   int most_slots_;
   std::vector<int> weights_;
 };
 
-/// A cluster's blocks are numbered by one set of digits before the first exchange, and by another
+/// A cluster's blocks are numbered by one set of digits before the trade, and by another
 /// after it. Only one of the sets is inside a block at a time, so the two share their weights.
 /// Swapping their numbers in the later steps lets the rest of this file treat them as one set. A
 /// second call undoes it.
-void swap_block_digits(std::vector<Step>& steps) {
+void swap_block_digits(std::span<Step> steps) {
   const TileDigits before = steps.front().blocks;
   for (Step& step : steps) {
     for (std::size_t each = 0; each < before.size(); ++each) {
@@ -243,8 +244,9 @@ void swap_block_digits(std::vector<Step>& steps) {
   }
 }
 
-/// Gives the steps one set of weights, and returns the slots of a block.
-int share_slots(const std::vector<int>& radices, std::vector<Step>& steps, int point_bytes) {
+/// Gives the steps one set of weights, and returns the slots of a block. Only the first exchange
+/// may be a trade.
+int share_slots(const std::vector<int>& radices, std::span<Step> steps, int point_bytes) {
   Nesting nesting{.order = steps.front().threads,
                   .residues = std::vector(radices.size(), ~0U),
                   .banks = bank_row_bytes / point_bytes};
@@ -270,6 +272,17 @@ int share_slots(const std::vector<int>& radices, std::vector<Step>& steps, int p
   return slots;
 }
 
+/// The same for any steps. A trade is fast only if neighbouring lanes store to neighbouring slots,
+/// so the step that sends sets new weights, and the steps up to that one have others.
+int share_slots_around_trade(const std::vector<int>& radices, std::span<Step> steps,
+                             int point_bytes) {
+  const auto sender = std::ranges::adjacent_find(steps, std::not_equal_to{}, &Step::blocks);
+  if (sender == steps.end() || sender == steps.begin())
+    return share_slots(radices, steps, point_bytes);
+  const int after = share_slots(radices, {sender, steps.end()}, point_bytes);
+  return std::max(after, share_slots(radices, {steps.begin(), sender + 1}, point_bytes));
+}
+
 /// Gives a last step with no stages weights that follow its own lanes, and so the output. If the
 /// step before it `may_reorder` its lanes, it also gets lanes that suit those weights.
 int give_own_slots(const std::vector<int>& radices, Step& storing, Step& before, bool may_reorder,
@@ -289,12 +302,13 @@ int give_own_slots(const std::vector<int>& radices, Step& storing, Step& before,
 int assign_slots(TileLayout& layout, int point_bytes) {
   std::vector<Step>& steps = layout.steps;
   if (steps.back().stages > 0 || std::ranges::max(layout.radices) == 2) {
-    return share_slots(layout.radices, steps, point_bytes);
+    return share_slots_around_trade(layout.radices, steps, point_bytes);
   }
   Step storing = steps.back();
   steps.pop_back();
   int slots = give_own_slots(layout.radices, storing, steps.back(), steps.size() > 1, point_bytes);
-  if (steps.size() > 1) slots = std::max(slots, share_slots(layout.radices, steps, point_bytes));
+  if (steps.size() > 1)
+    slots = std::max(slots, share_slots_around_trade(layout.radices, steps, point_bytes));
   steps.push_back(storing);
   return slots;
 }

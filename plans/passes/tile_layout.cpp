@@ -33,20 +33,21 @@ TileDigits concatenate(std::initializer_list<TileDigits> parts) {
 }
 
 /// The radix of each stage. Each step's radix is cut where a segment ends, and each piece is
-/// factored with its largest primes first, since those have the most twiddles to save. The first
-/// step ends with any odd prime that numbers the blocks of a cluster.
+/// factored with its largest primes first, since those have the most twiddles to save. The step
+/// before a cluster's trade ends with any odd primes that number its blocks.
 std::vector<int> stage_radices(const Pass& pass) {
   std::vector<int> radices;
   auto segment = pass.addressing.segments.begin();
   std::int64_t left = 1;  // of the current segment
-  for (std::int64_t rest : pass.tiling.radices) {
-    const int cluster = radices.empty() ? pass.tiling.cluster : 1;
+  for (int steps = 0; std::int64_t rest : pass.tiling.radices) {
+    const int cluster = ++steps == pass.tiling.steps_before_trade ? pass.tiling.cluster : 1;
     while (rest > 1) {
       while (left == 1) left = (segment++)->size;
       const std::int64_t piece = std::min(rest, left);
       const std::int64_t last = std::gcd(piece, cluster >> trailing_zeros(cluster));
-      std::ranges::copy(prime_factors(piece / last), std::back_inserter(radices));
-      if (last > 1) radices.push_back(static_cast<int>(last));
+      for (const std::int64_t part : {piece / last, last}) {
+        std::ranges::copy(prime_factors(part), std::back_inserter(radices));
+      }
       rest /= piece;
       left /= piece;
     }
@@ -68,17 +69,17 @@ class Arranger {
   /// the digits of later stages, since points that differ only in those have the same twiddles.
   /// Lanes take the digits of the lines, since lines read the same entries of the twiddle tables.
   ///
-  /// In the first step, a cluster's blocks are numbered by the digits of the stages that come next.
-  /// After the first exchange they are numbered by the first step's last stages. Those digits lie
-  /// in the middle of both the input index and the frequency, away from the low ones that the lanes
-  /// need.
+  /// Up to their trade, a cluster's blocks are numbered by the digits of the stages that follow it.
+  /// After it they are numbered by the last stages before it. Those digits lie in the middle of
+  /// both the input index and the frequency, away from the low ones that the lanes need.
   [[nodiscard]] std::vector<Step> inner_steps() const {
     const Tiling& tiling = pass_.tiling;
+    const int trade = stage_count(tiling.length_before_trade());
     std::vector<Step> steps;
     for (int done = 0; std::ssize(steps) < tiling.steps(); done += steps.back().stages) {
       const int stages = stages_ == 0 ? 0 : stage_count(tiling.radices[steps.size()]);
       const TileDigits blocks =
-          block_digits(done == 0 ? ascending(stages, stages_) : descending(0, steps[0].stages));
+          block_digits(done < trade ? ascending(trade, stages_) : descending(0, trade));
       steps.push_back(arranged({.first_stage = done, .stages = stages, .blocks = blocks},
                                concatenate({ascending(stages_, digits()), ascending(0, done),
                                             descending(done, stages_)}),
@@ -184,13 +185,15 @@ class Arranger {
 }  // namespace
 
 bool can_coalesce(const Pass& pass) {
-  // With one segment, the rule on clusters in why_invalid makes sure of it, except when rows of
-  // several primes are loaded.
-  if (pass.tiling.cluster == 1 ||
-      (pass.addressing.segments.size() == 1 &&
-       (is_power_of_two(pass.tiling.length()) || pass.addressing.load.count > 0))) {
-    return true;
-  }
+  const Tiling& tiling = pass.tiling;
+  const Addressing& addressing = pass.addressing;
+  // The usual case needs no layout.
+  const bool plain = addressing.segments.size() == 1 &&
+                     (is_power_of_two(tiling.length()) || addressing.load.count > 0);
+  const std::int64_t before = tiling.length_before_trade();
+  const std::int64_t run = std::min(before, tiling.length() / before) / tiling.cluster;
+  if (tiling.cluster == 1 || (plain && run * pass.role.point_bytes >= sector_bytes)) return true;
+
   const Arranger arranger(pass);
   const std::vector<Step> steps = arranger.inner_steps();
   const auto serves = [&](const Step& step, Side side, Format format) {
@@ -231,16 +234,19 @@ TileLayout lay_out(const Pass& pass) {
     layout.shared_bytes = point_bytes * static_cast<int>(tiling.tile_points());
   }
   if (steps.size() > 1) layout.shared_bytes = point_bytes * assign_slots(layout, point_bytes);
+  if (pass.role.convolves) {
+    layout.shared_bytes = reversed_steps(layout, tiling.stages(), point_bytes).shared_bytes;
+  }
   return layout;
 }
 
-TileLayout reversed_steps(const TileLayout& layout, int stages) {
+TileLayout reversed_steps(const TileLayout& layout, int stages, int point_bytes) {
   const auto opposite = [&](int digit) { return digit < stages ? stages - 1 - digit : digit; };
   TileLayout back = layout;
   std::ranges::reverse(back.steps);
   for (Step& step : back.steps) {
     step.first_stage = stages - step.first_stage - step.stages;
-    for (TileDigits* digits : {&step.registers, &step.threads})
+    for (TileDigits* digits : {&step.registers, &step.threads, &step.blocks})
       std::ranges::transform(*digits, digits->begin(), opposite);
     const auto spare = step.registers.begin() + step.stages;
     std::sort(step.registers.begin(), spare);
@@ -249,6 +255,12 @@ TileLayout reversed_steps(const TileLayout& layout, int stages) {
       std::reverse(step.slot_weights.begin(), step.slot_weights.begin() + stages);
   }
   std::reverse(back.radices.begin(), back.radices.begin() + stages);
+  // A trade's slots must follow the lanes of the step that sends, which is now the other one.
+  if (!back.steps.front().blocks.empty()) {
+    const std::vector<int> received = back.steps.front().slot_weights;
+    back.shared_bytes = std::max(back.shared_bytes, point_bytes * assign_slots(back, point_bytes));
+    back.steps.front().slot_weights = received;
+  }
   return back;
 }
 

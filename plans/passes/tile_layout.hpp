@@ -45,7 +45,7 @@ TileLayout lay_out(const Pass& pass);
 
 /// The same steps in the opposite order, with the stages numbered from the other end. A convolution
 /// runs these after its product; see fft/kernels/convolution.cuh.
-TileLayout reversed_steps(const TileLayout& layout, int stages);
+TileLayout reversed_steps(const TileLayout& layout, int stages, int point_bytes);
 
 /// False if a cluster's blocks would divide the tile by a digit that the lanes need to coalesce.
 bool can_coalesce(const Pass& pass);

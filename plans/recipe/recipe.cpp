@@ -8,9 +8,39 @@
 #include "plans/base/text.hpp"
 
 namespace stagefft::plans {
+namespace {
+
+const char* why_no_cluster(const Tiling& tiling, const Role& role) {
+  if (tiling.cluster > max_cluster_blocks) return "a cluster has at most 16 blocks";
+  if (role.convolves && role.mirror_lines) {
+    return "a real convolution's innermost pass has a cluster only if it is the only pass";
+  }
+  if (role.runs_back && !is_power_of_two(tiling.length())) {
+    return "a convolution's outer pass has a cluster only if its length is a power of two";
+  }
+  if (tiling.whole_cache_lines) return "a cluster does not ask for whole cache lines";
+  // The step before the trade needs digits to number the blocks with, in its registers. So does the
+  // step after it, if a convolution's way back starts a trade there. Otherwise any later step will
+  // do.
+  const int trade = tiling.steps_before_trade;
+  const bool suits =
+      trade > 0 && trade < tiling.steps() && tiling.radices[trade - 1] % tiling.cluster == 0 &&
+      (role.convolves ? tiling.radices[trade] : tiling.length() / tiling.length_before_trade()) %
+              tiling.cluster ==
+          0;
+  return suits ? nullptr : "the cluster does not suit the radices around its trade";
+}
+
+}  // namespace
 
 std::int64_t Tiling::length() const {
   return std::reduce(radices.begin(), radices.end(), std::int64_t{1}, std::multiplies{});
+}
+
+std::int64_t Tiling::length_before_trade() const {
+  const auto end =
+      radices.begin() + std::min<std::ptrdiff_t>(steps_before_trade, std::ssize(radices));
+  return std::reduce(radices.begin(), end, std::int64_t{1}, std::multiplies{});
 }
 
 std::string Tiling::radices_text() const {
@@ -91,27 +121,7 @@ const char* why_invalid(const Tiling& tiling, const Role& role) {
     return "the pass next to a real transform's spectrum has at least 2 lines";
   }
 
-  if (tiling.cluster == 1) return nullptr;
-  if (role.fix_up != FixUp::none && !role.mirror_lines) {
-    return "a real transform's only pass has no cluster";
-  }
-  if (role.convolves || role.sums) return "a pass that convolves or sums has no cluster";
-  if (role.runs_back && !is_power_of_two(tiling.length())) {
-    return "a convolution's pass has a cluster only if its length is a power of two";
-  }
-  if (tiling.cluster > max_cluster_blocks) return "a cluster has at most 8 blocks";
-  // The blocks trade points in the first exchange, so no other exchange may come before it. The
-  // first step, and the steps after it, must each have digits to number the blocks with, and still
-  // leave every block a sector of memory at a time.
-  const auto has_room = [&](std::int64_t points) {
-    return points % tiling.cluster == 0 &&
-           points / tiling.cluster * role.point_bytes >= sector_bytes;
-  };
-  if (tiling.whole_cache_lines || tiling.steps() == 1 || !has_room(tiling.radices[0]) ||
-      !has_room(tiling.length() / tiling.radices[0])) {
-    return "the cluster does not suit these radices, or asks for whole cache lines";
-  }
-  return nullptr;
+  return tiling.cluster == 1 ? nullptr : why_no_cluster(tiling, role);
 }
 
 const char* why_invalid(const Recipe& recipe, const Outline& outline) {

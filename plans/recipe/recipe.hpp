@@ -15,7 +15,7 @@
 
 namespace stagefft::plans {
 
-inline constexpr int max_cluster_blocks = 8;
+inline constexpr int max_cluster_blocks = 16;
 inline constexpr int max_steps_with_stages = 4;
 /// The most that one thread holds, which is 128 registers.
 inline constexpr int max_thread_bytes = 512;
@@ -35,6 +35,8 @@ struct Tiling {
   bool whole_cache_lines = false;
   /// The blocks that share a tile.
   int cluster = 1;
+  /// They trade points after so many steps.
+  int steps_before_trade = 1;
   /// Each block asks L2 for a tile that a later block will load.
   bool prefetches = false;
 
@@ -44,6 +46,8 @@ struct Tiling {
   [[nodiscard]] int steps() const { return std::max(static_cast<int>(radices.size()), 1); }
   /// Such as "20x20", or "1" if there are none.
   [[nodiscard]] std::string radices_text() const;
+  /// The product of the radices before a cluster's trade.
+  [[nodiscard]] std::int64_t length_before_trade() const;
   [[nodiscard]] std::int64_t tile_points() const { return length() << line_bits; }
   [[nodiscard]] std::int64_t block_points() const { return tile_points() / cluster; }
 

@@ -124,7 +124,7 @@ bool ScheduledPass::aligns(Side side) const {
 ScheduledPass ScheduledPass::way_back() const {
   const std::vector<Axis>& segments = addressing.segments;
   return {{.tiling = tiling, .addressing = {.segments = {segments.rbegin(), segments.rend()}}},
-          reversed_steps(layout, tiling.stages())};
+          reversed_steps(layout, tiling.stages(), role.point_bytes)};
 }
 
 std::int64_t Launch::blocks() const {

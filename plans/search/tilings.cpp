@@ -15,11 +15,13 @@ namespace {
 /// Finds the best radices for each number of points that a thread might hold.
 class RadixSearch {
  public:
-  RadixSearch(const Pass& pass, int cluster, int most_points)
+  RadixSearch(const Pass& pass, int cluster, int steps_before_trade, int most_points)
       : role_(pass.role),
+        loads_rows_(pass.addressing.load.count == 0),
+        stores_rows_(pass.addressing.store.count == 0),
         length_(volume(pass.addressing.segments)),
         most_points_(most_points),
-        tiling_{.cluster = cluster} {
+        tiling_{.cluster = cluster, .steps_before_trade = steps_before_trade} {
     for (const Axis& segment : pass.addressing.segments) lengths_.push_back(segment.size);
     for (int radix = most_points; radix > 1; --radix) {
       if (length_ % radix == 0) radices_.push_back(radix);
@@ -56,17 +58,33 @@ class RadixSearch {
       for (int later = 1; later < steps; ++later) reach *= radices_.front();
       if (reach < length_) break;
       if (!can_end_at(done * radix, lengths_)) continue;
-      if (done == 1 && !suits_cluster(radix)) continue;
+      if (!suits_cluster(done, radix, steps == 1)) continue;
       tiling_.radices.push_back(radix);
       extend(done * radix, steps - 1);
       tiling_.radices.pop_back();
     }
   }
 
-  [[nodiscard]] bool suits_cluster(int first) const {
+  /// Whether the next step may have this radix, after `done` points.
+  [[nodiscard]] bool suits_cluster(std::int64_t done, int radix, bool last) const {
     const int cluster = tiling_.cluster;
-    return cluster == 1 || (first % cluster == 0 && length_ / first % cluster == 0 &&
-                            first / cluster * role_.point_bytes >= sector_bytes);
+    const auto to_trade = tiling_.steps_before_trade - std::ssize(tiling_.radices);
+    if (cluster == 1) return true;
+    if (to_trade > 1) return !last;
+    if (to_trade == 0) return !role_.convolves || radix % cluster == 0;
+    return to_trade < 0 || (radix % cluster == 0 && length_ / (done * radix) % cluster == 0 &&
+                            shortest_run(done * radix) >= sector_bytes);
+  }
+
+  /// The neighbouring bytes that a block of a cluster loads or stores, up to a cache line, if it
+  /// trades after so many points.
+  [[nodiscard]] std::int64_t shortest_run(std::int64_t before_trade) const {
+    const auto bytes = [&](bool rows, std::int64_t points) {
+      return rows && tiling_.cluster > 1 ? points / tiling_.cluster * role_.point_bytes
+                                         : cache_line_bytes;
+    };
+    return std::min<std::int64_t>({bytes(loads_rows_, length_ / before_trade),
+                                   bytes(stores_rows_, before_trade), cache_line_bytes});
   }
 
   void consider() {
@@ -91,18 +109,21 @@ class RadixSearch {
     return {tiling.steps(), empty};
   }
 
-  /// Lower is better. The steps should be few. A last step that pairs mirror points should be
-  /// large, since those share their roots. So should the first, whose twiddles may all be
-  /// constants. The others should be even.
-  [[nodiscard]] std::tuple<int, int, int, int> rank(const Tiling& tiling) const {
+  /// Lower is better. The steps should be few, and a cluster's runs long. A last step that pairs
+  /// mirror points should be large, since those share their roots. So should the first, whose
+  /// twiddles may all be constants. The others should be even.
+  [[nodiscard]] std::tuple<int, std::int64_t, int, int, int> rank(const Tiling& tiling) const {
     const std::vector<int>& radices = tiling.radices;
     if (radices.empty()) return {};
     const bool pairs_last = role_.mirrors_share_threads() && role_.fix_up == FixUp::on_store;
-    return {tiling.steps(), pairs_last ? -radices.back() : 0, -radices.front(),
+    return {tiling.steps(), -shortest_run(tiling.length_before_trade()),
+            pairs_last ? -radices.back() : 0, -radices.front(),
             std::reduce(radices.begin(), radices.end())};
   }
 
   Role role_;
+  bool loads_rows_;
+  bool stores_rows_;
   std::int64_t length_;
   int most_points_;
   std::vector<std::int64_t> lengths_;
@@ -146,6 +167,21 @@ void add_tile_sizes(std::vector<Tiling>& tilings, Tiling tiling, int points, con
   }
 }
 
+void add_tilings(std::vector<Tiling>& tilings, const Pass& pass, int cluster,
+                 int steps_before_trade, const DeviceLimits& device) {
+  const std::int64_t length = volume(pass.addressing.segments);
+  const bool binary = is_power_of_two(length);
+  const int most = most_points(length, pass.role);
+  for (const auto& [fewest, tiling] : RadixSearch(pass, cluster, steps_before_trade, most).best()) {
+    for (int points = std::max(fewest, 2); points <= most; ++points) {
+      // Smaller radices with as many points in a thread would only take more steps.
+      if (binary && (!is_power_of_two(points) || (points > fewest && tiling.steps() > 1))) continue;
+      if (fills(tiling, pass.role, points))
+        add_tile_sizes(tilings, tiling, points, pass.role, device);
+    }
+  }
+}
+
 void add_whole_cache_lines(std::vector<Tiling>& tilings, const Role& role) {
   for (Tiling tiling : std::vector(tilings)) {
     tiling.whole_cache_lines = true;
@@ -158,19 +194,12 @@ void add_whole_cache_lines(std::vector<Tiling>& tilings, const Role& role) {
 std::vector<Tiling> list_tilings(const Pass& pass, const DeviceLimits& device) {
   const std::int64_t length = volume(pass.addressing.segments);
   const Role& role = pass.role;
-  const int most = most_points(length, role);
   std::vector<Tiling> tilings;
-  for (int cluster = 1; cluster <= device.blocks_per_cluster; ++cluster) {
+  add_tilings(tilings, pass, 1, 1, device);
+  for (int cluster = 2; cluster <= device.blocks_per_cluster; ++cluster) {
     if (length % (std::int64_t{cluster} * cluster) != 0) continue;
-    const RadixSearch search(pass, cluster, most);
-    for (const auto& [fewest, tiling] : search.best()) {
-      // Smaller radices with as many points in a thread would only take more steps.
-      const bool binary = is_power_of_two(length);
-      for (int points = std::max(fewest, 2); points <= most; ++points) {
-        if (binary && (!is_power_of_two(points) || (points > fewest && tiling.steps() > 1)))
-          continue;
-        if (fills(tiling, role, points)) add_tile_sizes(tilings, tiling, points, role, device);
-      }
+    for (const int steps_before_trade : {1, 2}) {
+      add_tilings(tilings, pass, cluster, steps_before_trade, device);
     }
   }
   const std::int64_t row = std::ranges::min(pass.addressing.segments, {}, [](const Axis& axis) {

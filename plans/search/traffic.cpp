@@ -79,13 +79,20 @@ std::optional<double> lane_run(const Pass& pass, Side side) {
   if ((load ? pass.addressing.load : pass.addressing.store).count > 0) return std::nullopt;
   if (tiling.radices.empty()) return std::nullopt;
   const std::int64_t first = tiling.radices.front();
+  const std::int64_t trade = tiling.length_before_trade();
   const std::int64_t before_last = tiling.length() / tiling.radices.back();
   // The lanes take a segment's digits from its fast end, until they meet one that numbers the
   // registers or the blocks. Stages are given here as the product of the radices before them.
   const auto in_lanes = [&](std::int64_t begin, std::int64_t end) {
-    if (load || pass.role.convolves) return end / std::clamp(first * tiling.cluster, begin, end);
-    const bool meets_blocks = tiling.cluster > 1 && begin < first;
-    return std::clamp(meets_blocks ? first / tiling.cluster : before_last, begin, end) / begin;
+    const auto meets = [&](std::int64_t from, std::int64_t to) {
+      return tiling.cluster > 1 && begin < to && from < end;
+    };
+    if (load || pass.role.convolves) {
+      const bool meets_blocks = meets(trade, trade * tiling.cluster);
+      return end / std::clamp(meets_blocks ? trade * tiling.cluster : first, begin, end);
+    }
+    const bool meets_blocks = meets(trade / tiling.cluster, trade);
+    return std::clamp(meets_blocks ? trade / tiling.cluster : before_last, begin, end) / begin;
   };
   // In the usual layouts the segments' strides rise or fall in order.
   const std::vector<Axis>& segments = pass.addressing.segments;

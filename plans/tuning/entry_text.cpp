@@ -112,6 +112,8 @@ Tiling parse_tiling(Scanner& scanner, const Role& role) {
   }
   tiling.resident_blocks = count("blocks", 1, 32);
   if (scanner.accept("cluster")) tiling.cluster = count("", 1, max_cluster_blocks);
+  if (tiling.cluster > 1 && scanner.accept("trade"))
+    tiling.steps_before_trade = count("", 1, max_steps_with_stages - 1);
   tiling.whole_cache_lines = scanner.accept("whole");
   tiling.prefetches = scanner.accept("prefetch");
   if (stages) set_binary_steps(tiling, role, *stages, register_bits);
@@ -186,6 +188,7 @@ std::string to_text(const Recipe& recipe) {
                   " lines=", two_to(tiling.line_bits), " threads=", tiling.threads,
                   " blocks=", tiling.resident_blocks);
     if (tiling.cluster > 1) words += text(" cluster=", tiling.cluster);
+    if (tiling.steps_before_trade > 1) words += text(" trade=", tiling.steps_before_trade);
     if (tiling.whole_cache_lines) words += " whole";
     if (tiling.prefetches) words += " prefetch";
   }

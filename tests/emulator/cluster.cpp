@@ -22,14 +22,17 @@ Cluster::Cluster(const Grid& grid, Traffic* traffic)
 
 void Cluster::start(unsigned index) {
   index_ = index;
-  unfinished_ = unopened_ = threads_.size();
+  unfinished_ = threads_.size();
+  openings_ = 0;
   auto thread = threads_.begin();
   for (Block& block : blocks_) {
     block.memory.reset(grid_.shape.shared_bytes);
+    block.counts_bytes = false;
     block.bytes_received = block.bytes_expected = 0;
     for (int number = 0; number < grid_.shape.threads; ++number, ++thread) {
       thread->block = &block;
       thread->clock = {.thread = number};
+      thread->must_release = false;
       thread->fiber.start([this] {
         grid_.entry(&running_cluster, grid_.parameters);
         --unfinished_;
@@ -82,6 +85,7 @@ void Cluster::yield() {
 }
 
 void* Cluster::shared(Access access, int offset, int bytes) {
+  running_->must_release = true;
   return touch(*running_->block, access, offset, bytes, running_->clock);
 }
 
@@ -93,19 +97,33 @@ void Cluster::global(Access access, const void* address, int bytes) {
   }
 }
 
-void Cluster::open_to_cluster() {
-  running_->clock.opened = true;
+void Cluster::start_counting_bytes() {
+  if (running_->clock.opened > 0) stop("the count of bytes starts after a trade has");
+  running_->block->counts_bytes = true;
+}
 
-  if (--unopened_ == 0) wake(at_opening_);
+void Cluster::release_shared_memory() { running_->must_release = false; }
+
+void Cluster::open_to_cluster() {
+  Clock& clock = running_->clock;
+  if (!running_->block->counts_bytes) stop("a block opens before it counts bytes");
+  if (running_->must_release) stop("a thread opens without releasing shared memory");
+  if (clock.opened++ != clock.received) stop("a thread opens twice for one trade");
+  if (++openings_ % threads_.size() == 0) wake(at_opening_);
 }
 
 void Cluster::wait_until_cluster_is_open() {
-  if (unopened_ > 0) wait(at_opening_);
-  running_->clock.cluster_is_open = true;
+  Clock& clock = running_->clock;
+  if (openings_ < threads_.size() * static_cast<std::size_t>(clock.cluster_opened + 1)) {
+    wait(at_opening_);
+  }
+  ++clock.cluster_opened;
 }
 
 void* Cluster::shared_in_cluster(int rank, int offset, int bytes) {
-  if (!running_->clock.cluster_is_open) stop("store to a cluster that may not be open");
+  if (running_->clock.cluster_opened != running_->clock.received + 1) {
+    stop("store to a cluster that may not be open");
+  }
   Block& target = blocks_.at(static_cast<std::size_t>(rank));
   target.bytes_received += bytes;
   if (target.bytes_received == target.bytes_expected) wake(target.at_inbox);
@@ -114,12 +132,13 @@ void* Cluster::shared_in_cluster(int rank, int offset, int bytes) {
   return touch(target, Access::store, offset, bytes, clock);
 }
 
-void Cluster::wait_for_cluster_stores(int bytes) {
+void Cluster::wait_for_cluster_stores(int bytes, int earlier) {
+  if (earlier != running_->clock.received) stop("a thread waits for the wrong trade");
   Block& own = *running_->block;
-  own.bytes_expected = bytes;
-  if (own.bytes_received < bytes) wait(own.at_inbox);
-  if (own.bytes_received > bytes) stop("a block is sent more than it expects");
-  running_->clock.received = true;
+  own.bytes_expected = bytes * (earlier + 1);  // every trade moves the whole tile
+  if (own.bytes_received < own.bytes_expected) wait(own.at_inbox);
+  if (own.bytes_received > own.bytes_expected) stop("a block is sent more than it expects");
+  ++running_->clock.received;
 }
 
 void Cluster::wait(Waiting& waiting) {

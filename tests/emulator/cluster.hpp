@@ -36,10 +36,12 @@ class Cluster final : public Hardware {
   [[nodiscard]] unsigned to_bfloat(float value) const override { return BFloat16(value).bits; }
   void* shared(Access access, int offset, int bytes) override;
   void global(Access access, const void* address, int bytes) override;
+  void start_counting_bytes() override;
+  void release_shared_memory() override;
   void open_to_cluster() override;
   void wait_until_cluster_is_open() override;
   void* shared_in_cluster(int rank, int offset, int bytes) override;
-  void wait_for_cluster_stores(int bytes) override;
+  void wait_for_cluster_stores(int bytes, int earlier) override;
 
  private:
   struct Block;
@@ -48,6 +50,8 @@ class Cluster final : public Hardware {
     Fiber fiber;
     Block* block = nullptr;
     Clock clock;
+    /// It has used shared memory since it last released it.
+    bool must_release = false;
     /// Lanes of a warp make the same accesses in the same order, so entry i is one instruction.
     std::vector<Touch> shared_touches;
     std::array<std::vector<Touch>, 2> global_touches;
@@ -59,6 +63,8 @@ class Cluster final : public Hardware {
     Waiting at_barrier;
     std::array<Waiting, 32> at_warp_barrier;
     Waiting at_inbox;
+    bool counts_bytes = false;
+    /// Over all its trades so far.
     int bytes_expected = 0;
     int bytes_received = 0;
     unsigned broadcast = 0;
@@ -79,7 +85,8 @@ class Cluster final : public Hardware {
   std::deque<Thread*> ready_;
   Thread* running_ = nullptr;
   std::size_t unfinished_ = 0;
-  std::size_t unopened_ = 0;
+  /// The calls of open_to_cluster by all threads.
+  std::size_t openings_ = 0;
   Waiting at_opening_;
   bool turn_is_over_ = false;
   std::string fault_;

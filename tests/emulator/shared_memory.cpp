@@ -3,8 +3,8 @@
 namespace stagefft::emulator {
 
 bool Clock::precedes(const Clock& other) const {
-  if (in_flight) return other.received;
-  if (other.in_flight) return !opened && other.cluster_is_open;
+  if (in_flight) return cluster_opened <= other.received;
+  if (other.in_flight) return opened < other.cluster_opened;
   return thread == other.thread || barriers < other.barriers ||
          (thread / warp_size == other.thread / warp_size && warp_barriers < other.warp_barriers);
 }

@@ -15,10 +15,11 @@ struct Clock {
   int thread = 0;
   int barriers = 0;
   int warp_barriers = 0;
-  // The phases of a cluster's exchange.
-  bool opened = false;
-  bool cluster_is_open = false;
-  bool received = false;
+  // How many trades have reached each phase: this thread has opened, it knows that all have, and it
+  // has received its points.
+  int opened = 0;
+  int cluster_opened = 0;
+  int received = 0;
   /// This moment is a store through the cluster, which lands at some later time.
   bool in_flight = false;
 

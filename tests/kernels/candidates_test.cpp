@@ -67,6 +67,25 @@ DEVICE_TEST(Candidates, OfAnyKindTiledAtRandomAreRight,
   check_random_recipe<Real>(device(), problem, kind, limits, random);
 }
 
+// The same for one pass on a cluster, which few of the problems above can have.
+DEVICE_TEST(Candidates, OnARandomClusterAreRight,
+            {.emulated = {range(0, 11), range(12, 14)}, .cuda = {range(0, 35), range(36, 47)}}) {
+  const plans::DeviceLimits& limits = runtime_of(device()).limits();
+  if (limits.blocks_per_cluster == 1) GTEST_SKIP() << "no clusters";
+  std::mt19937 random(static_cast<unsigned>(number()));
+  const Kind kind = all_kinds.at(static_cast<std::size_t>(number() % 3));
+  const auto [problem, tiling] = random_cluster(
+      random,
+      [&](const Problem& drawn) {
+        return gpu_problem(directed(drawn, kind), precision_of<Real>, kind);
+      },
+      limits);
+  const Problem laid_out = padded(directed(problem, kind), kind);
+  check_schedule<Real>(
+      device(), laid_out,
+      plans::make_schedule(gpu_problem(laid_out, precision_of<Real>, kind), {{tiling}}, limits));
+}
+
 // The number indexes the problems. The toy's small L2 makes its plans join, chunk and use rings.
 DEVICE_TEST(PlansForATinyGpu, AreRight,
             {.emulated = {range(0, 3), {0}}, .cuda = both(range(0, 3))}) {

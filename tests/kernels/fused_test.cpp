@@ -85,6 +85,40 @@ DEVICE_TEST(KernelKind, SumOfConvolutionsWithAFilterForEachTerm, gpus_in_fp32())
   check_recipe(device(), pipeline, "stages=8 lines=4 points=16 blocks=4");
 }
 
+// Each of these has several trades, which share one count of bytes.
+DEVICE_TEST(KernelKind, FusedWorkOnACluster, gpus_in_fp32()) {
+  if (runtime_of(device()).limits().blocks_per_cluster < 4) GTEST_SKIP() << "no clusters";
+  check_recipe(device(), convolution(complex32, {3, 8192}, {3, 100}),
+               "radices=16x8x8x8 lines=1 threads=128 blocks=2 cluster=4 trade=2");
+  PipelineCase summed = convolution(real32, {2, 5, 4320}, {100});
+  summed.steps.emplace_back(Sum{1});
+  check_recipe(device(), summed, "radices=12x12x15 lines=1 threads=64 blocks=2 cluster=3");
+  check_recipe(device(),
+               {complex_of(Scalar::int8), real32, {.shape = {19, 4096}}, {Fft{}, Power{}, Sum{0}}},
+               "radices=16x16x16 lines=1 threads=64 blocks=2 cluster=4");
+}
+
+// The number is a seed.
+DEVICE_TEST(Convolutions, OnARandomClusterAreRight,
+            {.emulated = {range(0, 7)}, .cuda = {range(0, 23)}}) {
+  const plans::DeviceLimits& limits = runtime_of(device()).limits();
+  if (limits.blocks_per_cluster == 1) GTEST_SKIP() << "no clusters";
+  std::mt19937 random(static_cast<unsigned>(number()));
+  const ElementType type = number() % 2 == 0 ? complex32 : real32;
+  const auto [problem, tiling] = random_cluster(
+      random,
+      [&](const Problem& drawn) {
+        static constexpr float tap = 1;
+        const Operand taps(&tap, Sizes(drawn.shape.size(), 1));
+        return plans::make_gpu_problem(plans::validate(drawn, {type, type}, {Convolve{taps}}));
+      },
+      limits);
+  const std::string recipe = plans::to_text(plans::Recipe{{tiling}});
+  SCOPED_TRACE(recipe);
+  check_recipe(device(), {type, type, problem, {step::Filter{{type, problem.shape}}}},
+               recipe.c_str());
+}
+
 TEST(ThreeJoinedPasses, FinishInAnyOrderHoweverFewBlocksRun) {
   for (const unsigned resident : {1U, 40U}) {
     const Device device = emulator::device({.resident_clusters = resident});

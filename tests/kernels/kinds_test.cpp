@@ -66,6 +66,11 @@ DEVICE_TEST(KernelKind, Cluster, gpus()) {
                    "stages=13 lines=1 points=16 blocks=4 cluster=4");
 }
 
+DEVICE_TEST(KernelKind, LargestClusterWithALaterTrade, gpus()) {
+  check_kind<Real>(device(), {.shape = {3, 1 << 14}},
+                   "radices=8x16x16x8 lines=1 threads=64 blocks=4 cluster=16 trade=2");
+}
+
 DEVICE_TEST(KernelKind, Joined, gpus()) {
   check_kind<Real>(
       device(), {.shape = {12, 1 << 14}},
@@ -100,6 +105,16 @@ DEVICE_TEST(KernelKind, RealRows, gpus()) {
 DEVICE_TEST(KernelKind, RealImages, fewer_gpus()) {
   check_real_kinds<Real>(device(), {.shape = {7, 32, 64}, .axes = {1, 2}},
                          {"stages=10 lines=2 points=16 blocks=2"});
+}
+
+DEVICE_TEST(KernelKind, RealRowsOnACluster, fewer_gpus()) {
+  check_real_kinds<Real>(device(), {.shape = {3, 1 << 14}},
+                         {"radices=16x8x8x8 lines=1 threads=128 blocks=2 cluster=4 trade=2"});
+}
+
+DEVICE_TEST(KernelKind, RealImagesOnACluster, fewer_gpus()) {
+  check_real_kinds<Real>(device(), {.shape = {3, 60, 120}, .axes = {1, 2}},
+                         {"radices=10x6x6x10 lines=2 threads=160 blocks=2 cluster=6 trade=2"});
 }
 
 DEVICE_TEST(KernelKind, MirrorLinesOnACluster, fewer_gpus()) {

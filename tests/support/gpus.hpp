@@ -12,8 +12,8 @@ namespace stagefft::test {
 inline constexpr plans::DeviceLimits t4{75, 40, 1024, 16, 64 << 10, 64 << 10, 4 << 20, 1};
 inline constexpr plans::DeviceLimits a100{80, 108, 2048, 32, 164 << 10, 163 << 10, 40 << 20, 1};
 inline constexpr plans::DeviceLimits rtx4090{89, 128, 1536, 24, 100 << 10, 99 << 10, 72 << 20, 1};
-inline constexpr plans::DeviceLimits h100{90, 132, 2048, 32, 228 << 10, 227 << 10, 50 << 20, 8};
-inline constexpr plans::DeviceLimits b200{100, 148, 2048, 32, 228 << 10, 227 << 10, 126 << 20, 8};
+inline constexpr plans::DeviceLimits h100{90, 132, 2048, 32, 228 << 10, 227 << 10, 50 << 20, 16};
+inline constexpr plans::DeviceLimits b200{100, 148, 2048, 32, 228 << 10, 227 << 10, 126 << 20, 16};
 inline constexpr plans::DeviceLimits rtx5090{120, 170, 1536, 24, 100 << 10, 99 << 10, 96 << 20, 8};
 inline constexpr std::array every_gpu = {t4, a100, rtx4090, h100, b200, rtx5090};
 

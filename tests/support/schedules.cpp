@@ -4,6 +4,7 @@
 
 #include "plans/problem/lowering.hpp"
 #include "plans/search/planner.hpp"
+#include "plans/search/tilings.hpp"
 
 namespace stagefft::test {
 
@@ -42,6 +43,31 @@ plans::Transform gibibyte_through(ElementType type, int stages, bool convolved) 
   static const std::vector<float> taps(1);
   return plans::validate({.shape = {((1 << 30) / plans::bytes_of(type)) >> stages, 1 << stages}},
                          {type, type}, {convolved ? Operation(Convolve{taps}) : Fft{}});
+}
+
+std::pair<Problem, plans::Tiling> random_cluster(
+    std::mt19937& random, const std::function<plans::GpuProblem(const Problem&)>& on_gpu,
+    const plans::DeviceLimits& device) {
+  constexpr std::array<std::int64_t, 8> factors = {2, 2, 4, 4, 3, 3, 5, 7};
+  for (;;) {
+    const bool binary = random() % 2 == 0;
+    Problem problem{.shape = std::vector<std::int64_t>(2 + (random() % 3), 2)};
+    problem.shape.front() = 3;
+    for (int axis = 1; axis < std::ssize(problem.shape); ++axis) problem.axes.push_back(axis);
+    for (std::int64_t points = plans::two_to(static_cast<int>(problem.axes.size()));
+         points < 6000;) {
+      const std::int64_t factor = factors.at(random() % (binary ? 4 : 8));
+      problem.shape.at(1 + (random() % problem.axes.size())) *= factor;
+      points *= factor;
+    }
+    const plans::GpuProblem drawn = on_gpu(problem);
+    const plans::Recipe whole{{{.radices = {static_cast<int>(drawn.points())}}}};
+    std::vector<plans::Tiling> tilings =
+        plans::list_tilings(plans::make_chain(drawn, whole, device).passes.front(), device);
+    std::erase_if(
+        tilings, [](const plans::Tiling& each) { return each.cluster == 1 || each.line_bits > 2; });
+    if (!tilings.empty()) return {problem, tilings.at(random() % tilings.size())};
+  }
 }
 
 }  // namespace stagefft::test

@@ -1,7 +1,10 @@
 // For tests that pick a recipe themselves.
 #pragma once
 
+#include <functional>
+#include <random>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "fft/gpu/runtime.hpp"
@@ -36,6 +39,12 @@ plans::Schedule default_schedule(const plans::Transform& transform,
 
 /// 1 GiB of rows of this type, computed in fp32: transformed, or convolved with one filter.
 plans::Transform gibibyte_through(ElementType type, int stages, bool convolved);
+
+/// Draws three small transforms along up to three axes, and one of the tilings that the planner
+/// lists for them as a single pass on a cluster. `on_gpu` says what kind of transform they are.
+std::pair<Problem, plans::Tiling> random_cluster(
+    std::mt19937& random, const std::function<plans::GpuProblem(const Problem&)>& on_gpu,
+    const plans::DeviceLimits& device);
 
 /// Of a GPU, real or emulated.
 inline const gpu::Runtime& runtime_of(const Device& device) {

@@ -26,11 +26,13 @@ class Hardware {
   virtual void* shared(Access access, int offset, int bytes) = 0;
   virtual void global(Access access, const void* address, int bytes) = 0;
 
+  virtual void start_counting_bytes() = 0;
+  virtual void release_shared_memory() = 0;
   virtual void open_to_cluster() = 0;
   virtual void wait_until_cluster_is_open() = 0;
   /// An address to store to, in a block of the cluster.
   virtual void* shared_in_cluster(int rank, int offset, int bytes) = 0;
-  virtual void wait_for_cluster_stores(int bytes) = 0;
+  virtual void wait_for_cluster_stores(int bytes, int earlier) = 0;
 };
 
 /// Runs one thread of a kernel, given a pointer to each of its arguments. `*running` changes

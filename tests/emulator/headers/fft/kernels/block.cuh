@@ -65,6 +65,8 @@ void store_shared(int slot, Complex<Real> value) {
 
 inline unsigned broadcast(unsigned value) { return hardware().broadcast(value); }
 
+inline void start_counting_bytes() { hardware().start_counting_bytes(); }
+inline void release_shared_memory() { hardware().release_shared_memory(); }
 inline void open_to_cluster() { hardware().open_to_cluster(); }
 inline void wait_until_cluster_is_open() { hardware().wait_until_cluster_is_open(); }
 
@@ -74,7 +76,9 @@ void store_in_cluster(int rank, int first, int offset, Complex<Real> value) {
   *static_cast<Complex<Real>*>(
       hardware().shared_in_cluster(rank, (first + offset) * bytes, bytes)) = value;
 }
-inline void wait_for_cluster_stores(int bytes) { hardware().wait_for_cluster_stores(bytes); }
+inline void wait_for_cluster_stores(int bytes, unsigned earlier) {
+  hardware().wait_for_cluster_stores(bytes, static_cast<int>(earlier));
+}
 
 template <class Type>
 Type& global(Access access, long long address) {
