@@ -182,6 +182,24 @@ void drop_unused_indices(Digits& digits, const GpuProblem& problem, bool first, 
 
 }  // namespace
 
+std::int64_t Addressing::run_without(std::int64_t begin, std::int64_t end, Side side, Side order) const {
+  // In the usual layouts the segments' strides rise or fall in order.
+  const bool backwards = segments.back().distance(side) < segments.front().distance(side);
+  const std::int64_t length = volume(segments);
+  std::int64_t points = 1;
+  for (std::size_t each = 0; each < segments.size(); ++each) {
+    const std::int64_t size = segments[backwards ? segments.size() - 1 - each : each].size;
+    const std::int64_t first = backwards ? length / points / size : points;
+    const std::int64_t from = std::max(begin, first);
+    const std::int64_t to = std::min(end, first * size);
+    // A segment's last stages have the low digits of the input index, and its first those of the
+    // frequency.
+    if (from < to) return points * (order == Side::in ? first * size / to : from / first);
+    points *= size;
+  }
+  return points;
+}
+
 std::vector<int> Addressing::segment_starts() const {
   std::vector<int> starts = {0};
   for (const Axis& segment : segments) starts.push_back(starts.back() + stage_count(segment.size));

@@ -184,14 +184,20 @@ class Arranger {
 
 }  // namespace
 
+std::int64_t block_run(const Pass& pass, const Tiling& tiling, Side side) {
+  const std::int64_t trade = tiling.length_before_trade();
+  return side == Side::in || pass.role.convolves
+             ? pass.addressing.run_without(trade, trade * tiling.cluster, side, Side::in)
+             : pass.addressing.run_without(trade / tiling.cluster, trade, side, Side::out);
+}
+
 bool can_coalesce(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
   const Addressing& addressing = pass.addressing;
   // The usual case needs no layout.
   const bool plain = addressing.segments.size() == 1 &&
                      (is_power_of_two(tiling.length()) || addressing.load.count > 0);
-  const std::int64_t before = tiling.length_before_trade();
-  const std::int64_t run = std::min(before, tiling.length() / before) / tiling.cluster;
+  const std::int64_t run = std::min(block_run(pass, tiling, Side::in), block_run(pass, tiling, Side::out));
   if (tiling.cluster == 1 || (plain && run * pass.role.point_bytes >= sector_bytes)) return true;
 
   const Arranger arranger(pass);

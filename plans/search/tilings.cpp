@@ -7,6 +7,7 @@
 
 #include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
+#include "plans/passes/tile_layout.hpp"
 #include "plans/recipe/occupancy.hpp"
 
 namespace stagefft::plans {
@@ -16,9 +17,7 @@ namespace {
 class RadixSearch {
  public:
   RadixSearch(const Pass& pass, int cluster, int steps_before_trade, int most_points)
-      : role_(pass.role),
-        loads_rows_(pass.addressing.load.count == 0),
-        stores_rows_(pass.addressing.store.count == 0),
+      : pass_(pass),
         length_(volume(pass.addressing.segments)),
         most_points_(most_points),
         tiling_{.cluster = cluster, .steps_before_trade = steps_before_trade} {
@@ -58,39 +57,38 @@ class RadixSearch {
       for (int later = 1; later < steps; ++later) reach *= radices_.front();
       if (reach < length_) break;
       if (!can_end_at(done * radix, lengths_)) continue;
-      if (!suits_cluster(done, radix, steps == 1)) continue;
       tiling_.radices.push_back(radix);
-      extend(done * radix, steps - 1);
+      if (suits_cluster(done * radix, steps == 1)) extend(done * radix, steps - 1);
       tiling_.radices.pop_back();
     }
   }
 
-  /// Whether the next step may have this radix, after `done` points.
-  [[nodiscard]] bool suits_cluster(std::int64_t done, int radix, bool last) const {
+  /// Whether the latest step may have its radix, which brings the points to `done`.
+  [[nodiscard]] bool suits_cluster(std::int64_t done, bool last) const {
     const int cluster = tiling_.cluster;
-    const auto to_trade = tiling_.steps_before_trade - std::ssize(tiling_.radices);
     if (cluster == 1) return true;
-    if (to_trade > 1) return !last;
-    if (to_trade == 0) return !role_.convolves || radix % cluster == 0;
-    return to_trade < 0 || (radix % cluster == 0 && length_ / (done * radix) % cluster == 0 &&
-                            shortest_run(done * radix) >= sector_bytes);
+    const auto to_trade = tiling_.steps_before_trade - std::ssize(tiling_.radices);
+    const bool divides = tiling_.radices.back() % cluster == 0;
+    if (to_trade > 0) return !last;
+    if (to_trade < 0) return divides || to_trade < -1 || !pass_.role.convolves;
+    return divides && length_ / done % cluster == 0 && shortest_run(tiling_) >= sector_bytes;
   }
 
-  /// The neighbouring bytes that a block of a cluster loads or stores, up to a cache line, if it
-  /// trades after so many points.
-  [[nodiscard]] std::int64_t shortest_run(std::int64_t before_trade) const {
-    const auto bytes = [&](bool rows, std::int64_t points) {
-      return rows && tiling_.cluster > 1 ? points / tiling_.cluster * role_.point_bytes
-                                         : cache_line_bytes;
-    };
-    return std::min<std::int64_t>({bytes(loads_rows_, length_ / before_trade),
-                                   bytes(stores_rows_, before_trade), cache_line_bytes});
+  /// The neighbouring bytes that a block of a cluster loads or stores, up to a cache line.
+  [[nodiscard]] std::int64_t shortest_run(const Tiling& tiling) const {
+    std::int64_t bytes = cache_line_bytes;
+    for (const Side side : {Side::in, Side::out}) {
+      const FastLines fast = side == Side::in ? pass_.addressing.load : pass_.addressing.store;
+      if (tiling.cluster == 1 || fast.count > 0) continue;
+      bytes = std::min(bytes, block_run(pass_, tiling, side) * pass_.role.point_bytes);
+    }
+    return bytes;
   }
 
   void consider() {
     int points = 1;
     for (int step = 0; step < tiling_.steps(); ++step) {
-      points = std::max(points, step_unit(tiling_, role_, step));
+      points = std::max(points, step_unit(tiling_, pass_.role, step));
     }
     if (points > most_points_) return;
     const auto [entry, added] = best_.try_emplace(points, tiling_);
@@ -105,7 +103,7 @@ class RadixSearch {
   [[nodiscard]] std::pair<int, int> idleness(const Tiling& tiling, int points) const {
     int empty = 0;
     for (int step = 0; step < tiling.steps(); ++step)
-      empty += points % step_unit(tiling, role_, step);
+      empty += points % step_unit(tiling, pass_.role, step);
     return {tiling.steps(), empty};
   }
 
@@ -115,15 +113,13 @@ class RadixSearch {
   [[nodiscard]] std::tuple<int, std::int64_t, int, int, int> rank(const Tiling& tiling) const {
     const std::vector<int>& radices = tiling.radices;
     if (radices.empty()) return {};
-    const bool pairs_last = role_.mirrors_share_threads() && role_.fix_up == FixUp::on_store;
-    return {tiling.steps(), -shortest_run(tiling.length_before_trade()),
+    const bool pairs_last = pass_.role.mirrors_share_threads() && pass_.role.fix_up == FixUp::on_store;
+    return {tiling.steps(), -shortest_run(tiling),
             pairs_last ? -radices.back() : 0, -radices.front(),
             std::reduce(radices.begin(), radices.end())};
   }
 
-  Role role_;
-  bool loads_rows_;
-  bool stores_rows_;
+  const Pass& pass_;
   std::int64_t length_;
   int most_points_;
   std::vector<std::int64_t> lengths_;

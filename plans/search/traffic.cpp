@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "plans/base/powers.hpp"
+#include "plans/passes/tile_layout.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -78,33 +79,13 @@ std::optional<double> lane_run(const Pass& pass, Side side) {
   const Tiling& tiling = pass.tiling;
   if ((load ? pass.addressing.load : pass.addressing.store).count > 0) return std::nullopt;
   if (tiling.radices.empty()) return std::nullopt;
-  const std::int64_t first = tiling.radices.front();
-  const std::int64_t trade = tiling.length_before_trade();
-  const std::int64_t before_last = tiling.length() / tiling.radices.back();
-  // The lanes take a segment's digits from its fast end, until they meet one that numbers the
-  // registers or the blocks. Stages are given here as the product of the radices before them.
-  const auto in_lanes = [&](std::int64_t begin, std::int64_t end) {
-    const auto meets = [&](std::int64_t from, std::int64_t to) {
-      return tiling.cluster > 1 && begin < to && from < end;
-    };
-    if (load || pass.role.convolves) {
-      const bool meets_blocks = meets(trade, trade * tiling.cluster);
-      return end / std::clamp(meets_blocks ? trade * tiling.cluster : first, begin, end);
-    }
-    const bool meets_blocks = meets(trade / tiling.cluster, trade);
-    return std::clamp(meets_blocks ? trade / tiling.cluster : before_last, begin, end) / begin;
-  };
-  // In the usual layouts the segments' strides rise or fall in order.
-  const std::vector<Axis>& segments = pass.addressing.segments;
-  const bool backwards = segments.back().distance(side) < segments.front().distance(side);
-  std::int64_t points = 1;
-  for (std::size_t each = 0; each < segments.size(); ++each) {
-    const std::int64_t size = segments[backwards ? segments.size() - 1 - each : each].size;
-    const std::int64_t begin = backwards ? tiling.length() / points / size : points;
-    const std::int64_t taken = in_lanes(begin, begin * size);
-    points *= taken;
-    if (taken < size) break;
-  }
+  // The lanes go on until they meet a digit that numbers the registers or the blocks.
+  const Side order = pass.role.convolves ? Side::in : side;
+  const std::int64_t length = tiling.length();
+  const std::int64_t points = std::min(
+      order == Side::in ? pass.addressing.run_without(1, tiling.radices.front(), side, order)
+                        : pass.addressing.run_without(length / tiling.radices.back(), length, side, order),
+      block_run(pass, tiling, side));
   return static_cast<double>(points * format_of(pass, side).bytes());
 }
 
