@@ -72,16 +72,6 @@ CUlaunchConfig launch_config(const gpu::BlockShape& shape, unsigned blocks, Stre
           .numAttrs = 0};
 }
 
-/// The most of the kernel's blocks that can form a cluster on the stream's multiprocessors.
-int largest_cluster(const gpu::LoadedKernel& kernel, Stream stream) {
-  const CUlaunchConfig launch = launch_config(kernel.shape, plans::max_cluster_blocks, stream);
-  int blocks = 0;
-  check(driver().occupancy_max_potential_cluster_size(
-            &blocks, static_cast<CUfunction>(kernel.handle), &launch),
-        "cannot find the largest cluster");
-  return blocks;
-}
-
 class Runtime final : public gpu::Runtime {
  public:
   Runtime(const Gpu& gpu, const plans::DeviceLimits& limits)
@@ -162,17 +152,20 @@ class Runtime final : public gpu::Runtime {
     cuda::keep_for_capture(stream, held);
   }
 
-  void check_launch(const gpu::LoadedKernel& kernel, Stream stream) const override {
+  void check_context(const gpu::LoadedKernel& kernel) const override {
     if (ContextScope(gpu_, ContextScope::Green::leave).id() != kernel.context) {
       fail("this plan was made in another CUDA context, or before cudaDeviceReset; make it again");
     }
-    const int needed = kernel.shape.blocks_per_cluster;
-    if (needed == 1) return;
+  }
+
+  [[nodiscard]] int largest_cluster(const gpu::LoadedKernel& kernel, Stream stream) const override {
     const ContextScope scope(gpu_);
-    if (const int largest = largest_cluster(kernel, stream); largest < needed) {
-      fail("this plan has clusters of ", needed, " blocks, and the stream's green context allows ",
-           largest, "; make the plan while that context is current");
-    }
+    const CUlaunchConfig launch = launch_config(kernel.shape, plans::max_cluster_blocks, stream);
+    int blocks = 0;
+    check(driver().occupancy_max_potential_cluster_size(
+              &blocks, static_cast<CUfunction>(kernel.handle), &launch),
+          "cannot find the largest cluster");
+    return blocks;
   }
 
   void launch(const gpu::LoadedKernel& kernel, unsigned blocks, void** arguments,

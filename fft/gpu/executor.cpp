@@ -7,6 +7,7 @@
 #include "fft/gpu/filter.hpp"
 #include "fft/gpu/launch.hpp"
 #include "fft/gpu/runtime.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -65,8 +66,11 @@ class ProfilerRange {
 class ScheduleExecutor final : public Executor {
  public:
   ScheduleExecutor(std::shared_ptr<const Runtime> runtime, plans::Schedule schedule,
-                   SharedFilter filter)
-      : runtime_(std::move(runtime)), schedule_(std::move(schedule)), filter_(std::move(filter)) {
+                   SharedFilter filter, std::unique_ptr<const ScheduleExecutor> portable = nullptr)
+      : runtime_(std::move(runtime)),
+        schedule_(std::move(schedule)),
+        filter_(std::move(filter)),
+        portable_(std::move(portable)) {
     const std::vector<LoadedKernel> kernels = runtime_->load_kernels(kernels_for(schedule_));
     auto kernel = kernels.begin();
     for (const plans::Variant* variant : schedule_.variants()) {
@@ -84,18 +88,39 @@ class ScheduleExecutor final : public Executor {
                        reinterpret_cast<std::intptr_t>(filter_->data()));
   }
 
-  void check(const Execution& execution) const override {
-    runtime_->check_launch(
-        variants_.at(&schedule_.variant_for(execution.in, execution.out)).most_demanding,
-        execution.options.stream);
+  void check(const Execution& execution) const override { static_cast<void>(suited_to(execution)); }
+  void execute(const Execution& execution) const override { suited_to(execution).queue(execution); }
+
+  [[nodiscard]] std::size_t workspace_bytes() const override {
+    return std::max(workspace_bytes_, portable_ ? portable_->workspace_bytes_ : 0);
   }
 
-  void execute(const Execution& execution) const override {
+  [[nodiscard]] std::string describe() const override { return plans::describe(schedule_); }
+
+  [[nodiscard]] const SharedFilter& filter() const { return filter_; }
+
+ private:
+  [[nodiscard]] const LoadedVariant& variant_for(const Execution& execution) const {
+    return variants_.at(&schedule_.variant_for(execution.in, execution.out));
+  }
+
+  /// This executor or its portable one. Throws Error if neither can run on the stream.
+  [[nodiscard]] const ScheduleExecutor& suited_to(const Execution& execution) const {
+    const LoadedKernel& kernel = variant_for(execution).most_demanding;
+    runtime_->check_context(kernel);
+    const int needed = kernel.shape.blocks_per_cluster;
+    const int allowed =
+        needed > 1 ? runtime_->largest_cluster(kernel, execution.options.stream) : 1;
+    if (allowed >= needed) return *this;
+    if (portable_) return portable_->suited_to(execution);
+    fail("this plan has clusters of ", needed, " blocks, and the stream's green context allows ",
+         allowed, "; make the plan while that context is current");
+  }
+
+  void queue(const Execution& execution) const {
     const ProfilerRange range(*runtime_, name_);
     const ExecuteOptions& options = execution.options;
-    const LoadedVariant& variant =
-        variants_.at(&schedule_.variant_for(execution.in, execution.out));
-    runtime_->check_launch(variant.most_demanding, options.stream);
+    const LoadedVariant& variant = variant_for(execution);
     runtime_->keep_for_capture(options.stream, holdings_);
     const Loan workspace(pool_.get(), variant.workspace_bytes, options);
     const RunArguments whole{.in = static_cast<const std::byte*>(execution.in),
@@ -106,11 +131,6 @@ class ScheduleExecutor final : public Executor {
     for (const LoadedLoop& loop : variant.loops) loop.run(*runtime_, whole, options.stream);
   }
 
-  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_; }
-
-  [[nodiscard]] std::string describe() const override { return plans::describe(schedule_); }
-
- private:
   /// In a kernel, the affine index of an operand counts bytes.
   [[nodiscard]] plans::IndexStrides index_offsets(const Execution& execution) const {
     plans::IndexStrides offsets = execution.index_offsets;
@@ -145,6 +165,8 @@ class ScheduleExecutor final : public Executor {
   plans::Schedule schedule_;
   std::string name_ = plans::describe(schedule_.transform());
   SharedFilter filter_;
+  /// The same transform in smaller clusters. Null if this one's are portable.
+  std::unique_ptr<const ScheduleExecutor> portable_;
   /// The kernels, the tables and the filter. A graph that outlives the plan shares them.
   std::shared_ptr<Holdings> holdings_ = std::make_shared<Holdings>();
   /// The filter's affine index counts from the filter's address, which this holds.
@@ -160,6 +182,16 @@ class ScheduleExecutor final : public Executor {
 std::unique_ptr<const Executor> Runtime::load(const plans::Schedule& schedule,
                                               SharedFilter filter) const {
   return std::make_unique<ScheduleExecutor>(shared_from_this(), schedule, std::move(filter));
+}
+
+std::unique_ptr<const Executor> Runtime::load_both(const plans::Schedule& schedule,
+                                                   const plans::Schedule& portable) const {
+  std::vector<Kernel> kernels = kernels_for(schedule);
+  std::ranges::copy(kernels_for(portable), std::back_inserter(kernels));
+  const std::vector<LoadedKernel> compiled_together = load_kernels(kernels);
+  auto other = std::make_unique<const ScheduleExecutor>(shared_from_this(), portable, nullptr);
+  const SharedFilter filter = other->filter();
+  return std::make_unique<ScheduleExecutor>(shared_from_this(), schedule, filter, std::move(other));
 }
 
 }  // namespace stagefft::gpu

@@ -51,6 +51,7 @@ std::string pitches_name(const plans::ScheduledPass& pass, const plans::Transfor
 }
 
 std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
+  constexpr std::array discards = {"nothing", "rows", "columns"};
   constexpr std::array fix_ups = {"none", "on_load", "on_store", "between"};
   const plans::Addressing& addressing = pass.addressing;
   const std::string fix_up =
@@ -63,9 +64,10 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
       pass.groups > 1 && pass.group_lines() % pass.lines_per_tile() == 0 && !pass.tiling.prefetches;
   return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ",
               pitches_name(pass, transform), ", ", pass.inverse, ", ", addressing.earlier_points,
-              ", ", pass.centred, ", ", pass.tiling.prefetches, ", ", whole_tiles, ", ",
-              pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out), ", ", fix_up, ", ",
-              pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
+              ", ", pass.centred, ", ", pass.tiling.prefetches,
+              ", Discard::", discards.at(static_cast<std::size_t>(pass.discards)), ", ",
+              whole_tiles, ", ", pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out),
+              ", ", fix_up, ", ", pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
               pass.affine_indices.size(), ", ", transform.parameter_bytes, "}");
 }
 

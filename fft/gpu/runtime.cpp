@@ -85,7 +85,10 @@ std::unique_ptr<const Executor> Runtime::plan(const plans::Transform& transform,
     recipe = options.effort == Effort::measure ? measure_and_record(*this, limits, problem, options)
                                                : estimate(*this, limits, problem, options);
   }
-  return load(plans::make_schedule(problem, *recipe, limits));
+  const plans::Schedule schedule = plans::make_schedule(problem, *recipe, limits);
+  const plans::Recipe portable = plans::with_portable_clusters(*recipe);
+  return portable == *recipe ? load(schedule)
+                             : load_both(schedule, plans::make_schedule(problem, portable, limits));
 }
 
 }  // namespace stagefft::gpu

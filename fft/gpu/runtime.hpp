@@ -45,6 +45,10 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
   /// it is given one.
   [[nodiscard]] std::unique_ptr<const Executor> load(const plans::Schedule& schedule,
                                                      SharedFilter filter = nullptr) const;
+  /// The same, but it runs `portable` on a stream whose context cannot hold the schedule's
+  /// clusters.
+  [[nodiscard]] std::unique_ptr<const Executor> load_both(const plans::Schedule& schedule,
+                                                          const plans::Schedule& portable) const;
 
   /// The limits of the whole GPU.
   [[nodiscard]] virtual const plans::DeviceLimits& limits() const = 0;
@@ -57,9 +61,10 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
       std::span<const Kernel> kernels) const = 0;
   [[nodiscard]] virtual std::shared_ptr<const void> load_table(const RootTable& table) const = 0;
 
-  /// Throws Error if the kernel belongs to another context, or if its clusters are too large for
-  /// the multiprocessors that the stream may use.
-  virtual void check_launch(const LoadedKernel& kernel, Stream stream) const = 0;
+  /// Throws Error if the kernel belongs to another context.
+  virtual void check_context(const LoadedKernel& kernel) const = 0;
+  /// The most of the kernel's blocks that can form a cluster on the stream's multiprocessors.
+  [[nodiscard]] virtual int largest_cluster(const LoadedKernel& kernel, Stream stream) const = 0;
   /// `arguments` points to each of the kernel's arguments.
   virtual void launch(const LoadedKernel& kernel, unsigned blocks, void** arguments,
                       Stream stream) const = 0;

@@ -126,7 +126,29 @@ class Addresses {
     }
   }
 
+  /// Calls `visit(address)` for each cache line of the input that belongs to this tile alone, in
+  /// the thread that loads its first point. Of two tiles that load the same line, it belongs to the
+  /// one that stores it.
+  template <class Step, class Visit>
+  STAGEFFT_INLINE void for_each_own_cache_line(Location origin, Visit visit) const {
+    using Row = LastOf<Segments...>;
+    Step::template for_each_register<per_line<Step>>([&](int first) {
+      const Line found = line<Step>(first);
+      if (!found.stored) return;
+      for_each_in_line<Step, Side::in>(
+          first, origin + found.start(Side::in), [&](int reg, Location at) {
+            const int points_left =
+                Traits.discards == Discard::rows
+                    ? Row::size - Step::template of<Index<Side::in, Row>>(reg)
+                    : tile_lines - Step::template field<Fft::stages, mirror_digit>(reg);
+            if ((at.address & 127) == 0 && points_left >= per_cache_line) visit(at.address);
+          });
+    });
+  }
+
  private:
+  static constexpr int per_cache_line = 128 / sizeof(Complex<Real>);
+
   template <Side Where, class Segment>
   using Index = typename Segment::template Index<Where>;
 
@@ -158,7 +180,7 @@ class Addresses {
   /// lowered by `shift`, wrapping round. Every tile but the row's first then starts on a cache
   /// line, or on a multiple of its own width if that is less.
   STAGEFFT_INLINE void rotate_columns(DigitValues<LineNumber, Traits.digits>& values) const {
-    constexpr int width = smaller(tile_lines, 128 / sizeof(Complex<Real>));
+    constexpr int width = smaller(tile_lines, per_cache_line);
     const LineNumber column = values.of[0];
     values.of[0] = 0;
     const Line row = locate<Traits.indices>(values, arguments_);

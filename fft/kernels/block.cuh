@@ -259,6 +259,14 @@ STAGEFFT_INLINE void prefetch(long long address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+/// Drops the cache line that starts at this address from L2, without writing it to memory. Its
+/// bytes are then undefined.
+STAGEFFT_INLINE void discard([[maybe_unused]] long long address) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("discard.global.L2 [%0], 128;" ::"l"(address) : "memory");
+#endif
+}
+
 /// Loads through the read-only cache.
 STAGEFFT_INLINE Complex<float> load_table(const Complex<float>* address) {
   const float2 value = __ldg(reinterpret_cast<const float2*>(address));

@@ -37,6 +37,7 @@ STAGEFFT_INLINE bool run_tile(const Ticket<Count>& ticket, int number,
   const bool was_free = first && ticket.buffer_is_free();
   pass.transform();
   if (first) ticket.wait_for_free_buffer(was_free);
+  pass.discard_input(ticket.buffer_offset());
   if (last) ticket.report_read();
   pass.store(last ? 0 : ticket.buffer_offset());
   if (!last) ticket.report(number);

@@ -69,6 +69,16 @@ class Pass {
     if constexpr (keeps_results) compute_results();
   }
 
+  /// Comes after `transform`. Nothing reads a ring's buffer again until it has been overwritten, so
+  /// L2 need not write it to memory.
+  STAGEFFT_INLINE void discard_input([[maybe_unused]] long long offset) const {
+    if constexpr (Traits.discards != Discard::nothing) {
+      block::barrier();
+      addresses_.template for_each_own_cache_line<First>(
+          addresses_.template start<Side::in>(offset, 0), block::discard);
+    }
+  }
+
   /// Moves on to the next term of a sum, and says whether there was one.
   STAGEFFT_INLINE bool next_term() {
     if (!Traits.sums || ++term_ == arguments_.terms) return false;

@@ -56,6 +56,10 @@ struct FixUpTraits {
   }
 };
 
+/// Whether a pass discards its input from L2 once it has loaded it, and which way the points of a
+/// cache line then run: along the last segment, or from each line to the next.
+enum class Discard : unsigned char { nothing, rows, columns };
+
 struct PassTraits {
   /// Of a line's number.
   int digits;
@@ -69,6 +73,7 @@ struct PassTraits {
   /// twiddles. A pass with a fix-up on load stores its mirror lines' results that way.
   bool centred;
   bool prefetches;
+  Discard discards;
   /// It is joined, and its tiles divide a group exactly. So none reaches past the end.
   bool has_whole_tiles;
   /// Tiles should start on a cache line on that side; see Addresses::rotate_columns.

@@ -21,7 +21,6 @@ bool reorders(const GpuProblem& problem, const Recipe& recipe) {
 
 /// Whether the output is unfit to hold the points between passes.
 bool avoids_output(const GpuProblem& problem, const Recipe& recipe) {
-  constexpr std::int64_t largest_optional_workspace = 1 << 30;
   const GpuPort& out = problem.out;
   const bool too_small = out.format.bytes() < problem.point_bytes || !out.bounds.empty();
   // In place, a complex point would overwrite a real one that another tile has yet to load.
@@ -78,10 +77,9 @@ bool set_lead(Join& join, std::int64_t groups, std::int64_t resident) {
   // block seldom has to wait for a free one.
   join.buffers =
       std::min(groups, join.has_ring ? count + ceil_divide(count * slack, turns) : 4096 + slack);
-  while ((join.buffers * join.buffer_bytes()) + join.counter_bytes() > workspace_budget) {
-    --join.buffers;
-  }
-  if (join.has_ring && join.buffers <= count) return false;
+  const auto bytes = [&] { return (join.buffers * join.buffer_bytes()) + join.counter_bytes(); };
+  while (bytes() > cached_workspace && join.buffers > count + 1) --join.buffers;
+  if (join.has_ring && (join.buffers <= count || bytes() > workspace_budget)) return false;
   // The last pass must finish with a buffer in an earlier turn than the first one reuses it in.
   const bool reuses = join.has_ring || join.buffers < groups;
   join.lead = std::min(turns + slack, (reuses ? join.buffers - 1 : groups) * turns / (count - 1));
@@ -129,6 +127,18 @@ std::int64_t Pass::lines_per_tile() const {
 }
 
 std::int64_t Pass::group_tiles() const { return ceil_divide(group_lines(), lines_per_tile()); }
+
+Discard Pass::can_discard() const {
+  const auto fills_cache_lines = [&](const Axis& axis, std::int64_t points) {
+    return axis.in_stride == role.point_bytes && points * role.point_bytes >= cache_line_bytes;
+  };
+  const Axis& row = addressing.segments.back();
+  if (fills_cache_lines(row, row.size)) return Discard::rows;
+  const Axis& columns = addressing.lines.front();
+  const bool side_by_side = !role.mirror_lines && columns.size % lines_per_tile() == 0;
+  return side_by_side && fills_cache_lines(columns, lines_per_tile()) ? Discard::columns
+                                                                      : Discard::nothing;
+}
 
 std::int64_t Join::counter_bytes() const {
   return round_to_cache_lines(4 * (1 + (count() * buffers)));

@@ -13,9 +13,16 @@
 namespace stagefft::plans {
 
 /// The most workspace that a ring takes, or a chunk of transforms that are each smaller than this.
-/// A chunk of other lengths than powers of two may take twice as much. It is large enough that the
-/// launches for a chunk cost little.
-inline constexpr std::int64_t workspace_budget = 32 << 20;
+/// It is large enough that the launches for a chunk cost little.
+inline constexpr std::int64_t workspace_budget = 64 << 20;
+/// A larger transform gets no workspace of its own size just for the sake of speed.
+inline constexpr std::int64_t largest_optional_workspace = 1 << 30;
+/// About as much as stays in L2. A ring is no larger unless it needs to be.
+inline constexpr std::int64_t cached_workspace = 32 << 20;
+
+/// Whether a pass discards its input from L2 once it has loaded it, and whether its lines are rows
+/// or columns there. The kernels have an enum with the same names.
+enum class Discard : std::uint8_t { nothing, rows, columns };
 
 struct Pass {
   /// Its place in Recipe::passes. A convolution's way back uses those entries a second time.
@@ -37,6 +44,8 @@ struct Pass {
   [[nodiscard]] std::int64_t lines_per_tile() const;
   [[nodiscard]] std::int64_t group_lines() const { return volume(addressing.lines) / groups; }
   [[nodiscard]] std::int64_t group_tiles() const;
+  /// What it can discard of a ring, which is only cache lines that no other tile loads from.
+  [[nodiscard]] Discard can_discard() const;
 };
 
 /// How several passes share one launch. They hand the data on one group at a time, through L2.

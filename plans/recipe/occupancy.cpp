@@ -99,7 +99,8 @@ bool halve_blocks(Tiling& tiling, const Role& role, int fewest_line_bits,
   half.threads = (tiling.threads + warp_threads) / (2 * warp_threads) * warp_threads;
   if (half.line_bits > fewest_line_bits + int{role.mirror_lines}) {
     --half.line_bits;
-  } else if (role.point_bytes * half.tile_points() >= 64 << 10) {
+  } else if (role.point_bytes * half.tile_points() >= 64 << 10 &&
+             2 * half.cluster <= portable_cluster_blocks) {
     half.cluster *= 2;
   } else {
     return false;

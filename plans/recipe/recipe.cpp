@@ -12,6 +12,12 @@ namespace {
 
 const char* why_no_cluster(const Tiling& tiling, const Role& role) {
   if (tiling.cluster > max_cluster_blocks) return "a cluster has at most 16 blocks";
+  // This keeps with_portable_clusters possible.
+  if (tiling.cluster > portable_cluster_blocks &&
+      (tiling.cluster % 2 != 0 || 2 * tiling.threads > max_block_threads ||
+       tiling.block_points() * role.point_bytes > 96 << 10)) {
+    return "a cluster of over 8 blocks has an even number, of at most 512 threads and 96 KiB each";
+  }
   if (role.convolves && role.mirror_lines) {
     return "a real convolution's innermost pass has a cluster only if it is the only pass";
   }
@@ -150,6 +156,16 @@ const char* why_invalid(const Recipe& recipe, const Outline& outline) {
     return "joined passes have as many threads and blocks, and no clusters";
   }
   return nullptr;
+}
+
+Recipe with_portable_clusters(Recipe recipe) {
+  for (Tiling& tiling : recipe.passes) {
+    if (tiling.cluster <= portable_cluster_blocks) continue;
+    tiling.cluster /= 2;
+    tiling.threads *= 2;
+    tiling.resident_blocks = std::max(tiling.resident_blocks / 2, 1);
+  }
+  return recipe;
 }
 
 bool can_share_launch(const Tiling& first, const Tiling& second) {

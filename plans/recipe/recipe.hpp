@@ -16,6 +16,8 @@
 namespace stagefft::plans {
 
 inline constexpr int max_cluster_blocks = 16;
+/// Every GPU with clusters allows this many blocks, and so does an ordinary green context.
+inline constexpr int portable_cluster_blocks = 8;
 inline constexpr int max_steps_with_stages = 4;
 /// The most that one thread holds, which is 128 registers.
 inline constexpr int max_thread_bytes = 512;
@@ -97,6 +99,10 @@ bool can_end_at(std::int64_t points, const std::vector<std::int64_t>& lengths);
 /// The rule that keeps a kernel from being built, or null if there is none.
 const char* why_invalid(const Tiling& tiling, const Role& role);
 const char* why_invalid(const Recipe& recipe, const Outline& outline);
+
+/// The recipe with no cluster of over portable_cluster_blocks. Where one had more, pairs of its
+/// blocks become one. The steps stay the same.
+Recipe with_portable_clusters(Recipe recipe);
 
 /// Whether one kernel can run both passes, since their blocks are alike and form no clusters.
 bool can_share_launch(const Tiling& first, const Tiling& second);

@@ -72,7 +72,7 @@ std::int64_t count_parts(const GpuProblem& problem, const Tiling& tiling,
                          const DeviceLimits& device, std::int64_t terms, std::int64_t part_bytes) {
   const std::int64_t points = volume(problem.axes) * volume(problem.batch);
   const std::int64_t wave = resident_tiles(tiling, device) * tiling.tile_points();
-  const std::int64_t most = std::min({terms, workspace_budget / 2 / part_bytes, 4 * wave / points});
+  const std::int64_t most = std::min({terms, cached_workspace / 2 / part_bytes, 4 * wave / points});
   const auto time = [&](std::int64_t parts) {
     return ceil_divide(parts * points, wave) * (ceil_divide(terms, parts) + 2);
   };

@@ -58,6 +58,8 @@ void add_launches(ChunkLoop& loop, const GpuProblem& problem, const Recipe& reci
       launch.passes.push_back(complete(chain, number++, problem, device));
     }
     if (launch.join) keep_in_l2(launch.passes.front(), launch.passes.back());
+    if (launch.join && launch.join->has_ring)
+      launch.passes.back().discards = launch.passes.back().can_discard();
     if (launch.blocks() > std::numeric_limits<std::int32_t>::max()) {
       fail("shape is too large for a GPU: a pass needs ", launch.blocks(),
            " blocks, and a launch has fewer than 2^31");

@@ -22,8 +22,8 @@
 namespace stagefft::plans {
 namespace {
 
-/// No tile is larger: 16 blocks of 16384 points.
-constexpr int most_tile_bits = 18;
+/// No tile is larger: 16 blocks of 8192 points, or 8 of 16384.
+constexpr int most_tile_bits = 17;
 /// Of a group of joined passes. With more columns, one that fits in L2 would need no second pass.
 constexpr int widest_group = 1 << 16;
 

@@ -139,7 +139,7 @@ double joined_cost(const Join& join, std::span<const Pass> joined, const DeviceL
 double tail_cost(const Demand& demand, const DeviceLimits& device) {
   const double resident_bytes =
       1024 * demand.tile_kib * demand.resident_blocks * device.multiprocessors;
-  return 1.3 * latency(demand, demand.compute, false) * resident_bytes / workspace_budget;
+  return 1.3 * latency(demand, demand.compute, false) * resident_bytes / cached_workspace;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
+#include "plans/passes/chain.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -128,12 +129,12 @@ std::vector<Split> list_splits(const GpuProblem& problem, int most_low, int most
   // a large cluster, which most lengths cannot have. So they are tried both ways.
   const std::int64_t most_whole = two_to(std::min(most_high, std::max(most_low - 4, 10)));
   add_splits(several_axes ? most_whole : 1);
-  if (several_axes && !is_power_of_two(problem.points())) {
+  if (several_axes && !is_power_of_two(problem.points()))
     add_splits(std::min<std::int64_t>(most_whole, 1024));
-    // A volume that is too large to join, and whose planes fit no cluster, takes three passes
-    // unless its middle axis is cut.
-    if (problem.transform_bytes() > 16 << 20) add_splits(1, 2);
-  }
+  // A volume that is too large to join, and whose planes fit no cluster, takes three passes unless
+  // its middle axis is cut.
+  const std::int64_t bytes = problem.transform_bytes();
+  if (several_axes && bytes > 16 << 20 && bytes <= largest_optional_workspace) add_splits(1, 2);
   return splits;
 }
 

@@ -78,7 +78,11 @@ class Runtime final : public gpu::Runtime {
   }
   void check_memory(const char* /*argument*/, const void* /*pointer*/,
                     std::optional<Stream> /*stream*/) const override {}
-  void check_launch(const gpu::LoadedKernel& /*kernel*/, Stream /*stream*/) const override {}
+  void check_context(const gpu::LoadedKernel& /*kernel*/) const override {}
+  [[nodiscard]] int largest_cluster(const gpu::LoadedKernel& /*kernel*/,
+                                    Stream /*stream*/) const override {
+    return settings_.stream_cluster_blocks;
+  }
 
   [[nodiscard]] std::vector<gpu::LoadedKernel> load_kernels(
       std::span<const gpu::Kernel> kernels) const override {
@@ -116,6 +120,9 @@ class Runtime final : public gpu::Runtime {
       return;
     }
 
+    if (kernel.shape.blocks_per_cluster > settings_.stream_cluster_blocks) {
+      throw std::logic_error("a launch has a larger cluster than its stream allows");
+    }
     if (settings_.ranges != nullptr) {
       for (const std::string* name : open_ranges) settings_.ranges->push_back(*name);
     }

@@ -9,6 +9,7 @@
 #include <stagefft/device.hpp>
 
 #include "plans/recipe/device_limits.hpp"
+#include "plans/recipe/recipe.hpp"
 #include "tests/emulator/traffic.hpp"
 #include "tests/support/gpus.hpp"
 
@@ -20,6 +21,8 @@ struct Settings {
   plans::DeviceLimits limits = test::h100;
   /// If the context has only a part of the GPU.
   std::optional<plans::DeviceLimits> context_limits{};
+  /// The largest cluster that an execution's stream allows. A launch with a larger one throws.
+  int stream_cluster_blocks = plans::max_cluster_blocks;
   BlockOrder order = BlockOrder::shuffled;
   /// How many clusters, or lone blocks, run at once. They interleave at random.
   unsigned resident_clusters = 3;

@@ -122,6 +122,10 @@ void store_word(long long address, unsigned word) {
 }
 
 inline void prefetch(long long /*address*/) {}
+/// Whatever reads the cache line after this gets NaNs.
+inline void discard(long long address) {
+  __builtin_memset(__builtin_bit_cast(void*, address), 0xff, 128);
+}
 
 template <class Real>
 Complex<Real> load_table(const Complex<Real>* address) {
