@@ -21,6 +21,18 @@ DEVICE_TEST(GreenContexts, RunPlansOfThePrimaryOne, {.cuda = {.fp32 = {8, 15, 18
   }
 }
 
+DEVICE_TEST(GreenContexts, RunPlansThatHaveLargerClustersElsewhere, {.cuda = once()}) {
+  const Problem problem{.shape = {64, 7 * 8192}};
+  const Plan<Complex> plan(device(), problem);
+  if (plan.describe().find("cluster of 16") == std::string::npos)
+    GTEST_SKIP() << "this needs clusters of 16";
+  const Solver<Real> solver = pooled<Real>(device(), problem, kind());
+  for (const unsigned multiprocessors : {8U, 16U, 64U}) {
+    const GreenContext green(multiprocessors);
+    EXPECT_TRUE(matches_fftw(device(), problem, Placement::out_of_place, solver));
+  }
+}
+
 DEVICE_TEST(GreenContexts, GetPlansThatFitAndOutliveThem, {.cuda = {.fp32 = {8, 15, 16, 18, 21}}},
             real_only({.cuda = {.fp32 = {16}}}), images({.cuda = {.fp32 = {8}}})) {
   const Problem problem = batch(std::max<std::int64_t>((1 << 21) / points(), 2));

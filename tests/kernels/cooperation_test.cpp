@@ -1,7 +1,10 @@
 // Launches whose blocks depend on each other, under emulation in several orders.
 
+#include <gmock/gmock.h>
+
 #include "reference/layout.hpp"
 #include "tests/emulator/device.hpp"
+#include "tests/support/fixture.hpp"
 #include "tests/support/guarded_array.hpp"
 #include "tests/support/schedules.hpp"
 
@@ -198,6 +201,22 @@ INSTANTIATE_TEST_SUITE_P(
             "stages=8 lines=16 points=16 blocks=4 cluster=4, stages=8 lines=8 points=16 blocks=4 "
             "cluster=2"}),
     testing::PrintToStringParamName());
+
+TEST(LargeClusters, GiveWayToPortableOnesWithBitIdenticalResults) {
+  const Problem problem{.shape = {2, 1 << 17}};
+  const Values<float> input = noise<float>(reference::Layout(problem.shape), 1);
+  const auto on_a_stream_of = [&](int blocks) {
+    const Device device = emulator::device({.stream_cluster_blocks = blocks});
+    EXPECT_THAT(Plan<std::complex<float>>(device, problem).describe(),
+                testing::HasSubstr("cluster of 16"));
+    return solve(device, problem, Placement::out_of_place,
+                 planned<float>(device, problem, Kind::complex), input);
+  };
+  const Values<float> expected = on_a_stream_of(16);
+  EXPECT_TRUE(is_transform_of(expected, input, problem, Kind::complex));
+  EXPECT_TRUE(same_bits(on_a_stream_of(8), expected));
+  EXPECT_TRUE(refuses([&] { on_a_stream_of(4); }, {"clusters of 8 blocks", "allows 4"}));
+}
 
 }  // namespace
 }  // namespace stagefft::test
