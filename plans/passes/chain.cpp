@@ -147,7 +147,8 @@ std::int64_t Join::counter_bytes() const {
 Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device) {
   const Digits digits = split_into_digits(problem, pass_lengths(recipe));
   std::vector<Pass> joined;
-  Chain chain{.join = try_join(problem, recipe, digits, device, joined)};
+  Chain chain{.join = try_join(problem, recipe, digits, device, joined),
+              .reorders = reorders(problem, recipe)};
   const std::optional<Join>& join = chain.join;
   for (int number = 0; number < problem.passes_run(recipe.count()); ++number) {
     chain.passes.push_back(join && join->has(number) ? std::move(joined[number - join->first])

@@ -81,6 +81,8 @@ struct Chain {
   std::vector<Pass> passes{};
   /// Empty unless the recipe asks for a join and the problem allows it.
   std::optional<Join> join{};
+  /// Some axis is cut between two passes, so the first moves points to other places.
+  bool reorders = false;
   /// The workspace that holds points between passes. A join's counters come after that.
   std::int64_t data_bytes = 0;
 

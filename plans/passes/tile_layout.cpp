@@ -186,9 +186,8 @@ class Arranger {
 
 std::int64_t block_run(const Pass& pass, const Tiling& tiling, Side side) {
   const std::int64_t trade = tiling.length_before_trade();
-  return side == Side::in || pass.role.convolves
-             ? pass.addressing.run_without(trade, trade * tiling.cluster, side, Side::in)
-             : pass.addressing.run_without(trade / tiling.cluster, trade, side, Side::out);
+  const std::int64_t begin = side == Side::in ? trade : trade / tiling.cluster;
+  return pass.addressing.run_without(begin, begin * tiling.cluster, side, side);
 }
 
 bool can_coalesce(const Pass& pass) {
@@ -197,7 +196,8 @@ bool can_coalesce(const Pass& pass) {
   // The usual case needs no layout.
   const bool plain = addressing.segments.size() == 1 &&
                      (is_power_of_two(tiling.length()) || addressing.load.count > 0);
-  const std::int64_t run = std::min(block_run(pass, tiling, Side::in), block_run(pass, tiling, Side::out));
+  const std::int64_t run =
+      std::min(block_run(pass, tiling, Side::in), block_run(pass, tiling, Side::out));
   if (tiling.cluster == 1 || (plain && run * pass.role.point_bytes >= sector_bytes)) return true;
 
   const Arranger arranger(pass);

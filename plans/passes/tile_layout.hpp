@@ -47,8 +47,9 @@ TileLayout lay_out(const Pass& pass);
 /// runs these after its product; see fft/kernels/convolution.cuh.
 TileLayout reversed_steps(const TileLayout& layout, int stages, int point_bytes);
 
-/// How many neighbouring points of a line one block has on a side, if the pass has this tiling. Only
-/// its radices up to a cluster's trade matter.
+/// How many neighbouring points of a line one block has on a side, if the pass has this tiling.
+/// Only its radices up to a cluster's trade matter. A pass that convolves reads its filter as if
+/// that were the output, and stores as it has loaded.
 std::int64_t block_run(const Pass& pass, const Tiling& tiling, Side side);
 
 /// False if a cluster's blocks would divide the tile by a digit that the lanes need to coalesce.

@@ -101,8 +101,8 @@ std::optional<Candidate> best_apart(Choices& choices, const DeviceLimits& device
     const int number = recipe.count();
     Tiling& best = recipe.passes.emplace_back(ranked.front().tiling);
     // A block that has a multiprocessor to itself leaves memory idle unless it prefetches.
-    best.prefetches =
-        best.resident_blocks == 1 && choices.chain.passes[number].addressing.load.count == 0;
+    best.prefetches = best.resident_blocks == 1 && best.cluster == 1 &&
+                      choices.chain.passes[number].addressing.load.count == 0;
     try_tiling(choices.chain, number, best);
   }
   return Candidate{recipe, cost_of(choices.chain, device), choices.chain.trips()};

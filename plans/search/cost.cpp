@@ -31,6 +31,13 @@ double arithmetic(const Tiling& tiling) {
   return stages;
 }
 
+/// How often a point goes to another block of its cluster.
+int trades(const Pass& pass) {
+  const Role& role = pass.role;
+  if (pass.tiling.cluster == 1) return 0;
+  return 1 + int{role.convolves} + int{role.fix_up != FixUp::none && !role.mirror_lines};
+}
+
 /// Of a busy thread's instructions.
 double instructions(const Pass& pass) {
   const Role& role = pass.role;
@@ -42,8 +49,10 @@ double instructions(const Pass& pass) {
   const bool has_bounds = pass.addressing.in.share * pass.addressing.out.share < 1;
   // Each thread has to locate its mirror lines, however few points it holds.
   const double mirrors = role.mirror_lines ? 1.7 / data_registers(tiling, role) : 0;
+  // The runs that other lengths trade are misaligned.
+  const double trading = is_power_of_two(tiling.length()) ? 0 : 0.04 * trades(pass);
   return ((role.convolves ? 2 : 1) * one_way) + (0.1 * regroupings) +
-         (role.fix_up == FixUp::none ? 0 : 0.08) + (has_bounds ? 0.08 : 0) + mirrors;
+         (role.fix_up == FixUp::none ? 0 : 0.08) + (has_bounds ? 0.08 : 0) + mirrors + trading;
 }
 
 /// The lines that a pass computes for each one that it stores. With mirror lines, those at both
@@ -130,7 +139,9 @@ double joined_cost(const Join& join, std::span<const Pass> joined, const DeviceL
                    demands.emplace_back(demand_of(pass)).tile_kib /
                    static_cast<double>(join.group_turns()));
   }
-  return launch_cost(demands, (0.68 * waiting) + (join.has_ring ? 0.2 : 0)) +
+  // L2 writes a ring to memory unless it is discarded.
+  const double ring = joined.back().can_discard() == Discard::nothing ? 0.2 : 0.12;
+  return launch_cost(demands, (0.68 * waiting) + (join.has_ring ? ring : 0)) +
          (idle_turn_cost * unused) + (groups_share_sectors(joined.back()) ? 0.7 : 0);
 }
 
@@ -148,20 +159,16 @@ Demand demand_of(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
   const double repeated = repetition(pass.addressing);
   const double kib = static_cast<double>(tiling.block_points() * pass.role.point_bytes) / 1024;
-  double memory = memory_cost(pass) * repeated;
-  if (tiling.cluster > 1) {
-    // The network between multiprocessors is a little slower than DRAM, and more so for the
-    // misaligned runs of other lengths than powers of two.
-    const bool binary = is_power_of_two(tiling.length());
-    memory = std::max(memory, 1.05) +
-             ((binary ? 0.05 : 0.12) * std::log2(tiling.cluster) / tiling.resident_blocks) +
-             (!binary && tiling.steps() == max_steps_with_stages ? 0.12 : 0);
-  }
+  // A cluster starts only when all its blocks find room in one part of the GPU, so some places for
+  // blocks stay empty.
+  const double gaps = tiling.cluster > 1 ? 1 + (0.1 * tiling.cluster / tiling.resident_blocks) : 1;
   const double busy = instructions(pass);
-  return {.memory = std::max(memory, 1.76 / kib),  // blocks start no faster than this
-          .compute = busy * idleness(pass) * repeated,
+  // The network between multiprocessors is a little faster than DRAM, and blocks start no faster
+  // than a certain rate.
+  return {.memory = std::max({memory_cost(pass) * repeated, 0.76 * trades(pass), 1.76 / kib}),
+          .compute = busy * idleness(pass) * repeated * gaps,
           .code = busy * data_registers(tiling, pass.role),
-          .pauses = 6.3 * (tiling.steps() - 1) * (pass.role.convolves ? 2 : 1),
+          .pauses = 6.3 * (tiling.steps() - 1) * (pass.role.convolves ? 2 : 1) * gaps,
           .addresses = address_cost(pass),
           .tile_kib = kib,
           .threads = tiling.threads,
@@ -184,7 +191,8 @@ double cost_of(const Chain& chain, const DeviceLimits& device) {
     if (!can_coalesce(pass)) cost += last_resort;
     ++number;
   }
-  return cost;
+  // The same recipe serves in place, where this would take a workspace.
+  return cost + (chain.reorders ? 0.05 : 0);
 }
 
 double least_cost(const GpuProblem& problem, int count) {

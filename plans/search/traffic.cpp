@@ -83,9 +83,10 @@ std::optional<double> lane_run(const Pass& pass, Side side) {
   const Side order = pass.role.convolves ? Side::in : side;
   const std::int64_t length = tiling.length();
   const std::int64_t points = std::min(
-      order == Side::in ? pass.addressing.run_without(1, tiling.radices.front(), side, order)
-                        : pass.addressing.run_without(length / tiling.radices.back(), length, side, order),
-      block_run(pass, tiling, side));
+      order == Side::in
+          ? pass.addressing.run_without(1, tiling.radices.front(), side, order)
+          : pass.addressing.run_without(length / tiling.radices.back(), length, side, order),
+      block_run(pass, tiling, order));
   return static_cast<double>(points * format_of(pass, side).bytes());
 }
 
@@ -118,6 +119,26 @@ double column_penalty(const Pass& pass, Side side, Run run) {
   return odd_rows ? 88 : 23;
 }
 
+/// Of a tile that takes all the columns of a narrow matrix, if it also takes some of the next.
+/// Stores then split sectors, and more often if a block of a cluster has few neighbouring rows.
+double straddling_cost(const Pass& pass) {
+  const std::int64_t lines = two_to(pass.tiling.line_bits);
+  const std::int64_t columns = pass.addressing.lines.front().size;
+  if (pass.addressing.store.count == 0 || lines % columns == 0) return 0;
+  const auto piece = static_cast<double>(std::min(lines, columns) * pass.role.point_bytes);
+  const auto rows = static_cast<double>(block_run(pass, pass.tiling, Side::out));
+  return (16 + (pass.tiling.cluster > 1 ? 15 / rows : 0)) / piece;
+}
+
+/// Of a cluster's stores to odd rows, where each block writes parts of sectors.
+double odd_cluster_cost(const Pass& pass) {
+  const Tiling& tiling = pass.tiling;
+  if (!pass.addressing.out.odd_rows || tiling.cluster == 1) return 0;
+  const auto bytes =
+      static_cast<double>(block_run(pass, tiling, Side::out) * pass.addressing.out.bytes());
+  return (67 / bytes) + (pass.role.mirror_lines ? 0.12 * std::log2(tiling.cluster) : 0);
+}
+
 /// Loading or storing costs half a copy, and more as the runs get shorter.
 double side_cost(const Pass& pass, Side side) {
   const Format format = format_of(pass, side);
@@ -126,8 +147,8 @@ double side_cost(const Pass& pass, Side side) {
   if (run.strided) {
     cost += (column_penalty(pass, side, run) / run.bytes) +
             (run.bytes < sector_bytes ? last_resort : 0);
-  } else if (side == Side::out && format.odd_rows) {
-    cost += 0.22 * std::log2(pass.tiling.cluster);
+  } else if (side == Side::out) {
+    cost += straddling_cost(pass) + odd_cluster_cost(pass);
   }
   if (const std::optional<double> bytes = lane_run(pass, side)) {
     cost += regroups(pass, side) ? 0.006 : lane_penalty(pass, side, *bytes) / *bytes;
@@ -153,7 +174,11 @@ bool groups_share_sectors(const Pass& pass) {
 }
 
 double memory_cost(const Pass& pass) {
-  return side_cost(pass, Side::in) + (pass.role.sums ? 0 : side_cost(pass, Side::out));
+  // A block of a cluster may have only short runs of a filter.
+  const auto filter_run =
+      static_cast<double>(block_run(pass, pass.tiling, Side::out) * pass.role.point_bytes);
+  const double filter = pass.role.convolves && pass.tiling.cluster > 1 ? 10 / filter_run : 0;
+  return filter + side_cost(pass, Side::in) + (pass.role.sums ? 0 : side_cost(pass, Side::out));
 }
 
 }  // namespace stagefft::plans
