@@ -39,12 +39,14 @@ FAMILIES = {
     "c2c_2d_fp64": Family("Complex 2-D, fp64", [(4, 13)], rank=2),
     "r2c_2d_fp64": Family("Real-to-complex 2-D, fp64", [(4, 13)], rank=2),
     "c2r_2d_fp64": Family("Complex-to-real 2-D, fp64", [(4, 13)], rank=2),
+    "in_place_2d_fp32": Family("Complex 2-D in place, fp32", [(4, 13)], rank=2),
     "c2c_3d_fp32": Family("Complex 3-D, fp32", [(4, 9)], rank=3),
     "r2c_3d_fp32": Family("Real-to-complex 3-D, fp32", [(4, 9)], rank=3),
     "c2r_3d_fp32": Family("Complex-to-real 3-D, fp32", [(4, 9)], rank=3),
     "c2c_3d_fp64": Family("Complex 3-D, fp64", [(4, 9)], rank=3),
     "r2c_3d_fp64": Family("Real-to-complex 3-D, fp64", [(4, 9)], rank=3),
     "c2r_3d_fp64": Family("Complex-to-real 3-D, fp64", [(4, 9)], rank=3),
+    "in_place_3d_fp32": Family("Complex 3-D in place, fp32", [(4, 9)], rank=3),
 }
 
 
@@ -99,8 +101,8 @@ LEGEND = (
 
 SHARED_LEGEND = (
     "In the tables below, a cell has the speed over cuFFT and, in brackets, stagefft's time over "
-    "that of a device copy. `c2c` is complex, `r2c` real-to-complex and `c2r` complex-to-real. The "
-    "real side is 1 GiB, and so is the copy; complex 512³ in fp64 is 2 GiB."
+    "that of a device copy. `c2c` and `in_place` are complex, `r2c` is real-to-complex and `c2r` "
+    "complex-to-real. The real side is 1 GiB, and so is the copy; complex 512³ in fp64 is 2 GiB."
 )
 
 WORKLOAD_LEGEND = (

@@ -1,6 +1,7 @@
 #include "bench/common/drawn.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 #include <string>
@@ -11,6 +12,10 @@
 
 namespace stagefft::bench {
 namespace {
+
+constexpr std::array named_kinds = {std::pair("c2c", Kind::complex),
+                                    std::pair("r2c", Kind::real_to_complex),
+                                    std::pair("c2r", Kind::complex_to_real)};
 
 /// The standard fixes an engine's output, but not a distribution's, so this uses none.
 class Drawer {
@@ -33,6 +38,24 @@ class Drawer {
       const auto suits = [&](const Shape& other) { return other != shape; };
       if (!plans::is_power_of_two(product(shape)) &&
           (std::ranges::all_of(drawn, suits) || uniform() < 0.01)) {
+        drawn.push_back(shape);
+      }
+    }
+    return drawn;
+  }
+
+  /// Images and volumes in turn, of 2^15 to 2^25 points. Their sides are powers of two from 16 up,
+  /// and not all equal.
+  std::vector<Shape> boxes() {
+    std::vector<Shape> drawn;
+    while (std::ssize(drawn) < count_) {
+      Shape shape(2 + (drawn.size() % 2));
+      const int choices = shape.size() == 2 ? 10 : 6;
+      for (std::int64_t& side : shape)
+        side = plans::two_to(4 + static_cast<int>(choices * uniform()));
+      const int bits = plans::ceil_log2(product(shape));
+      if (bits >= 15 && bits <= 25 && std::ranges::min(shape) < std::ranges::max(shape) &&
+          std::ranges::count(drawn, shape) == 0) {
         drawn.push_back(shape);
       }
     }
@@ -71,13 +94,22 @@ std::vector<Family> drawn_families(Precision precision, std::uint64_t seed, int 
   add("c2r_rows", complex_to_real, drawer.shapes({100}, {1000000}));
   add("long_rows", complex, drawer.shapes({10000}, {10000000}));
   add("large_primes", complex, drawer.shapes({17}, {1000000}, false));
-  for (const auto& [name, kind] :
-       {std::pair("c2c", complex), {"r2c", real_to_complex}, {"c2r", complex_to_real}}) {
+  for (const auto& [name, kind] : named_kinds) {
     // Images and volumes take turns.
     std::vector<Shape> shapes = drawer.shapes({96, 96}, {3000, 4000});
     const std::vector<Shape> volumes = drawer.shapes({48, 48, 48}, {384, 384, 384});
     for (int each = 1; each < count; each += 2) shapes[each] = volumes[each];
     add(name + std::string("_nd"), kind, shapes);
+  }
+  return families;
+}
+
+std::vector<Family> drawn_boxes(Precision precision, std::uint64_t seed) {
+  Drawer drawer(seed + static_cast<std::uint64_t>(precision), 7);
+  std::vector<Family> families;
+  families.reserve(named_kinds.size());
+  for (const auto& [name, kind] : named_kinds) {
+    families.push_back({"drawn_" + std::string(name) + "_boxes", precision, kind, drawer.boxes()});
   }
   return families;
 }

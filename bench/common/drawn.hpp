@@ -9,11 +9,15 @@
 namespace stagefft::bench {
 
 /// The figures in the docs are for this seed.
-inline constexpr std::uint64_t published_seed = 20270103;
+inline constexpr std::uint64_t published_seed = 20270202;
 
 /// Their names begin with "drawn_". Each has `count` sizes, spread evenly over the logarithm of its
 /// range. No transform's size is a power of two.
 std::vector<Family> drawn_families(Precision precision, std::uint64_t seed, int count = 20);
+
+/// Images and volumes whose sides are unequal powers of two, which the built-in table does not
+/// cover. There are seven for each kind.
+std::vector<Family> drawn_boxes(Precision precision, std::uint64_t seed);
 
 /// Removes "--seed=N" from the arguments, and returns N, or else the published seed.
 std::uint64_t take_seed(int& argc, char** argv);

@@ -5,7 +5,7 @@
 // The variable turns off the disk cache, so that planning times include compilation.
 // --benchmark_filter=REGEX selects cases, whose names begin like "r2c_2d_fp32/log2n:9/".
 // --benchmark_filter=pipeline selects the workloads that a Pipeline does, and nothing else.
-// --benchmark_filter=drawn selects the families of other lengths, and --seed=N draws other sizes.
+// --benchmark_filter=drawn selects the families of drawn sizes, and --seed=N draws other sizes.
 // --plan_in_turn also times the first plan of each real and many-axis case. That is much slower:
 // without it, their kernels are compiled ahead on all cores.
 
@@ -58,9 +58,10 @@ struct TimedFamily {
 std::vector<Family> large_families(std::uint64_t seed) {
   std::vector<Family> families = real_and_many_axis_families();
   for (const Precision precision : {Precision::fp32, Precision::fp64}) {
-    for (Family& family : drawn_families(precision, seed)) {
-      family.name += precision == Precision::fp32 ? "_fp32" : "_fp64";
-      families.push_back(family);
+    for (const auto& drawn : {drawn_families(precision, seed), drawn_boxes(precision, seed)}) {
+      for (const Family& family : drawn) {
+        families.emplace_back(family).name += precision == Precision::fp32 ? "_fp32" : "_fp64";
+      }
     }
   }
   return families;
@@ -83,6 +84,11 @@ std::vector<TimedFamily> timed_families(bool plan_in_turn, std::uint64_t seed) {
   // These come last, so that compiling them ahead cannot shorten a plan that is timed.
   for (const Family& family : large_families(seed)) {
     families.push_back({.family = family, .compiled_ahead = !plan_in_turn});
+  }
+  // These run the kernels of the families above, unless they cut an axis.
+  for (const Family& family : {Family{"in_place_2d_fp32", fp32, complex, powers_of_two(4, 13, 2)},
+                               Family{"in_place_3d_fp32", fp32, complex, powers_of_two(4, 9, 3)}}) {
+    families.push_back({.family = family, .in_place = true, .compiled_ahead = !plan_in_turn});
   }
   return families;
 }

@@ -24,6 +24,18 @@ int blocks_that_fit(const Tiling& tiling, int threads, int point_bytes,
                    device.blocks_per_multiprocessor});
 }
 
+/// Whether twice the blocks would finish one tile sooner. They would not if it is small, if they
+/// would trade more than once, or if they would be left less than a sector at a time.
+bool gains_by_larger_cluster(const Tiling& tiling, const Role& role) {
+  const int cluster = 2 * tiling.cluster;
+  const bool trades_once =
+      !role.convolves && !role.sums && (role.fix_up == FixUp::none || role.mirror_lines);
+  const std::int64_t before = tiling.length_before_trade();
+  return role.point_bytes * tiling.tile_points() >= 64 << 10 && trades_once &&
+         cluster <= portable_cluster_blocks &&
+         std::min(before, tiling.length() / before) / cluster * role.point_bytes >= sector_bytes;
+}
+
 }  // namespace
 
 int data_registers(const Tiling& tiling, const Role& role) {
@@ -99,8 +111,7 @@ bool halve_blocks(Tiling& tiling, const Role& role, int fewest_line_bits,
   half.threads = (tiling.threads + warp_threads) / (2 * warp_threads) * warp_threads;
   if (half.line_bits > fewest_line_bits + int{role.mirror_lines}) {
     --half.line_bits;
-  } else if (role.point_bytes * half.tile_points() >= 64 << 10 &&
-             2 * half.cluster <= portable_cluster_blocks) {
+  } else if (gains_by_larger_cluster(tiling, role)) {
     half.cluster *= 2;
   } else {
     return false;

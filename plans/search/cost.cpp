@@ -31,11 +31,27 @@ double arithmetic(const Tiling& tiling) {
   return stages;
 }
 
-/// How often a point goes to another block of its cluster.
-int trades(const Pass& pass) {
-  const Role& role = pass.role;
-  if (pass.tiling.cluster == 1) return 0;
-  return 1 + int{role.convolves} + int{role.fix_up != FixUp::none && !role.mirror_lines};
+bool trades_mirrors(const Pass& pass) {
+  return pass.tiling.cluster > 1 && pass.role.fix_up != FixUp::none && !pass.role.mirror_lines;
+}
+
+/// Of the memory traffic, or of a cluster's trades if those take longer.
+double movement(const Pass& pass, double memory) {
+  const Tiling& tiling = pass.tiling;
+  if (tiling.cluster == 1) return memory;
+  const int trades = 1 + int{pass.role.convolves} + int{trades_mirrors(pass)};
+  // Other lengths than powers of two trade misaligned runs, and very small blocks short ones.
+  const double misaligned =
+      is_power_of_two(tiling.length()) ? 0 : 0.046 * std::log2(tiling.cluster);
+  const bool small = tiling.block_points() * pass.role.point_bytes < 12 << 10;
+  return std::max(memory, 0.74 * trades) + misaligned + (small ? 0.055 : 0);
+}
+
+/// A cluster starts only when all its blocks find room in one group of about 16 multiprocessors. So
+/// some places for blocks stay empty, and the time on chip grows by this factor.
+double empty_places(const Tiling& tiling) {
+  const int side_by_side = max_cluster_blocks / tiling.cluster;
+  return tiling.cluster == 1 ? 1 : 1 + (1.7 / (side_by_side * tiling.resident_blocks));
 }
 
 /// Of a busy thread's instructions.
@@ -49,10 +65,13 @@ double instructions(const Pass& pass) {
   const bool has_bounds = pass.addressing.in.share * pass.addressing.out.share < 1;
   // Each thread has to locate its mirror lines, however few points it holds.
   const double mirrors = role.mirror_lines ? 1.7 / data_registers(tiling, role) : 0;
-  // The runs that other lengths trade are misaligned.
-  const double trading = is_power_of_two(tiling.length()) ? 0 : 0.04 * trades(pass);
+  // Other lengths take divisions to find a mirror point's block, and the slots of a later trade.
+  const bool divides = tiling.cluster > 1 && !is_power_of_two(tiling.length());
+  const double trading =
+      (trades_mirrors(pass) ? 0.1 : 0) + (tiling.steps_before_trade > 1 ? 0.04 : 0);
   return ((role.convolves ? 2 : 1) * one_way) + (0.1 * regroupings) +
-         (role.fix_up == FixUp::none ? 0 : 0.08) + (has_bounds ? 0.08 : 0) + mirrors + trading;
+         (role.fix_up == FixUp::none ? 0 : 0.08) + (has_bounds ? 0.08 : 0) + mirrors +
+         (divides ? trading : 0);
 }
 
 /// The lines that a pass computes for each one that it stores. With mirror lines, those at both
@@ -159,13 +178,10 @@ Demand demand_of(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
   const double repeated = repetition(pass.addressing);
   const double kib = static_cast<double>(tiling.block_points() * pass.role.point_bytes) / 1024;
-  // A cluster starts only when all its blocks find room in one part of the GPU, so some places for
-  // blocks stay empty.
-  const double gaps = tiling.cluster > 1 ? 1 + (0.1 * tiling.cluster / tiling.resident_blocks) : 1;
+  const double gaps = empty_places(tiling);
   const double busy = instructions(pass);
-  // The network between multiprocessors is a little faster than DRAM, and blocks start no faster
-  // than a certain rate.
-  return {.memory = std::max({memory_cost(pass) * repeated, 0.76 * trades(pass), 1.76 / kib}),
+  const double starting = 1.76 / kib;  // blocks start no faster than this
+  return {.memory = movement(pass, std::max(memory_cost(pass) * repeated, starting)),
           .compute = busy * idleness(pass) * repeated * gaps,
           .code = busy * data_registers(tiling, pass.role),
           .pauses = 6.3 * (tiling.steps() - 1) * (pass.role.convolves ? 2 : 1) * gaps,

@@ -12,9 +12,10 @@ Recipe without_largest_cluster(Recipe recipe, const Outline& outline, const Devi
   constexpr int slow_bytes = 512 << 10;
   const Tiling& whole = recipe.passes.front();
   const Role role = outline.role(0, 1);
-  // An odd prime in the cluster changes the order of the first step's stages.
-  if (recipe.count() > 1 || whole.steps() != 4 || role.point_bytes * whole.length() < slow_bytes ||
-      !is_power_of_two(whole.cluster)) {
+  const bool plain = role.fix_up == FixUp::none && !role.convolves && !role.sums;
+  // An odd prime in the cluster changes the order of a step's stages.
+  if (recipe.count() > 1 || !plain || whole.steps() != 4 ||
+      role.point_bytes * whole.length() < slow_bytes || !is_power_of_two(whole.cluster)) {
     return recipe;
   }
 

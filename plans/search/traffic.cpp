@@ -94,7 +94,7 @@ std::optional<double> lane_run(const Pass& pass, Side side) {
 
 /// For each run of lanes along a line.
 double lane_penalty(const Pass& pass, Side side, double bytes) {
-  if (side == Side::in) return 0.3;
+  if (side == Side::in) return pass.addressing.in.odd_rows ? 2.8 : 0.3;
   if (pass.addressing.out.odd_rows) return 8;
   const bool splits_sectors =
       std::fmod(bytes, sector_bytes) != 0 ||
@@ -127,7 +127,7 @@ double straddling_cost(const Pass& pass) {
   if (pass.addressing.store.count == 0 || lines % columns == 0) return 0;
   const auto piece = static_cast<double>(std::min(lines, columns) * pass.role.point_bytes);
   const auto rows = static_cast<double>(block_run(pass, pass.tiling, Side::out));
-  return (16 + (pass.tiling.cluster > 1 ? 15 / rows : 0)) / piece;
+  return (12 + (pass.tiling.cluster > 1 ? 19 / rows : 0)) / piece;
 }
 
 /// Of a cluster's stores to odd rows, where each block writes parts of sectors.
@@ -136,7 +136,7 @@ double odd_cluster_cost(const Pass& pass) {
   if (!pass.addressing.out.odd_rows || tiling.cluster == 1) return 0;
   const auto bytes =
       static_cast<double>(block_run(pass, tiling, Side::out) * pass.addressing.out.bytes());
-  return (67 / bytes) + (pass.role.mirror_lines ? 0.12 * std::log2(tiling.cluster) : 0);
+  return (66 / bytes) + (pass.role.mirror_lines ? 0.05 * std::log2(tiling.cluster) : 0);
 }
 
 /// Loading or storing costs half a copy, and more as the runs get shorter.
