@@ -59,7 +59,13 @@ plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits
   plans::Recipe chosen = plans::choose_recipe(problem, limits, options);
   if (plans::is_power_of_two(problem.points())) return chosen;  // those have registers to spare
   const plans::Schedule schedule = plans::make_schedule(problem, chosen, limits);
-  const std::vector<LoadedKernel> kernels = runtime.load_kernels(kernels_for(schedule));
+  std::vector<Kernel> wanted = kernels_for(schedule);
+  if (const plans::Recipe portable = plans::with_portable_clusters(chosen); portable != chosen) {
+    // These will be needed next, and can compile meanwhile.
+    std::ranges::copy(kernels_for(plans::make_schedule(problem, portable, limits)),
+                      std::back_inserter(wanted));
+  }
+  const std::vector<LoadedKernel> kernels = runtime.load_kernels(wanted);
   std::vector<int> spilling;
   auto kernel = kernels.begin();  // in the order of kernels_for
   for (const plans::Variant* variant : schedule.variants()) {

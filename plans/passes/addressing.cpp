@@ -182,7 +182,8 @@ void drop_unused_indices(Digits& digits, const GpuProblem& problem, bool first, 
 
 }  // namespace
 
-std::int64_t Addressing::run_without(std::int64_t begin, std::int64_t end, Side side, Side order) const {
+std::int64_t Addressing::run_without(std::int64_t begin, std::int64_t end, Side side,
+                                     Side order) const {
   // In the usual layouts the segments' strides rise or fall in order.
   const bool backwards = segments.back().distance(side) < segments.front().distance(side);
   const std::int64_t length = volume(segments);

@@ -57,7 +57,8 @@ struct Addressing {
   /// How many points of a line are neighbours on one side, if the digits of some stages stay fixed.
   /// The stages before those have radices that multiply to `begin`, and with them to `end`. `order`
   /// says whether the digits stand for input indices or for frequencies.
-  [[nodiscard]] std::int64_t run_without(std::int64_t begin, std::int64_t end, Side side, Side order) const;
+  [[nodiscard]] std::int64_t run_without(std::int64_t begin, std::int64_t end, Side side,
+                                         Side order) const;
   /// If an axis is cut between passes, a line's number gives the frequency along it modulo this.
   [[nodiscard]] std::int64_t cut_points() const { return earlier_points * later_points; }
 };

@@ -16,9 +16,10 @@ constexpr int reserved_bytes = 1024;
 int blocks_that_fit(const Tiling& tiling, int threads, int point_bytes,
                     const DeviceLimits& device) {
   const auto shared_bytes = static_cast<int>(point_bytes * tiling.block_points()) + padding_bytes;
-  if (shared_bytes > device.shared_bytes_per_block || tiling.cluster > device.blocks_per_cluster) {
+  // The blocks of with_portable_clusters must fit too.
+  const int largest = shared_bytes * (tiling.cluster > portable_cluster_blocks ? 2 : 1);
+  if (largest > device.shared_bytes_per_block || tiling.cluster > device.blocks_per_cluster)
     return 0;
-  }
   return std::min({std::min(threads, device.threads_per_multiprocessor) / tiling.threads,
                    device.shared_bytes_per_multiprocessor / (shared_bytes + reserved_bytes),
                    device.blocks_per_multiprocessor});

@@ -36,7 +36,8 @@ std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device);
 
 /// Gives each block half the points, and says whether that was possible. The steps stay the same,
 /// so the results are bit-identical. It halves the tile's lines, down to 2^fewest_line_bits. After
-/// that it doubles the cluster, which is worth its launch for tiles of 64 KiB or more.
+/// that it doubles the cluster, up to a portable size, if the tile has 64 KiB or more and needs
+/// only one trade.
 bool halve_blocks(Tiling& tiling, const Role& role, int fewest_line_bits,
                   const DeviceLimits& device);
 

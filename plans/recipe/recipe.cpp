@@ -115,8 +115,8 @@ const char* why_invalid(const Tiling& tiling, const Role& role) {
     return "a block has 64 to 1024 threads, in whole warps";
   }
   // Smaller tiles have too few digits to keep every step free of bank conflicts.
-  if (tiling.line_bits < 0 || tiling.tile_points() <= 128) {
-    return "a tile has whole lines, and more than 128 points";
+  if (tiling.line_bits < 0 || tiling.block_points() <= 128) {
+    return "a tile has whole lines, and more than 128 points in each block";
   }
   if (tiling.block_points() > max_block_threads * max_thread_bytes ||
       thread_points(tiling, role) * role.point_bytes > max_thread_bytes) {

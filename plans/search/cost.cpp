@@ -41,10 +41,10 @@ double movement(const Pass& pass, double memory) {
   if (tiling.cluster == 1) return memory;
   const int trades = 1 + int{pass.role.convolves} + int{trades_mirrors(pass)};
   // Other lengths than powers of two trade misaligned runs, and very small blocks short ones.
-  const double misaligned =
-      is_power_of_two(tiling.length()) ? 0 : 0.046 * std::log2(tiling.cluster);
+  const double waiting =
+      (is_power_of_two(tiling.length()) ? 0.005 : 0.046) * std::log2(tiling.cluster);
   const bool small = tiling.block_points() * pass.role.point_bytes < 12 << 10;
-  return std::max(memory, 0.74 * trades) + misaligned + (small ? 0.055 : 0);
+  return std::max(memory, 0.74 * trades) + waiting + (small ? 0.055 : 0);
 }
 
 /// A cluster starts only when all its blocks find room in one group of about 16 multiprocessors. So

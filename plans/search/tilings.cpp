@@ -113,10 +113,10 @@ class RadixSearch {
   [[nodiscard]] std::tuple<int, std::int64_t, int, int, int> rank(const Tiling& tiling) const {
     const std::vector<int>& radices = tiling.radices;
     if (radices.empty()) return {};
-    const bool pairs_last = pass_.role.mirrors_share_threads() && pass_.role.fix_up == FixUp::on_store;
-    return {tiling.steps(), -shortest_run(tiling),
-            pairs_last ? -radices.back() : 0, -radices.front(),
-            std::reduce(radices.begin(), radices.end())};
+    const bool pairs_last =
+        pass_.role.mirrors_share_threads() && pass_.role.fix_up == FixUp::on_store;
+    return {tiling.steps(), -shortest_run(tiling), pairs_last ? -radices.back() : 0,
+            -radices.front(), std::reduce(radices.begin(), radices.end())};
   }
 
   const Pass& pass_;
@@ -156,7 +156,9 @@ void add_tile_sizes(std::vector<Tiling>& tilings, Tiling tiling, int points, con
        ++tiling.line_bits) {
     // A small device may have no room for a tile that two warps would fill.
     if (!binary) tiling.threads = std::max(tiling.threads, 2 * warp_threads);
-    if (why_invalid(tiling, role) != nullptr) continue;
+    const bool needless_cluster =
+        tiling.cluster > 1 && tiling.tile_points() * role.point_bytes < 64 << 10;
+    if (needless_cluster || why_invalid(tiling, role) != nullptr) continue;
     tiling.resident_blocks = safe_blocks(tiling, role, device);
     if (tiling.resident_blocks > 0) tilings.push_back(tiling);
     tiling.resident_blocks = 1;

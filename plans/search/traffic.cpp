@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <optional>
+#include <tuple>
 
 #include "plans/base/powers.hpp"
 #include "plans/passes/tile_layout.hpp"
@@ -47,6 +48,17 @@ std::int64_t evenly_spaced(const Pass& pass, Side side) {
   return points;
 }
 
+/// Whether the lanes run along a line, although its points' neighbours in memory are in other
+/// lines.
+bool scatters(const Addressing& addressing, Side side) {
+  const auto is_near = [&](const Axis& axis) {
+    return axis.size > 1 && axis.stride(side) != 0 && axis.distance(side) < sector_bytes;
+  };
+  return (side == Side::in ? addressing.load : addressing.store).count == 0 &&
+         volume(addressing.segments) > 1 && std::ranges::none_of(addressing.segments, is_near) &&
+         std::ranges::any_of(addressing.lines, is_near);
+}
+
 Run run_of(const Pass& pass, Side side) {
   const FastLines fast = side == Side::in ? pass.addressing.load : pass.addressing.store;
   const Format format = format_of(pass, side);
@@ -58,6 +70,7 @@ Run run_of(const Pass& pass, Side side) {
     strided = strided || 2 * even < points;
     points = even;
   }
+  if (scatters(pass.addressing, side)) std::tie(strided, points) = std::pair(true, 1);
   // Split parts that are neighbours count as one piece, so that a row's alignment cannot change the
   // choice of its steps.
   const bool whole = format.storage != Storage::split || 2 * format.part_stride == format.bytes();

@@ -192,6 +192,9 @@ INSTANTIATE_TEST_SUITE_P(
         RecipeCase{"RowsOnEight",
                    {.shape = {3, 1 << 14}},
                    "stages=14 lines=1 points=32 blocks=4 cluster=8 prefetch"},
+        RecipeCase{"TradeBeforeTheLastStep",
+                   {.shape = {3, 4096}},
+                   "radices=4x4x16x16 lines=1 threads=64 blocks=4 cluster=4 trade=3"},
         RecipeCase{"OddColumns",
                    {.shape = {256, 53}, .axes = {0}},
                    "stages=8 lines=16 points=16 blocks=4 cluster=4"},
@@ -205,8 +208,10 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(LargeClusters, GiveWayToPortableOnesWithBitIdenticalResults) {
   const Problem problem{.shape = {2, 1 << 17}};
   const Values<float> input = noise<float>(reference::Layout(problem.shape), 1);
+  plans::DeviceLimits limits = h100;
+  limits.l2_bytes = 1 << 20;  // or two rows would be too few for such a cluster
   const auto on_a_stream_of = [&](int blocks) {
-    const Device device = emulator::device({.stream_cluster_blocks = blocks});
+    const Device device = emulator::device({.limits = limits, .stream_cluster_blocks = blocks});
     EXPECT_THAT(Plan<std::complex<float>>(device, problem).describe(),
                 testing::HasSubstr("cluster of 16"));
     return solve(device, problem, Placement::out_of_place,

@@ -11,6 +11,12 @@ namespace {
 constexpr ElementType complex32 = complex_of(Scalar::fp32);
 constexpr ElementType real32 = real_of(Scalar::fp32);
 
+Runnable runnable(const std::shared_ptr<const Executor>& executor) {
+  return {[executor](const void* in, void* out, const ExecuteOptions& options,
+                     const void* parameters) { executor->execute({in, out, options, parameters}); },
+          executor->workspace_bytes()};
+}
+
 /// Expects a recipe to be right when it is scheduled for a GPU with little L2, so that small data
 /// joins passes and reuses the buffers of a ring. Returns the launches.
 std::vector<plans::Launch> check_recipe(const Device& device, const PipelineCase& pipeline,
@@ -23,11 +29,7 @@ std::vector<plans::Launch> check_recipe(const Device& device, const PipelineCase
                            const std::vector<Operation>& operations) {
     const plans::Transform transform = plans::validate(problem, signature, operations);
     schedule = schedule_for(plans::make_gpu_problem(transform), recipe, limits);
-    const std::shared_ptr executor = runtime_of(device).load(schedule);
-    return Runnable{
-        [executor](const void* in, void* out, const ExecuteOptions& options,
-                   const void* parameters) { executor->execute({in, out, options, parameters}); },
-        executor->workspace_bytes()};
+    return runnable(runtime_of(device).load(schedule));
   };
   EXPECT_TRUE(matches_unfused(device, pipeline, factory));
   return schedule.out_of_place.at(0).launches;
@@ -117,6 +119,22 @@ DEVICE_TEST(Convolutions, OnARandomClusterAreRight,
   SCOPED_TRACE(recipe);
   check_recipe(device(), {type, type, problem, {step::Filter{{type, problem.shape}}}},
                recipe.c_str());
+}
+
+TEST(LargeClusters, GiveWayToPortableOnesInPipelinesToo) {
+  const Device device = emulator::device({.stream_cluster_blocks = 8});
+  const auto factory = [&](const detail::Signature& signature, const Problem& problem,
+                           const std::vector<Operation>& operations) {
+    const plans::GpuProblem on_gpu =
+        plans::make_gpu_problem(plans::validate(problem, signature, operations));
+    const plans::Schedule large = schedule_for(
+        on_gpu, "radices=4x16x16x16 lines=1 threads=64 blocks=3 cluster=16 trade=2", h100);
+    return runnable(runtime_of(device).load_both(
+        large, plans::make_schedule(on_gpu, plans::with_portable_clusters(large.recipe), h100)));
+  };
+  PipelineCase pipeline = convolution(real32, {2, 3, 1 << 15}, {100});
+  pipeline.steps.emplace_back(Sum{1});
+  EXPECT_TRUE(matches_unfused(device, pipeline, factory));
 }
 
 TEST(ThreeJoinedPasses, FinishInAnyOrderHoweverFewBlocksRun) {

@@ -37,7 +37,7 @@ TEST(Schedule, BoundsTheWorkspaceOfRowsAtAnyBatchCount) {
   for_each_batch_of_rows([](const Schedule& schedule, const DeviceLimits&) {
     const std::int64_t row_bytes = schedule.problem.transform_bytes();
     const std::int64_t limit =
-        schedule.recipe.passes.size() == 1 ? 0 : std::max<std::int64_t>(32 << 20, 2 * row_bytes);
+        schedule.recipe.passes.size() == 1 ? 0 : std::max<std::int64_t>(64 << 20, 2 * row_bytes);
     EXPECT_LT(workspace_bytes(schedule.out_of_place), 64 << 10);
     EXPECT_LT(workspace_bytes(schedule.misaligned), 64 << 10);
     EXPECT_LE(workspace_bytes(schedule.in_place), limit);

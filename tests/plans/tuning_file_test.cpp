@@ -65,8 +65,8 @@ std::string reformatted(const std::string& contents) {
 TEST(TuningFile, ReadsWhatItWrites) {
   const TuningTable table = TuningTable::parse(clean, "f");
   ASSERT_EQ(table.entries.size(), 3U);
-  EXPECT_EQ(table.entries[0].recipe, (Recipe{{{{4, 4}, 5, 128, 8, true, 1, true}}}));
-  EXPECT_EQ(table.entries[1].recipe, (Recipe{{{{32, 32, 32}, 0, 128, 4, false, 8, false}}}));
+  EXPECT_EQ(table.entries[0].recipe, (Recipe{{{{4, 4}, 5, 128, 8, true, 1, 1, true}}}));
+  EXPECT_EQ(table.entries[1].recipe, (Recipe{{{{32, 32, 32}, 0, 128, 4, false, 8, 1, false}}}));
   EXPECT_EQ(table.entries[2].recipe,
             (Recipe{{{{16, 16}, 4, 256, 4}, {{16, 16}, 4, 256, 4}}, true, 16}));
   EXPECT_EQ(table.format(), in_version_2(clean));
@@ -155,8 +155,8 @@ TEST(TuningFile, ReadsRealAndManyAxisEntries) {
   EXPECT_EQ(edited("r2c", "R2C"), in_version_2(real_and_many_axis));
   EXPECT_TRUE(
       refuses([&] { edited("stages=11", "stages=12"); }, {"line 5", "half of it if it is halved"}));
-  EXPECT_TRUE(refuses([&] { edited("lines=2 points=16 blocks=4", "$& cluster=2"); },
-                      {"line 5", "no cluster"}));
+  EXPECT_TRUE(refuses([&] { edited("lines=2 points=16 blocks=4", "$& cluster=2 trade=3"); },
+                      {"line 5", "does not suit"}));
   EXPECT_TRUE(refuses([&] { edited("5/4096/4096", "$& x 2/1/1"); }, {"line 4", "at \"x 2/1/1\""}));
 }
 
@@ -178,6 +178,7 @@ end
   EXPECT_TRUE(refused("15x14x6", "210x6", "from 1 to 64"));
   EXPECT_TRUE(refused("192", "200", "whole warps"));
   EXPECT_TRUE(refused("blocks=2", "$& cluster=5", "does not suit"));
+  EXPECT_TRUE(refused("blocks=2", "$& cluster=9", "an even number"));
 }
 
 TEST(TuningFile, ReadsAsPeopleSaveIt) {

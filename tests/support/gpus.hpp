@@ -14,7 +14,7 @@ inline constexpr plans::DeviceLimits a100{80, 108, 2048, 32, 164 << 10, 163 << 1
 inline constexpr plans::DeviceLimits rtx4090{89, 128, 1536, 24, 100 << 10, 99 << 10, 72 << 20, 1};
 inline constexpr plans::DeviceLimits h100{90, 132, 2048, 32, 228 << 10, 227 << 10, 50 << 20, 16};
 inline constexpr plans::DeviceLimits b200{100, 148, 2048, 32, 228 << 10, 227 << 10, 126 << 20, 16};
-inline constexpr plans::DeviceLimits rtx5090{120, 170, 1536, 24, 100 << 10, 99 << 10, 96 << 20, 8};
+inline constexpr plans::DeviceLimits rtx5090{120, 170, 1536, 24, 100 << 10, 99 << 10, 96 << 20, 16};
 inline constexpr std::array every_gpu = {t4, a100, rtx4090, h100, b200, rtx5090};
 
 /// Small enough that short transforms need several passes, and join them.
