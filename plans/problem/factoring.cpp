@@ -6,8 +6,8 @@
 namespace stagefft::plans {
 namespace {
 
-/// Up to this size, the three passes of a whole convolution share one trip.
-constexpr std::int64_t joined_bytes = 4 << 20;
+/// Up to this size, a whole convolution fits one block, and is about as fast as two parts.
+constexpr std::int64_t one_block_bytes = 64 << 10;
 /// The longest P, and the longest Q that takes one pass. A tile holds several columns of each.
 constexpr std::int64_t longest_convolved = 640;
 constexpr std::int64_t one_pass_bytes = 16 << 10;
@@ -48,7 +48,7 @@ std::optional<Factored> factored(const Transform& transform, int largest_prime) 
   const bool plain = transform.kind == Kind::complex && transform.axes.size() == 1 &&
                      !transform.filter && !transform.summed && !transform.shifts() &&
                      transform.is_whole(Side::in) && transform.is_whole(Side::out);
-  if (!plain || length * point_bytes <= joined_bytes) return std::nullopt;
+  if (!plain || length * point_bytes <= one_block_bytes) return std::nullopt;
   const std::int64_t p = convolved_factor(length, largest_prime, point_bytes);
   if (p == 1 || p > longest_convolved) return std::nullopt;
   const std::int64_t q = length / p;

@@ -2,8 +2,8 @@
 //
 // With N = P·Q, take the input index as n = P·n1 + n2 and the frequency as k = k1 + Q·k2. The
 // transform is then Q-point DFTs along n1, a product with the twiddles W(N)^(k1·n2), and P-point
-// DFTs along n2. If P has all the large primes and is short, its convolution fits on chip, where
-// that of N would take three trips through twice the data.
+// DFTs along n2. If P has all the large primes and is short, its convolution fits one block,
+// where that of N would take a cluster or three passes, on twice the data.
 #pragma once
 
 #include <optional>

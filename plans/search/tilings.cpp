@@ -156,9 +156,10 @@ void add_tile_sizes(std::vector<Tiling>& tilings, Tiling tiling, int points, con
        ++tiling.line_bits) {
     // A small device may have no room for a tile that two warps would fill.
     if (!binary) tiling.threads = std::max(tiling.threads, 2 * warp_threads);
-    const bool needless_cluster =
-        tiling.cluster > 1 && tiling.tile_points() * role.point_bytes < 64 << 10;
-    if (needless_cluster || why_invalid(tiling, role) != nullptr) continue;
+    // One block does better with a smaller tile, since the trades of other lengths are slow.
+    const std::int64_t least_shared = binary ? 64 << 10 : 128 << 10;
+    if (tiling.cluster > 1 && tiling.tile_points() * role.point_bytes < least_shared) continue;
+    if (why_invalid(tiling, role) != nullptr) continue;
     tiling.resident_blocks = safe_blocks(tiling, role, device);
     if (tiling.resident_blocks > 0) tilings.push_back(tiling);
     tiling.resident_blocks = 1;

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <random>
+#include <regex>
 
 #include "plans/base/factors.hpp"
 #include "reference/layout.hpp"
@@ -215,13 +217,35 @@ DEVICE_TEST(AnyLength, RealImagesAndVolumesRunInParts,
 
 // The number is the length: a large prime times small ones.
 DEVICE_TEST(AnyLength, LongRowsConvolveOnlyTheirLargePrime,
-            {.emulated = {.fp32 = {67 * 8192}, .fp64 = {41 * 6615}},
-             .cuda = {.fp32 = {67 * 8192, 631 * 1500, 101 * 81920},
+            {.emulated = {.fp32 = {67 * 135, 67 * 8192}, .fp64 = {41 * 6615}},
+             .cuda = {.fp32 = {67 * 135, 67 * 8192, 631 * 1500, 101 * 81920},
                       .fp64 = {41 * 11025, 509 * 1000}}}) {
   const Problem problem{.shape = {2, number()}, .direction = Direction::inverse};
   EXPECT_NE(plan_of<Real>(device(), problem, kind()).describe().find(" then "), std::string::npos);
   check<Real>(problem);
   EXPECT_LE(error_on_noise<Real>(device(), {.shape = {number()}}, kind()), 1.0);
+}
+
+// That keeps a row's result bit-identical. The number is a seed.
+DEVICE_TEST(AnyLength, RowsInTwoPartsTakeTheSameStepsAtAnyBatchCount,
+            {.emulated = both(range(0, 19))}) {
+  std::mt19937 random(static_cast<unsigned>(number()));
+  std::int64_t length = std::array{67, 97, 131, 211, 401, 613}.at(random() % 6);
+  for (const std::int64_t least = 9000 << random() % 6; length < least;) {
+    length *= std::array{2, 2, 3, 5, 7, 11}.at(random() % 6);
+  }
+  const auto steps = [&](std::int64_t count) {
+    const std::string plan = Plan<Complex>(device(), {.shape = {count, length}}).describe();
+    const std::regex radices("radix ([0-9x]+)");
+    std::string all;
+    for (std::sregex_iterator each(plan.begin(), plan.end(), radices), end; each != end; ++each) {
+      all += "x" + each->str(1);
+    }
+    return all;
+  };
+  EXPECT_NE(steps(1), "");
+  for (const std::int64_t count : {2, 17, 4518})
+    EXPECT_EQ(steps(count), steps(1)) << count << " x " << length;
 }
 
 DEVICE_TEST(AnyLength, LargePrimesMayBeMeasured, {.emulated = once(), .cuda = once()}) {
