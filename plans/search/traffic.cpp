@@ -30,7 +30,9 @@ std::int64_t evenly_spaced(const Pass& pass, Side side) {
   loops.reserve(addressing.segments.size() + addressing.lines.size());
   for (const Axis& axis : addressing.segments) loops.emplace_back(axis.distance(side), axis.size);
   for (std::int64_t lines = 1; const Axis& axis : addressing.lines) {
-    if (lines < pass.lines_per_tile()) loops.emplace_back(axis.distance(side), axis.size);
+    // The tile may have only some of a digit's values.
+    loops.emplace_back(axis.distance(side),
+                       std::min(axis.size, ceil_divide(pass.lines_per_tile(), lines)));
     lines *= axis.size;
   }
   std::erase_if(loops, [](const auto& loop) { return loop.first == 0 || loop.second == 1; });
@@ -107,7 +109,7 @@ std::optional<double> lane_run(const Pass& pass, Side side) {
 
 /// For each run of lanes along a line.
 double lane_penalty(const Pass& pass, Side side, double bytes) {
-  if (side == Side::in) return pass.addressing.in.odd_rows ? 2.8 : 0.3;
+  if (side == Side::in) return pass.addressing.in.odd_rows && pass.tiling.cluster > 1 ? 2.8 : 0.3;
   if (pass.addressing.out.odd_rows) return 8;
   const bool splits_sectors =
       std::fmod(bytes, sector_bytes) != 0 ||

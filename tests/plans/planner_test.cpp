@@ -336,6 +336,26 @@ TEST(Planner, JoinsThePassesOfImagesInOtherLayouts) {
   }
 }
 
+// Cutting the rows into 143 x 13 would leave each of the first pass's tiles runs of 5 points to
+// store.
+TEST(Planner, PricesOnlyTheNeighboursThatATileHolds) {
+  for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+    const Schedule schedule = default_schedule({.shape = {30, 2366, 3718}, .axes = {1, 2}},
+                                               precision, test::h100, {}, Kind::real_to_complex);
+    EXPECT_EQ(pass_lengths(schedule.recipe), (std::vector<std::int64_t>{1183, 3718}))
+        << to_text(schedule.recipe);
+  }
+}
+
+// An exchange before the first stages costs far more than loading odd rows in short runs.
+TEST(Planner, LoadsShortSpectraDirectly) {
+  const Schedule schedule =
+      default_schedule({.shape = {1 << 21, 108}, .direction = Direction::inverse}, Precision::fp32,
+                       test::h100, {}, Kind::complex_to_real);
+  EXPECT_GT(schedule.out_of_place.at(0).launches.at(0).passes.at(0).layout.steps.front().stages, 0)
+      << to_text(schedule.recipe);
+}
+
 // A group would be one row, whose outputs each lie in a sector of their own.
 TEST(Planner, KeepsPassesApartRatherThanScatterTheirStores) {
   for (const Kind kind : test::all_kinds) {
