@@ -186,9 +186,6 @@ std::unique_ptr<const Executor> Runtime::load(const plans::Schedule& schedule,
 
 std::unique_ptr<const Executor> Runtime::load_both(const plans::Schedule& schedule,
                                                    const plans::Schedule& portable) const {
-  std::vector<Kernel> kernels = kernels_for(schedule);
-  std::ranges::copy(kernels_for(portable), std::back_inserter(kernels));
-  const std::vector<LoadedKernel> compiled_together = load_kernels(kernels);
   auto other = std::make_unique<const ScheduleExecutor>(shared_from_this(), portable, nullptr);
   const SharedFilter filter = other->filter();
   return std::make_unique<ScheduleExecutor>(shared_from_this(), schedule, filter, std::move(other));

@@ -52,20 +52,37 @@ plans::Recipe measure_and_record(const Runtime& runtime, const plans::DeviceLimi
   return recipe;
 }
 
+/// The recipe's schedule, and then the one with portable clusters if that differs.
+std::vector<plans::Schedule> schedules_for(const plans::GpuProblem& problem,
+                                           const plans::Recipe& recipe,
+                                           const plans::DeviceLimits& limits) {
+  std::vector<plans::Schedule> schedules;
+  schedules.push_back(plans::make_schedule(problem, recipe, limits));
+  if (const plans::Recipe portable = plans::with_portable_clusters(recipe); portable != recipe) {
+    schedules.push_back(plans::make_schedule(problem, portable, limits));
+  }
+  return schedules;
+}
+
+/// Loads them in one call, so that they compile at the same time.
+std::vector<LoadedKernel> load_kernels_of(const Runtime& runtime,
+                                          const std::vector<plans::Schedule>& schedules) {
+  std::vector<Kernel> kernels;
+  for (const plans::Schedule& schedule : schedules) {
+    std::ranges::copy(kernels_for(schedule), std::back_inserter(kernels));
+  }
+  return runtime.load_kernels(kernels);
+}
+
 /// The planner's recipe. Only the compiler knows for sure whether that spills registers. A few
 /// cost less than a resident block does, and misaligned data is too rare to give one up for.
 plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits,
                        const plans::GpuProblem& problem, const PlanOptions& options) {
   plans::Recipe chosen = plans::choose_recipe(problem, limits, options);
   if (plans::is_power_of_two(problem.points())) return chosen;  // those have registers to spare
-  const plans::Schedule schedule = plans::make_schedule(problem, chosen, limits);
-  std::vector<Kernel> wanted = kernels_for(schedule);
-  if (const plans::Recipe portable = plans::with_portable_clusters(chosen); portable != chosen) {
-    // These will be needed next, and can compile meanwhile.
-    std::ranges::copy(kernels_for(plans::make_schedule(problem, portable, limits)),
-                      std::back_inserter(wanted));
-  }
-  const std::vector<LoadedKernel> kernels = runtime.load_kernels(wanted);
+  const std::vector<plans::Schedule> schedules = schedules_for(problem, chosen, limits);
+  const std::vector<LoadedKernel> kernels = load_kernels_of(runtime, schedules);
+  const plans::Schedule& schedule = schedules.front();
   std::vector<int> spilling;
   auto kernel = kernels.begin();  // in the order of kernels_for
   for (const plans::Variant* variant : schedule.variants()) {
@@ -91,10 +108,10 @@ std::unique_ptr<const Executor> Runtime::plan(const plans::Transform& transform,
     recipe = options.effort == Effort::measure ? measure_and_record(*this, limits, problem, options)
                                                : estimate(*this, limits, problem, options);
   }
-  const plans::Schedule schedule = plans::make_schedule(problem, *recipe, limits);
-  const plans::Recipe portable = plans::with_portable_clusters(*recipe);
-  return portable == *recipe ? load(schedule)
-                             : load_both(schedule, plans::make_schedule(problem, portable, limits));
+  const std::vector<plans::Schedule> schedules = schedules_for(problem, *recipe, limits);
+  if (schedules.size() == 1) return load(schedules.front());
+  const std::vector<LoadedKernel> held = load_kernels_of(*this, schedules);
+  return load_both(schedules.front(), schedules.back());
 }
 
 }  // namespace stagefft::gpu
