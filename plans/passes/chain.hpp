@@ -7,14 +7,12 @@
 #include <optional>
 #include <vector>
 
+#include "plans/base/batch_chunks.hpp"
 #include "plans/passes/addressing.hpp"
 #include "plans/recipe/recipe.hpp"
 
 namespace stagefft::plans {
 
-/// The most workspace that a ring takes, or a chunk of transforms that are each smaller than this.
-/// It is large enough that the launches for a chunk cost little.
-inline constexpr std::int64_t workspace_budget = 64 << 20;
 /// A larger transform gets no workspace of its own size just for the sake of speed.
 inline constexpr std::int64_t largest_optional_workspace = 1 << 30;
 /// About as much as stays in L2. A ring is no larger unless it needs to be.

@@ -140,12 +140,10 @@ void mark_odd_starts(Port& port, const ChunkStarts& starts) {
 
 std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::vector<Axes>& sets,
                                             const std::vector<Pointwise>& work = {}) {
-  // Each launch leaves a GPU idle for a moment, which costs a few percent at this size.
-  constexpr std::int64_t budget = 64 << 20;
   const int point_bytes = complex_bytes(whole.precision);
   const std::int64_t points = volume(dense_array(whole, sets).axes);
   const std::int64_t narrowest = narrowest_chunk(whole.axes, whole.batch, point_bytes);
-  const std::int64_t room = std::max(budget / point_bytes / points, narrowest);
+  const std::int64_t room = std::max(workspace_budget / point_bytes / points, narrowest);
 
   std::vector<PartLoop> loops;
   for (const ChunkShape& shape : cut_batch(whole.batch, room, narrowest == 1)) {
