@@ -29,8 +29,7 @@ int blocks_that_fit(const Tiling& tiling, int threads, int point_bytes,
 /// would trade more than once, or if they would be left less than a sector at a time.
 bool gains_by_larger_cluster(const Tiling& tiling, const Role& role) {
   const int cluster = 2 * tiling.cluster;
-  const bool trades_once =
-      !role.convolves && !role.sums && (role.fix_up == FixUp::none || role.mirror_lines);
+  const bool trades_once = !role.convolves && !role.sums && !role.fixes_up_whole();
   const std::int64_t before = tiling.length_before_trade();
   return role.point_bytes * tiling.tile_points() >= 64 << 10 && trades_once &&
          cluster <= portable_cluster_blocks &&

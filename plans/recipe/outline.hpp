@@ -39,6 +39,8 @@ struct Role {
   [[nodiscard]] bool mirrors_share_threads() const {
     return mirror_lines && fix_up != FixUp::between;
   }
+  /// Whether it does the fix-up of whole transforms. In a cluster, that takes a trade of its own.
+  [[nodiscard]] bool fixes_up_whole() const { return fix_up != FixUp::none && !mirror_lines; }
 };
 
 /// As much of a transform as decides which recipes are valid for it. `count` below is always the

@@ -25,16 +25,15 @@ const char* why_no_cluster(const Tiling& tiling, const Role& role) {
     return "a convolution's outer pass has a cluster only if its length is a power of two";
   }
   if (tiling.whole_cache_lines) return "a cluster does not ask for whole cache lines";
-  // The step before the trade needs digits to number the blocks with, in its registers. So does the
-  // step after it, if a convolution's way back starts a trade there. Otherwise any later step will
-  // do.
   const int trade = tiling.steps_before_trade;
-  const bool suits =
-      trade > 0 && trade < tiling.steps() && tiling.radices[trade - 1] % tiling.cluster == 0 &&
-      (role.convolves ? tiling.radices[trade] : tiling.length() / tiling.length_before_trade()) %
-              tiling.cluster ==
-          0;
-  return suits ? nullptr : "the cluster does not suit the radices around its trade";
+  const char* const unsuited = "the cluster does not suit the radices around its trade";
+  if (trade < 1 || trade >= tiling.steps()) return unsuited;
+  // On each side of the trade, some digits number the blocks. A step that sends has them in its
+  // registers, and on a convolution's way back that is the step after the trade.
+  const std::int64_t after =
+      role.convolves ? tiling.radices[trade] : tiling.length() / tiling.length_before_trade();
+  const bool suits = tiling.radices[trade - 1] % tiling.cluster == 0 && after % tiling.cluster == 0;
+  return suits ? nullptr : unsuited;
 }
 
 }  // namespace

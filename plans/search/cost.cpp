@@ -31,15 +31,11 @@ double arithmetic(const Tiling& tiling) {
   return stages;
 }
 
-bool trades_mirrors(const Pass& pass) {
-  return pass.tiling.cluster > 1 && pass.role.fix_up != FixUp::none && !pass.role.mirror_lines;
-}
-
 /// Of the memory traffic, or of a cluster's trades if those take longer.
 double movement(const Pass& pass, double memory) {
   const Tiling& tiling = pass.tiling;
   if (tiling.cluster == 1) return memory;
-  const int trades = 1 + int{pass.role.convolves} + int{trades_mirrors(pass)};
+  const int trades = 1 + int{pass.role.convolves} + int{pass.role.fixes_up_whole()};
   // Other lengths than powers of two trade misaligned runs, and very small blocks short ones.
   const double waiting =
       (is_power_of_two(tiling.length()) ? 0.005 : 0.046) * std::log2(tiling.cluster);
@@ -68,7 +64,7 @@ double instructions(const Pass& pass) {
   // Other lengths take divisions to find a mirror point's block, and the slots of a later trade.
   const bool divides = tiling.cluster > 1 && !is_power_of_two(tiling.length());
   const double trading =
-      (trades_mirrors(pass) ? 0.1 : 0) + (tiling.steps_before_trade > 1 ? 0.04 : 0);
+      (pass.role.fixes_up_whole() ? 0.1 : 0) + (tiling.steps_before_trade > 1 ? 0.04 : 0);
   return ((role.convolves ? 2 : 1) * one_way) + (0.1 * regroupings) +
          (role.fix_up == FixUp::none ? 0 : 0.08) + (has_bounds ? 0.08 : 0) + mirrors +
          (divides ? trading : 0);

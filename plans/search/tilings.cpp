@@ -67,11 +67,15 @@ class RadixSearch {
   [[nodiscard]] bool suits_cluster(std::int64_t done, bool last) const {
     const int cluster = tiling_.cluster;
     if (cluster == 1) return true;
-    const auto to_trade = tiling_.steps_before_trade - std::ssize(tiling_.radices);
+    const auto steps = std::ssize(tiling_.radices);
+    const int trade = tiling_.steps_before_trade;
     const bool divides = tiling_.radices.back() % cluster == 0;
-    if (to_trade > 0) return !last;
-    if (to_trade < 0) return divides || to_trade < -1 || !pass_.role.convolves;
-    return divides && length_ / done % cluster == 0 && shortest_run(tiling_) >= sector_bytes;
+    if (steps < trade) return !last;  // the trade must still come
+    if (steps == trade) {
+      return divides && length_ / done % cluster == 0 && shortest_run(tiling_) >= sector_bytes;
+    }
+    const bool sends_on_the_way_back = pass_.role.convolves && steps == trade + 1;
+    return divides || !sends_on_the_way_back;
   }
 
   /// The neighbouring bytes that a block of a cluster loads or stores, up to a cache line.
@@ -156,9 +160,11 @@ void add_tile_sizes(std::vector<Tiling>& tilings, Tiling tiling, int points, con
        ++tiling.line_bits) {
     // A small device may have no room for a tile that two warps would fill.
     if (!binary) tiling.threads = std::max(tiling.threads, 2 * warp_threads);
-    // One block does better with a smaller tile, since the trades of other lengths are slow.
-    const std::int64_t least_shared = binary ? 64 << 10 : 128 << 10;
-    if (tiling.cluster > 1 && tiling.tile_points() * role.point_bytes < least_shared) continue;
+    // A small tile is quicker in one block. That holds further for other lengths than powers of
+    // two, whose trades are slower.
+    const std::int64_t least_cluster_bytes = binary ? 64 << 10 : 128 << 10;
+    if (tiling.cluster > 1 && tiling.tile_points() * role.point_bytes < least_cluster_bytes)
+      continue;
     if (why_invalid(tiling, role) != nullptr) continue;
     tiling.resident_blocks = safe_blocks(tiling, role, device);
     if (tiling.resident_blocks > 0) tilings.push_back(tiling);
