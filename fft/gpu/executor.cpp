@@ -23,6 +23,7 @@ struct LoadedLoop {
       const std::int64_t earlier = chunk % loop->chunks_per_sum;
       RunArguments moved = of_chunk(chunk, whole);
       moved.continues_sum = earlier > 0;
+      moved.is_first_chunk = chunk == 0;
       for (const LoadedLaunch& launch : launches) {
         if (!launch.finishes_sum()) {
           launch.run(runtime, moved, stream);

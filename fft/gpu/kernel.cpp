@@ -64,7 +64,7 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
       pass.groups > 1 && pass.group_lines() % pass.lines_per_tile() == 0 && !pass.tiling.prefetches;
   return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ",
               pitches_name(pass, transform), ", ", pass.inverse, ", ", addressing.earlier_points,
-              ", ", pass.centred, ", ", pass.tiling.prefetches,
+              ", ", pass.centred, ", ", pass.tiling.prefetches, ", ", pass.loads_early,
               ", Discard::", discards.at(static_cast<std::size_t>(pass.discards)), ", ",
               whole_tiles, ", ", pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out),
               ", ", fix_up, ", ", pass.role.convolves, ", ", addressing.terms.has_value(), ", ",

@@ -128,6 +128,7 @@ void fill_in(std::span<std::byte> bytes, const plans::ScheduledPass& pass,
   put(offsetof(Arguments, in), address_of(given, pass.in.array) + pass.in.offset);
   put(offsetof(Arguments, out), address_of(given, pass.out.array) + pass.out.offset);
   put(offsetof(Arguments, continues_sum), given.continues_sum ? 1 : 0);
+  put(offsetof(Arguments, is_first_chunk), given.is_first_chunk ? 1 : 0);
   const ArgumentOffsets offsets(pass);
   for (std::size_t number = 0; number < pass.affine_indices.size(); ++number) {
     put(offsets.index(number),

@@ -22,6 +22,7 @@ struct RunArguments {
   const void* parameters = nullptr;
   /// The workspace already holds the sums of earlier chunks, which this one adds to.
   bool continues_sum = false;
+  bool is_first_chunk = true;
 };
 
 /// Whatever must stay alive for a launch to run.

@@ -55,6 +55,8 @@ struct PassArguments {
   long long term_stride;
   /// Not zero if the output already holds the sum of earlier terms, which must be added.
   unsigned long long continues_sum;
+  /// Not zero if the kernel before may be one that writes the input.
+  unsigned long long is_first_chunk;
   /// Each step's table of roots. Those of a convolution's way back start at roots[max_steps].
   const void* roots[2 * max_steps];
   const void* fix_up_roots;

@@ -36,10 +36,15 @@ STAGEFFT_INLINE void barrier() { __syncthreads(); }
 STAGEFFT_INLINE void warp_barrier() { __syncwarp(); }
 
 /// From sm_90 on, a kernel is launched while the one before it in the stream still runs. This waits
-/// until that one's results are visible, and lets the next kernel be launched in turn.
+/// until that one has finished and its results are visible.
 STAGEFFT_INLINE void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+/// The next kernel is launched once every block has called this.
+STAGEFFT_INLINE void allow_next_kernel() {
+#if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }

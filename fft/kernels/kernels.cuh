@@ -14,11 +14,13 @@ template <int ResidentBlocks, class Pass>
 STAGEFFT_KERNEL(Pass::threads, ResidentBlocks)
 single(STAGEFFT_ARGUMENTS(typename Pass::Arguments) arguments) {
   Pass pass(arguments, static_cast<unsigned>(block::index()) / Pass::blocks);
-  block::wait_for_earlier_kernels();
+  if (!Pass::loads_early || arguments.is_first_chunk != 0) block::wait_for_earlier_kernels();
+  block::allow_next_kernel();
   do {
     pass.load();
     pass.transform();
   } while (pass.next_term());
+  if constexpr (Pass::loads_early) block::wait_for_earlier_kernels();
   pass.store();
 }
 
@@ -51,6 +53,7 @@ joined(STAGEFFT_ARGUMENTS(JoinArguments) join,
        STAGEFFT_ARGUMENTS(typename Passes::Arguments)... arguments) {
   static_assert(((Passes::threads == FirstOf<Passes...>::threads && Passes::blocks == 1) && ...));
   block::wait_for_earlier_kernels();
+  block::allow_next_kernel();
   const Ticket<sizeof...(Passes)> ticket(join);
   if (ticket.idles()) return;
   int number = 0;

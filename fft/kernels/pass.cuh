@@ -25,6 +25,7 @@ class Pass {
   static constexpr int threads = Fft::threads;
   static constexpr int blocks = Fft::blocks;
   static constexpr bool has_whole_tiles = Traits.has_whole_tiles;
+  static constexpr bool loads_early = Traits.loads_early;
 
   STAGEFFT_INLINE Pass(const Arguments& arguments, unsigned tile, unsigned group = 0)
       : arguments_(arguments), addresses_(arguments, tile, group) {}

@@ -73,6 +73,9 @@ struct PassTraits {
   /// twiddles. A pass with a fix-up on load stores its mirror lines' results that way.
   bool centred;
   bool prefetches;
+  /// It is the first pass of each of several chunks. The chunk before writes nothing that it loads,
+  /// so it waits for that one only before it stores.
+  bool loads_early;
   Discard discards;
   /// It is joined, and its tiles divide a group exactly. So none reaches past the end.
   bool has_whole_tiles;

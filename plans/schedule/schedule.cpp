@@ -91,6 +91,8 @@ ChunkLoop make_loop(const Chunks& chunks, const Recipe& recipe, const DeviceLimi
   add_launches(loop, sum.problem, cached ? for_short_launches(recipe, sum.problem, device) : recipe,
                device);
   if (cached) keep_in_l2(loop.launches.front().passes.front(), loop.launches.back().passes.back());
+  Launch& first = loop.launches.front();
+  first.passes.front().loads_early = loop.chunks.count() > 1 && !first.join;
   for (const GpuProblem& addition : sum.additions) {
     add_launches(loop, addition, {.passes = {addition_tiling()}}, device);
     loop.launches.back().finishes_sum = true;

@@ -31,6 +31,8 @@ struct ScheduledPass : Pass {
   /// 8 points, 4 to 7 mean -4 to -1, which changes their twiddles. That is how a pass with a fix-up
   /// on load leaves the results of its mirror lines.
   bool centred = false;
+  /// It may load and transform its tiles while the chunk before is still being finished.
+  bool loads_early = false;
   Discard discards = Discard::nothing;
   /// The tiles that the whole GPU works on at once.
   std::int64_t resident_tiles = 0;

@@ -35,6 +35,7 @@ inline int thread_anew(unsigned /*threads*/) { return thread(); }
 inline void barrier() { hardware().barrier(); }
 inline void warp_barrier() { hardware().warp_barrier(); }
 inline void wait_for_earlier_kernels() {}
+inline void allow_next_kernel() {}
 
 inline float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline double multiply_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
