@@ -9,6 +9,7 @@
 
 #include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
+#include "plans/base/text.hpp"
 
 namespace stagefft::bench {
 namespace {
@@ -51,8 +52,7 @@ class Drawer {
     while (std::ssize(drawn) < count_) {
       Shape shape(2 + (drawn.size() % 2));
       const int choices = shape.size() == 2 ? 10 : 6;
-      for (std::int64_t& side : shape)
-        side = plans::two_to(4 + static_cast<int>(choices * uniform()));
+      for (std::int64_t& side : shape) side = plans::two_to(between(4, 3 + choices));
       const int bits = plans::ceil_log2(product(shape));
       if (bits >= 15 && bits <= 25 && std::ranges::min(shape) < std::ranges::max(shape) &&
           std::ranges::count(drawn, shape) == 0) {
@@ -60,6 +60,11 @@ class Drawer {
       }
     }
     return drawn;
+  }
+
+  /// Both ends are possible.
+  int between(int least, int most) {
+    return least + static_cast<int>((most + 1 - least) * uniform());
   }
 
  private:
@@ -110,6 +115,36 @@ std::vector<Family> drawn_boxes(Precision precision, std::uint64_t seed) {
   families.reserve(named_kinds.size());
   for (const auto& [name, kind] : named_kinds) {
     families.push_back({"drawn_" + std::string(name) + "_boxes", precision, kind, drawer.boxes()});
+  }
+  return families;
+}
+
+std::vector<Family> drawn_layouts(std::uint64_t seed) {
+  constexpr int count = 10;
+  Drawer drawer(~seed, count);
+  const auto power = [&](int least, int most) {
+    return plans::two_to(drawer.between(least, most));
+  };
+  std::vector<Family> families;
+  const auto add = [&](const std::string& layout, const Shape& shape, std::int64_t columns) {
+    const auto& [name, kind] = named_kinds.at(families.size() % named_kinds.size());
+    const auto precision = drawer.between(0, 2) == 0 ? Precision::fp64 : Precision::fp32;
+    families.push_back({text(layout, "_", name, "_", plans::name(precision), "/columns:", columns),
+                        precision,
+                        kind,
+                        {shape},
+                        Batch::first,
+                        gibibyte,
+                        columns});
+  };
+  for (const Shape& box : drawer.boxes()) add("box", box, 1);
+  for (int each = 0; each < count; ++each) {
+    const std::int64_t length = power(8, 16);
+    add("middle_axis", {length}, std::int64_t{4} * drawer.between(4, 250));
+    const std::int64_t other = power(8, 16);
+    add("odd_width", {other}, (2 * drawer.between(2, 500)) + 1);
+    const Shape image = {power(6, 9), power(6, 9)};
+    add("channels_last", image, std::array{2, 3, 4, 8, 16, 24, 64}.at(drawer.between(0, 6)));
   }
   return families;
 }

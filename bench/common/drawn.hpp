@@ -19,6 +19,10 @@ std::vector<Family> drawn_families(Precision precision, std::uint64_t seed, int 
 /// cover. There are seven for each kind.
 std::vector<Family> drawn_boxes(Precision precision, std::uint64_t seed);
 
+/// Forty layouts that the built-in table does not cover, each as a family of one shape. They are
+/// boxes, middle axes, columns of odd width and images with their channels last, of every kind.
+std::vector<Family> drawn_layouts(std::uint64_t seed);
+
 /// Removes "--seed=N" from the arguments, and returns N, or else the published seed.
 std::uint64_t take_seed(int& argc, char** argv);
 

@@ -57,14 +57,17 @@ struct Family {
   Batch batch = Batch::first;
   /// The batch has as many transforms as fit in a signal of this size, and at least one.
   std::int64_t bytes = gibibyte;
+  /// If it is over 1, a further batch axis of this size comes last.
+  std::int64_t columns = 1;
 
   /// The task is a forward transform, unless it is complex-to-real.
   [[nodiscard]] Task task(const Shape& shape) const {
     const std::int64_t count =
-        std::max<std::int64_t>(bytes / point_bytes(precision, kind) / product(shape), 1);
+        std::max<std::int64_t>(bytes / point_bytes(precision, kind) / product(shape) / columns, 1);
     Problem problem{.shape = shape};
     if (batch == Batch::first) problem.shape.insert(problem.shape.begin(), count);
     if (batch == Batch::last) problem.shape.push_back(count);
+    if (columns > 1) problem.shape.push_back(columns);
     problem.axes.resize(shape.size());
     std::iota(problem.axes.begin(), problem.axes.end(), batch == Batch::first ? 1 : 0);
     if (kind == Kind::complex_to_real) problem.direction = Direction::inverse;
