@@ -32,7 +32,8 @@ Layout layout_of(int number) {
 }
 
 Cases cooperative() {
-  return {.cuda = {{15, 16, 18, 20, 25, 112, 115, 218, 224, 318, 409}, {14, 17}}};
+  return {.cuda = {{15, 16, 17, 18, 20, 22, 25, 112, 115, 216, 218, 224, 316, 318, 408, 409},
+                   {14, 17}}};
 }
 
 /// A plan, two inputs, and what separate launches make of them. Alternating the inputs shows any
@@ -118,23 +119,39 @@ class StressTrial {
   std::vector<Values<Real>> expected_;
 };
 
-DEVICE_TEST(Stress, OnePlanOnFourStreamsKeepsItsBits, cooperative()) {
-  const StressTrial<Real> trial(device(), number());
-  const int runs = trial.size() > 1 << 24 ? 8 : 32;
-  std::array<std::future<void>, 4> threads;
-  for (std::future<void>& thread : threads) {
-    thread = std::async(std::launch::async, [&] {
+/// Runs each trial many times, on a thread and a stream of its own.
+template <class Real>
+void run_side_by_side(const Device& device, const std::vector<const StressTrial<Real>*>& trials,
+                      const auto& make_stream) {
+  const int runs = trials.front()->size() > 1 << 24 ? 8 : 32;
+  std::vector<std::future<void>> threads;
+  threads.reserve(trials.size());
+  for (const StressTrial<Real>* trial : trials) {
+    threads.push_back(std::async(std::launch::async, [&, trial] {
       const auto stream = make_stream();
-      Buffer<Complex> data(device(), trial.size());
+      Buffer<std::complex<Real>> data(device, trial->size());
       Values<Real> scratch;
       for (int run = 0; run < runs; ++run) {
         // The unchecked runs keep the GPU busy while the other threads' checked ones run.
-        for (int each = 1; each <= 4; ++each) trial.queue(run + each, data, stream.get());
-        ASSERT_TRUE(trial.is_right(run, data, scratch, stream.get()));
+        for (int each = 1; each <= 4; ++each) trial->queue(run + each, data, stream.get());
+        ASSERT_TRUE(trial->is_right(run, data, scratch, stream.get()));
       }
-    });
+    }));
   }
   for (std::future<void>& thread : threads) thread.get();
+}
+
+DEVICE_TEST(Stress, OnePlanOnFourStreamsKeepsItsBits, cooperative()) {
+  const StressTrial<Real> trial(device(), number());
+  run_side_by_side<Real>(device(), {&trial, &trial, &trial, &trial}, [&] { return make_stream(); });
+}
+
+// The neighbours are a join and a cluster, whose blocks leave gaps of other sizes.
+DEVICE_TEST(Stress, APlanBesideOtherKernelsKeepsItsBits, {.cuda = {{17, 22, 113, 216}}}) {
+  const StressTrial<Real> trial(device(), number());
+  const StressTrial<Real> first(device(), 21);
+  const StressTrial<Real> second(device(), 15);
+  run_side_by_side<Real>(device(), {&trial, &first, &second}, [&] { return make_stream(); });
 }
 
 DEVICE_TEST(Stress, ReplaysOfAGraphKeepTheirBits, cooperative()) {
