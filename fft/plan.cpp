@@ -86,18 +86,24 @@ struct UntypedPlan::State {
   }
 
   template <class Visit>
-  void for_each(plans::Action action, Visit visit) const {
+  void for_each_work(Visit visit) const {
     for (const plans::Port* port : {&transform.in, &transform.out}) {
-      for (const plans::Pointwise& each : port->work) {
-        if (each.action == action) visit(each.operand);
-      }
+      std::ranges::for_each(port->work, visit);
     }
   }
 
+  /// Of those that each execution reads.
+  template <class Visit>
+  void for_each_array(Visit visit) const {
+    for_each_work([&](const plans::Pointwise& each) {
+      if (each.has_array()) visit(each.operand);
+    });
+  }
+
   void check_functions() const {
-    for_each(plans::Action::function, [&](const plans::UserArray& function) {
-      if (!device.is_cpu()) return;
-      fail(function.name, " is CUDA source and needs a GPU; this plan is for the CPU");
+    for_each_work([&](const plans::Pointwise& each) {
+      if (each.action != plans::Action::function || !device.is_cpu()) return;
+      fail(each.operand.name, " is CUDA source and needs a GPU; this plan is for the CPU");
     });
   }
 
@@ -108,14 +114,15 @@ struct UntypedPlan::State {
       if (operand == nullptr) continue;
       check_buffer(text("the array of ", plans::name_of(operations, position)).c_str(),
                    operand->memory.get(), device);
-      if (std::holds_alternative<Multiply>(operations[position])) {
+      if (std::holds_alternative<Multiply>(operations[position]) ||
+          std::holds_alternative<Add>(operations[position])) {
         operands.push_back(operand->memory);
       }
     }
   }
 
   void check_operands() const {
-    for_each(plans::Action::multiply, [&](const plans::UserArray& operand) {
+    for_each_array([&](const plans::UserArray& operand) {
       check_pointer(text("the array of ", operand.name).c_str(), operand.data, operand.type,
                     std::nullopt);
     });
@@ -126,7 +133,7 @@ struct UntypedPlan::State {
   }
 
   void check_spares_operands(const char* argument, const Range& written) const {
-    for_each(plans::Action::multiply, [&](const plans::UserArray& operand) {
+    for_each_array([&](const plans::UserArray& operand) {
       if (!written.intersects(range_of(operand.data, operand.extent))) return;
       fail(argument, " overlaps the array of ", operand.name, "; it must be memory of its own");
     });
@@ -147,8 +154,8 @@ struct UntypedPlan::State {
            ") overlap; their address ranges must not intersect unless in == out");
     }
     check_spares_operands("out", output);
-    for_each(plans::Action::multiply, [&](const plans::UserArray& operand) {
-      device.backend().check_memory("the array of a Multiply", operand.data, stream);
+    for_each_array([&](const plans::UserArray& operand) {
+      device.backend().check_memory("the array of an operation", operand.data, stream);
     });
 
     const std::size_t needed = executor->workspace_bytes();

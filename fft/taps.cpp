@@ -72,8 +72,13 @@ std::complex<double> Taps::tap(std::int64_t offset) const {
   const ElementType type = filter_.taps.type;
   const std::byte* address =
       bytes_.data() + ((offset * plans::bytes_of(type)) - filter_.taps.extent.begin);
-  const double imag = type.complex ? read(address + plans::bytes_of(type.scalar), type.scalar) : 0;
-  return {read(address, type.scalar), filter_.correlates ? -imag : imag};
+  const auto [real, imag] = plans::parts_of({static_cast<std::uint8_t>(*address)});
+  std::complex<double> value(real, imag);
+  if (type.scalar != Scalar::int4) {
+    value = {read(address, type.scalar),
+             type.complex ? read(address + plans::bytes_of(type.scalar), type.scalar) : 0};
+  }
+  return filter_.correlates ? std::conj(value) : value;
 }
 
 }  // namespace stagefft

@@ -137,7 +137,7 @@ class ScheduleExecutor final : public Executor {
     plans::IndexStrides offsets = execution.index_offsets;
     for (const plans::Port* port : {&schedule_.transform().in, &schedule_.transform().out}) {
       for (const plans::Pointwise& work : port->work) {
-        if (work.action != plans::Action::multiply || offsets[work.affine_index] == 0) continue;
+        if (!work.has_array() || offsets[work.affine_index] == 0) continue;
         offsets.set(work.affine_index,
                     offsets[work.affine_index] * plans::bytes_of(work.operand.type));
       }

@@ -137,6 +137,17 @@ std::string operation_name(const plans::GpuPointwise& fused) {
   const char* values = kinds.at(static_cast<std::size_t>(fused.values));
   const plans::Pointwise& work = fused.work;
   switch (work.action) {
+    case plans::Action::add:
+      return text("Add<", values, ", ", work.affine_index, ", ", format_name(fused.operand, false),
+                  ">");
+    case plans::Action::conjugate:
+      return text("Conjugate<", values, ">");
+    case plans::Action::real_part:
+      return text("RealPart<", values, ">");
+    case plans::Action::magnitude:
+      return text("Magnitude<", values, ">");
+    case plans::Action::log:
+      return text(std::hexfloat, "Log<", values, ", ", work.log.floor, ", ", work.log.factor, ">");
     case plans::Action::power:
       return text("Power<", values, ">");
     case plans::Action::function:

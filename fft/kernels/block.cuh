@@ -52,11 +52,24 @@ STAGEFFT_INLINE void allow_next_kernel() {
 STAGEFFT_INLINE float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 STAGEFFT_INLINE double multiply_add(double a, double b, double c) { return __fma_rn(a, b, c); }
 STAGEFFT_INLINE unsigned multiply_high(unsigned a, unsigned b) { return __umulhi(a, b); }
+STAGEFFT_INLINE float hypotenuse(float a, float b) { return hypotf(a, b); }
+STAGEFFT_INLINE double hypotenuse(double a, double b) { return hypot(a, b); }
+STAGEFFT_INLINE float logarithm(float value) { return logf(value); }
+STAGEFFT_INLINE double logarithm(double value) { return log(value); }
+
+/// The nearest signed integer of 8 or 16 bits, with ties to even. NaN gives 0.
+template <int Bits>
+STAGEFFT_INLINE int to_integer(float value) {
+  int rounded;
+  asm("cvt.rni.s%2.f32 %0, %1;" : "=r"(rounded) : "f"(value), "n"(Bits));
+  return rounded;
+}
 
 // Conversions for fp16 and bf16. They round to the nearest, and a 32-bit word holds a point with
 // its real part in the lower half.
 
 STAGEFFT_INLINE float from_bits(unsigned word) { return __uint_as_float(word); }
+STAGEFFT_INLINE unsigned to_bits(float value) { return __float_as_uint(value); }
 
 STAGEFFT_INLINE float from_half(unsigned short half) {
   float value;

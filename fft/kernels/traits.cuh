@@ -13,7 +13,18 @@ enum class Storage : unsigned char {
   real,     ///< without its imaginary part
 };
 
-enum class Scalar : unsigned char { int8, int16, fp16, bf16, fp32, fp64 };
+enum class Scalar : unsigned char {
+  int8,
+  int16,
+  fp16,
+  bf16,
+  fp32,
+  fp64,
+  int4,
+  uint8,
+  uint16,
+  int32
+};
 
 struct Format {
   Storage storage;

@@ -38,7 +38,7 @@ void add_port(GpuProblem& problem, Side side) {
       problem.affine_indices[each.affine_index] = {.origin = each.half.first,
                                                    .limit = each.half.nyquist};
     }
-    if (each.action != Action::multiply) continue;
+    if (!each.has_array()) continue;
     // The offset into the operand, in elements, becomes its address.
     scale_strides(problem, each.affine_index, bytes_of(operand.type));
     problem.affine_indices[each.affine_index].origin =
@@ -97,7 +97,7 @@ void pair_samples(GpuProblem& problem, Side side) {
   for (GpuPointwise& each : port.work) {
     each.values = Values::pair;
     const int index = each.work.affine_index;
-    if (each.work.action != Action::multiply || problem.affine_indices[index].part == 0) continue;
+    if (!each.work.has_array() || problem.affine_indices[index].part == 0) continue;
     choose_storage(each.operand, problem.affine_indices[index].origin,
                    [&](const Axis& axis) { return axis.index_strides[index]; });
     if (each.work.has_odd_offsets) each.operand.storage = Storage::split;

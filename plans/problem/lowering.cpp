@@ -34,9 +34,9 @@ int sign_of(const Transform& transform) {
 /// Adds a product with phases, one for each axis, right next to the transform itself.
 void multiply(Transform& transform, Side side, const std::vector<Phases>& phases) {
   const Port& in = transform.in;
-  const auto is_complex = [](const Pointwise& each) { return each.operand.type.complex; };
   Pointwise product = product_with(transform, phases);
-  product.real = side == Side::in && !in.type.complex && std::ranges::none_of(in.work, is_complex);
+  product.real =
+      side == Side::in && (in.work.empty() ? !in.type.complex : in.work.back().gives_real());
   std::int64_t stride = 1;
   for (std::size_t axis = phases.size(); axis-- > 0; stride *= phases[axis].count) {
     transform.axes[axis].index_strides.set(product.affine_index,
@@ -168,6 +168,9 @@ bool is_direct(const Transform& transform, std::size_t axis, int largest_prime) 
   // Phases would make the samples of real input complex.
   const bool needs_even =
       transform.halves(axis) || (transform.is_real(Side::in) && transform.shifts(axis));
+  // Samples move in pairs only if they are real on their whole way.
+  if (transform.halves(axis) && transform.is_real(Side::in) && !transform.in.stays_real())
+    return false;
   return !(needs_even && is_odd(along)) && largest_prime_factor(along.size) <= largest_prime;
 }
 

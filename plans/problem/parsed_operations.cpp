@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "plans/base/elements.hpp"
 #include "plans/base/text.hpp"
@@ -10,10 +11,13 @@ namespace stagefft::plans {
 namespace {
 
 /// In the order of Operation's types.
-constexpr std::array operation_names = {"Multiply", "Function",  "Pad",  "Fft",   "Shift",
-                                        "Convolve", "Correlate", "Crop", "Power", "Sum"};
+constexpr std::array operation_names = {"Multiply", "Function",  "Pad",      "Fft",       "Shift",
+                                        "Convolve", "Correlate", "Crop",     "Power",     "Sum",
+                                        "Add",      "Conjugate", "RealPart", "Magnitude", "Log"};
+static_assert(operation_names.size() == std::variant_size_v<Operation>);
 
 void check_type(const std::string& owner, ElementType type) {
+  if (type == ElementType{Scalar::int4, false}) fail(owner, " is real int4; int4 must be complex");
   if (static_cast<std::size_t>(type.scalar) < scalar_names.size()) return;
   fail(owner, " has the Scalar ", static_cast<int>(type.scalar), ", which names no type");
 }
@@ -23,8 +27,9 @@ void check_type(const std::string& owner, ElementType type) {
 void check_signature(const detail::Signature& signature) {
   check_type("In", signature.in);
   check_type("Out", signature.out);
-  if (signature.out.scalar == Scalar::int8 || signature.out.scalar == Scalar::int16) {
-    fail("Out is ", name(signature.out), "; a Pipeline stores floating-point numbers only");
+  if (!detail::can_store(signature.out.scalar)) {
+    fail("Out is ", name(signature.out),
+         "; a Pipeline stores floating-point numbers, int8 and int16 only");
   }
   if (precision_of(signature.in.scalar) != precision_of(signature.out.scalar)) {
     fail("In is ", name(signature.in), " and Out is ", name(signature.out),
@@ -33,6 +38,15 @@ void check_signature(const detail::Signature& signature) {
   if (signature.parameter_bytes > max_parameter_bytes) {
     fail("Parameters has ", signature.parameter_bytes, " bytes; the most is ", max_parameter_bytes);
   }
+}
+
+template <class... Types>
+bool is_any(const Operation& operation) {
+  return (std::holds_alternative<Types>(operation) || ...);
+}
+
+bool makes_real(const Operation& operation) {
+  return is_any<RealPart, Magnitude, Power>(operation);
 }
 
 /// Takes the operations one by one, as the grammar in operations.hpp allows.
@@ -47,56 +61,65 @@ class Reader {
   /// The next one if it has one of these types, and otherwise nothing.
   template <class... Types>
   NamedOperation take() {
-    if (next_ == operations_.size() ||
-        !(std::holds_alternative<Types>(operations_[next_]) || ...)) {
-      return {};
-    }
+    if (next_ == operations_.size() || !is_any<Types...>(operations_[next_])) return {};
     NamedOperation taken{&operations_[next_], name_of(operations_, next_), real_};
     ++next_;
     if (const Operand* operand = operand_of(*taken.operation)) {
       check_type(taken.name, operand->type);
       // Taps of any type are widened to doubles on the host.
-      if (taken.as<Multiply>() != nullptr && precision_of(operand->type.scalar) != precision_) {
+      if (is_any<Multiply, Add>(*taken.operation) &&
+          precision_of(operand->type.scalar) != precision_) {
         fail(taken.name, " has an array of ", name(operand->type), "; this plan computes in ",
              name(precision_), ", and doubles go only with doubles");
       }
       real_ = real_ && !operand->type.complex;
     }
-    real_ = real_ || taken.as<Power>() != nullptr;
+    if (taken.as<Log>() != nullptr && !real_) {
+      fail(taken.name, " gets complex values; put Power or Magnitude before it");
+    }
+    real_ = real_ || makes_real(*taken.operation);
     return taken;
   }
 
-  template <class... Types>
-  void take_all(std::vector<NamedOperation>& list) {
-    for (NamedOperation taken; (taken = take<Types...>()).operation != nullptr;)
-      list.push_back(taken);
+  /// Takes element-wise operations for as long as they come.
+  void take_work(std::vector<NamedOperation>& list) {
+    take_all<Multiply, Add, Function, Conjugate, RealPart, Magnitude, Power, Log>(list);
+  }
+  /// The same for those that do not depend on an element's place, and so may pass Shift and Crop.
+  void take_uniform_work(std::vector<NamedOperation>& list) {
+    take_all<Conjugate, RealPart, Magnitude, Power, Log>(list);
+  }
+
+  [[nodiscard]] bool will_make_real() const {
+    return std::ranges::any_of(std::span(operations_).subspan(next_), makes_real);
   }
 
   void expect_end() const {
     if (next_ == operations_.size()) return;
     fail(name_of(operations_, next_), " cannot come ",
          next_ == 0 ? "first" : "after " + name_of(operations_, next_ - 1),
-         "; the order is Multiply and Function, Pad, one of Fft, Convolve and Correlate, Shift if "
-         "that is Fft, Crop, Multiply and Function, Sum, with Power between the transform and Sum");
+         "; the order is element-wise work, Pad, one of Fft, Convolve and Correlate, Shift if "
+         "that is Fft, Crop, element-wise work, Sum");
   }
 
  private:
+  template <class... Types>
+  void take_all(std::vector<NamedOperation>& list) {
+    for (NamedOperation taken; (taken = take<Types...>()).operation != nullptr;)
+      list.push_back(taken);
+  }
+
   const std::vector<Operation>& operations_;
   std::size_t next_ = 0;
   Precision precision_;
   bool real_;
 };
 
-template <class Type>
-bool holds(const std::vector<Operation>& operations) {
-  return std::ranges::any_of(
-      operations, [](const Operation& each) { return std::holds_alternative<Type>(each); });
-}
-
 }  // namespace
 
 const Operand* operand_of(const Operation& operation) {
   if (const auto* multiply = std::get_if<Multiply>(&operation)) return &multiply->by;
+  if (const auto* add = std::get_if<Add>(&operation)) return &add->array;
   if (const auto* convolve = std::get_if<Convolve>(&operation)) return &convolve->taps;
   if (const auto* correlate = std::get_if<Correlate>(&operation)) return &correlate->taps;
   return nullptr;
@@ -113,36 +136,40 @@ ParsedOperations parse_operations(const std::vector<Operation>& operations,
     fail("operations has ", operations.size(), " entries; the most is ", max_operations);
   }
   check_signature(signature);
-  if (!holds<Fft>(operations) && !holds<Convolve>(operations) && !holds<Correlate>(operations)) {
+  if (std::ranges::none_of(operations, is_any<Fft, Convolve, Correlate>)) {
     fail("operations has no transform; it needs one of Fft, Convolve and Correlate");
   }
 
   ParsedOperations parsed;
   Reader reader(operations, signature.in);
-  reader.take_all<Multiply, Function>(parsed.before);
+  reader.take_work(parsed.before);
   parsed.pad = reader.take<Pad>();
   parsed.transform = reader.take<Fft, Convolve, Correlate>();
   if (parsed.transform.operation == nullptr) reader.expect_end();
   if (reader.real()) parsed.kind = Kind::real_to_complex;
-  if (parsed.transform.as<Fft>() != nullptr) {
-    if (!reader.real() && !signature.out.complex && !holds<Power>(operations)) {
+  const auto* fft = parsed.transform.as<Fft>();
+  if (fft != nullptr) {
+    if (fft->full_spectrum) {
+      parsed.kind = Kind::complex;
+    } else if (!reader.real() && !signature.out.complex && !reader.will_make_real()) {
       parsed.kind = Kind::complex_to_real;
     }
     reader.set_real(parsed.kind == Kind::complex_to_real);
-    reader.take_all<Power>(parsed.after);
+    reader.take_uniform_work(parsed.after);
     parsed.shift = reader.take<Shift>();
   }
-  reader.take_all<Power>(parsed.after);
+  reader.take_uniform_work(parsed.after);
   parsed.crop = reader.take<Crop>();
-  reader.take_all<Multiply, Function, Power>(parsed.after);
+  reader.take_work(parsed.after);
   parsed.sum = reader.take<Sum>();
   reader.expect_end();
 
-  // A real convolution keeps its samples in pairs to the end, and those cannot turn complex.
-  const auto is_complex = [](const NamedOperation& each) {
-    return each.as<Multiply>() != nullptr && operand_of(*each.operation)->type.complex;
+  // A real convolution keeps its samples in pairs from end to end, and those cannot be complex.
+  const auto has_complex_array = [](const Operation& each) {
+    return operand_of(each) != nullptr && operand_of(each)->type.complex;
   };
-  if (parsed.transform.as<Fft>() == nullptr && std::ranges::any_of(parsed.after, is_complex)) {
+  if (fft == nullptr &&
+      (signature.in.complex || std::ranges::any_of(operations, has_complex_array))) {
     parsed.kind = Kind::complex;
   }
   if (reader.real() == signature.out.complex) {

@@ -72,8 +72,20 @@ struct HalfSpectrum {
   bool has_real_ends = false;
 };
 
-enum class Action : std::uint8_t { multiply, function, power, half_spectrum };
-inline constexpr std::array action_names = {"multiply", "function", "power", "half spectrum"};
+enum class Action : std::uint8_t {
+  multiply,
+  add,
+  function,
+  conjugate,
+  real_part,
+  magnitude,
+  power,
+  log,
+  half_spectrum
+};
+inline constexpr std::array action_names = {"multiply",  "add",       "function",
+                                            "conjugate", "real part", "magnitude",
+                                            "power",     "log",       "half spectrum"};
 
 /// One operation on each element of the input or the output.
 struct Pointwise {
@@ -95,6 +107,17 @@ struct Pointwise {
   HalfSpectrum half{};
   /// An execution may add an odd offset to its affine index, and so misalign pairs of the operand.
   bool has_odd_offsets = false;
+  /// For that action.
+  Log log{};
+
+  [[nodiscard]] bool has_array() const {
+    return action == Action::multiply || action == Action::add;
+  }
+  /// Whether the values are real when they leave it.
+  [[nodiscard]] bool gives_real() const {
+    return action == Action::real_part || action == Action::magnitude || action == Action::power ||
+           (real && !(has_array() && operand.type.complex));
+  }
 };
 
 /// The input or the output: its array, and the work on each of its elements.
@@ -105,6 +128,11 @@ struct Port {
   std::vector<Span> spans{};
   /// In the order in which they apply.
   std::vector<Pointwise> work{};
+
+  /// Whether the values are real all the way through it.
+  [[nodiscard]] bool stays_real() const {
+    return !type.complex && std::ranges::all_of(work, &Pointwise::gives_real);
+  }
 };
 
 /// Where a filter's taps go along one axis. Tap t has the *lag* t, or -t in a correlation. It goes

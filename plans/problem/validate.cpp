@@ -25,15 +25,15 @@ void check_direction(Direction direction, Kind kind) {
   if (kind == Kind::complex_to_real && direction == Direction::forward) {
     fail(
         "direction is forward; a complex-to-real plan needs Direction::inverse, and a forward "
-        "Pipeline needs Power to make its output real");
+        "Pipeline needs Power, Magnitude or RealPart to make its output real");
   }
 }
 
-void check_scale(double scale, Precision precision) {
+void check_constant(const std::string& field, double value, Precision precision) {
   const bool fits =
-      precision == Precision::fp64 || scale == 0.0 || std::isnormal(static_cast<float>(scale));
-  if (!std::isfinite(scale) || !fits) {
-    fail("scale is ", scale, "; it must be finite and within the range of ", name(precision));
+      precision == Precision::fp64 || value == 0.0 || std::isnormal(static_cast<float>(value));
+  if (!std::isfinite(value) || !fits) {
+    fail(field, " is ", value, "; it must be finite and within the range of ", name(precision));
   }
 }
 
@@ -58,7 +58,7 @@ class Validator {
     out_ = strided("out_strides", summed_shape(cropped), problem.out_strides);
     check_reach(in_);
     check_reach(out_);
-    check_scale(problem.scale, transform_.precision);
+    check_constant("scale", problem.scale, transform_.precision);
     if (!is_fft() && problem.direction != Direction::forward) {
       fail("direction is not forward; ", parsed_.transform.name, " needs Direction::forward");
     }
@@ -149,8 +149,8 @@ class Validator {
         axes_.size() > 1)
       return;
     fail(parsed_.shift.name, " would do nothing, since real input gives only the frequencies 0 ",
-         "to n/2 along its one transformed axis. Leave it out or, for the full spectrum, make the ",
-         "data complex by a Multiply with a complex window, or a complex 1, before the Fft");
+         "to n/2 along its one transformed axis. Leave it out or, for the full spectrum, write ",
+         "Fft{.full_spectrum = true}");
   }
 
   /// Kernels work out offsets even for points that are padded or cropped, so those must not
@@ -184,13 +184,14 @@ class Validator {
   Pointwise pointwise(const NamedOperation& named, const Sizes& data) {
     Pointwise made{.real = named.real, .operand = {named.name}};
     const int earlier_indices = transform_.affine_index_count;
-    if (const auto* multiply = named.as<Multiply>()) {
-      const Strided array = broadcast_factors(named.name, multiply->by, data, axes_);
+    if (const Operand* operand = operand_of(*named.operation)) {
+      const auto* multiply = named.as<Multiply>();
+      const Strided array = broadcast_factors(named.name, *operand, data, axes_);
       check_reach(array);
-      made.action = Action::multiply;
+      made.action = multiply != nullptr ? Action::multiply : Action::add;
       made.affine_index = add_affine_index(array.strides);
-      made.operand = user_array(named.name, multiply->by, array);
-      made.conjugated = multiply->conjugated;
+      made.operand = user_array(named.name, *operand, array);
+      made.conjugated = multiply != nullptr && multiply->conjugated;
     } else if (const auto* function = named.as<Function>()) {
       if (function->source.find('\0') != std::string::npos) {
         fail(named.name, " has a zero byte in its source; that must be UTF-8 text");
@@ -201,9 +202,17 @@ class Validator {
       constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
       made.source = function->source.substr(
           function->source.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-    } else if (named.as<Power>() != nullptr) {
-      made.action = Action::power;
+    } else if (const auto* log = named.as<Log>()) {
+      check_constant(named.name + "'s floor", log->floor, transform_.precision);
+      check_constant(named.name + "'s factor", log->factor, transform_.precision);
+      if (log->floor < 0) fail(named.name, "'s floor is ", log->floor, "; it must not be negative");
+      made.action = Action::log;
+      made.log = *log;
     }
+    if (named.as<Conjugate>() != nullptr) made.action = Action::conjugate;
+    if (named.as<RealPart>() != nullptr) made.action = Action::real_part;
+    if (named.as<Magnitude>() != nullptr) made.action = Action::magnitude;
+    if (named.as<Power>() != nullptr) made.action = Action::power;
     made.affine_index_count = transform_.affine_index_count - earlier_indices;
     return made;
   }
@@ -278,12 +287,12 @@ class Validator {
     const bool halves = is_fft() && transform_.kind != Kind::complex;
     if (transform_.summed) return text(parsed_.sum.name, " needs an output of its own");
     if (halves && in == out)
-      return "a real transform with Power or a complex factor needs two arrays";
+      return "a real transform whose input and output have one type needs two arrays";
     if (in.scalar != out.scalar || (in.complex != out.complex) != halves) {
       return text("this plan turns ", name(in), " into ", name(out), " and needs two arrays");
     }
-    if (in.complex == transform_.is_real(Side::in))
-      return "real data that turns complex on its way needs two arrays";
+    if (transform_.in.stays_real() != transform_.is_real(Side::in))
+      return "data that is real on only a part of its way needs two arrays";
     if (const std::string reason = why_not_nested(in_); !reason.empty()) {
       return reason + ". Input that overlaps itself needs two arrays";
     }

@@ -38,10 +38,11 @@ static_assert(!Executes<Pipeline<float, float, Gain>, float*, float*>);
 static_assert(!Executes<Pipeline<float, float, Gain>, float*, float*, ExecuteOptions>);
 static_assert(!Executes<Pipeline<float>, float*, float*, Gain>);
 
-static_assert(!Element<std::uint8_t> && !Element<std::uint16_t> && !Element<int> && !Element<bool>);
-static_assert(!Element<long double> && !Element<Complex<int>> && !Element<Gain> && !Element<void>);
+static_assert(!Element<unsigned> && !Element<std::int64_t> && !Element<char> && !Element<bool>);
+static_assert(!Element<long double> && !Element<Complex<unsigned>> && !Element<Gain> &&
+              !Element<void>);
 static_assert(std::constructible_from<Operand, std::vector<Half>&>);
-static_assert(!std::constructible_from<Operand, std::vector<int>&>);
+static_assert(!std::constructible_from<Operand, std::vector<unsigned>&>);
 static_assert(!std::constructible_from<Operand, std::vector<Half>>, "it would dangle");
 
 /// Every finite value of the format, every tie between two, and the floats on either side of those.
@@ -150,7 +151,8 @@ static_assert(Executes<Pipeline<short2, half2>, Complex<std::int16_t>*, Complex<
 static_assert(Executes<Pipeline<BFloat16, Complex<BFloat16>>, nv_bfloat16*, nv_bfloat162*>);
 static_assert(!Executes<Detector, uchar2*, half*> && !Executes<Detector, short2*, half*>);
 static_assert(!Executes<Detector, char2*, half2*> && !Executes<Detector, char2*, nv_bfloat16*>);
-static_assert(!Element<char3> && !Element<char4> && !Element<ushort2> && !Element<int2>);
+static_assert(!Element<char3> && !Element<char4> && Element<ushort2> && Element<int2> &&
+              !Element<uint2>);
 
 DEVICE_TEST(PipelineElements, CudasOwnNeedNoCasts, {.cpu = once(), .cuda = once()}) {
   const Problem pair{.shape = {2}};

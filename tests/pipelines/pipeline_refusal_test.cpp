@@ -1,6 +1,7 @@
 // A Pipeline that cannot work throws an Error that names the operation, its value and the rule.
 
 #include <array>
+#include <cmath>
 #include <span>
 
 #include "tests/support/fixture.hpp"
@@ -34,8 +35,7 @@ TEST(PipelineRefusal, OperationsOutOfOrder) {
   const Crop crop{{64}};
   EXPECT_TRUE(is_refused({}, {"no transform", "Fft, Convolve and Correlate"}));
   EXPECT_TRUE(is_refused({multiply, Power{}}, {"no transform"}));
-  EXPECT_TRUE(is_refused({Power{}, Fft{}}, {"operations[0] (Power) cannot come first", "order"}));
-  EXPECT_TRUE(is_refused({Shift{}, Fft{}}, {"operations[0] (Shift) cannot come first"}));
+  EXPECT_TRUE(is_refused({Shift{}, Fft{}}, {"operations[0] (Shift) cannot come first", "order"}));
   EXPECT_TRUE(is_refused({pad, multiply, Fft{}},
                          {"operations[1] (Multiply) cannot come after operations[0] (Pad)"}));
   EXPECT_TRUE(is_refused({pad, pad, Fft{}}, {"operations[1] (Pad) cannot come after"}));
@@ -67,8 +67,9 @@ TEST(PipelineRefusal, TypesThatAreChosenAtRunTime) {
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
   const auto unknown = static_cast<Scalar>(99);
   EXPECT_FALSE(refuses_types(Scalar::int8, Scalar::fp16, {}));
-  EXPECT_TRUE(refuses_types(Scalar::fp32, Scalar::int8, {"Out is complex int8", "floating-point"}));
-  EXPECT_TRUE(refuses_types(Scalar::fp32, Scalar::int16, {"Out is complex int16"}));
+  EXPECT_TRUE(
+      refuses_types(Scalar::fp32, Scalar::uint8, {"Out is complex uint8", "floating-point"}));
+  EXPECT_TRUE(refuses_types(Scalar::fp32, Scalar::int4, {"Out is complex int4"}));
   EXPECT_TRUE(refuses_types(Scalar::fp64, Scalar::fp32, {"In is complex fp64", "or neither"}));
   EXPECT_TRUE(refuses_types(Scalar::fp16, Scalar::fp64, {"Out is complex fp64", "or neither"}));
   EXPECT_TRUE(refuses_types(unknown, Scalar::fp32, {"In has the Scalar 99"}));
@@ -76,6 +77,15 @@ TEST(PipelineRefusal, TypesThatAreChosenAtRunTime) {
   Operand window = array({64});
   window.type.scalar = unknown;
   EXPECT_TRUE(is_refused({Multiply{window}, Fft{}}, {"(Multiply) has the Scalar 99"}));
+  window.type.scalar = Scalar::int4;
+  EXPECT_TRUE(is_refused({Add{window}, Fft{}}, {"(Add) is real int4", "must be complex"}));
+}
+
+TEST(PipelineRefusal, ImpossibleLogarithms) {
+  EXPECT_TRUE(is_refused({Fft{}, Log{}}, {"(Log) gets complex values", "Power or Magnitude"}));
+  EXPECT_TRUE(is_refused<float>({Fft{}, Power{}, Log{-1}}, {"floor is -1", "negative"}));
+  EXPECT_TRUE(is_refused<float>({Fft{}, Power{}, Log{1e-60}}, {"floor is 1e-60", "fp32"}));
+  EXPECT_TRUE(is_refused<float>({Fft{}, Power{}, Log{1, HUGE_VAL}}, {"factor is inf"}));
 }
 
 TEST(PipelineRefusal, MismatchedTypes) {

@@ -67,8 +67,9 @@ TEST(Traps, AWindowMustNotLandOnABatchAxis) {
 
 TEST(Traps, AShiftMustHaveAnAxisToMove) {
   const std::vector<Operation> shifted = {Fft{}, Shift{}, Power{}};
-  EXPECT_TRUE(is_caught<float>({.shape = {3, 4}}, shifted,
-                               {"(Shift) would do nothing", "full spectrum", "a complex 1"}));
+  EXPECT_TRUE(
+      is_caught<float>({.shape = {3, 4}}, shifted,
+                       {"(Shift) would do nothing", "full spectrum", "full_spectrum = true"}));
   EXPECT_FALSE(is_caught<float>({.shape = {4, 4}, .axes = {0, 1}}, shifted));
 
   const Values<float> one{1};
@@ -100,7 +101,8 @@ TEST(Traps, RealDataThatTurnsComplexAndBackNeedsTwoArrays) {
   const Values<float> taps{1};
   std::vector<float> data(64);
   const Pipeline<float> pipeline(Device::cpu(), {.shape = {64}}, {Convolve{taps}, Power{}});
-  EXPECT_TRUE(refuses([&] { pipeline.execute(data.data(), data.data()); }, {"turns complex"}));
+  EXPECT_TRUE(
+      refuses([&] { pipeline.execute(data.data(), data.data()); }, {"only a part of its way"}));
 }
 
 // The scale is applied last, in fp32, whose range bf16 shares.

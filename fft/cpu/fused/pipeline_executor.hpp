@@ -26,19 +26,23 @@ template <class Real>
 void apply_work(const plans::Port& port, const plans::IndexStrides& origin, const Offsets& at,
                 const plans::Axis& along, std::int64_t length, RunBuffer<Real>& values) {
   for (const plans::Pointwise& work : port.work) {
-    if (work.real) values.take_real_parts();
-    if (work.action == plans::Action::power) values.take_power();
-    if (work.action == plans::Action::half_spectrum) {
-      values.adjust(work.half, at.affine_indices[work.affine_index],
-                    along.index_strides[work.affine_index]);
+    using enum plans::Action;
+    const int number = work.affine_index;
+    if (work.real || work.action == real_part) values.take_real_parts();
+    if (work.action == conjugate) values.conjugate();
+    if (work.action == magnitude) values.take_magnitude();
+    if (work.action == power) values.take_power();
+    if (work.action == log) values.take_log(work.log);
+    if (work.action == half_spectrum) {
+      values.adjust(work.half, at.affine_indices[number], along.index_strides[number]);
     }
-    if (work.action != plans::Action::multiply) continue;
-    RunBuffer<Real> factors({work.operand.data, work.operand.type,
-                             origin[work.affine_index] + at.affine_indices[work.affine_index],
-                             along.index_strides[work.affine_index]},
-                            length);
-    if (work.conjugated) factors.conjugate();
-    values.multiply(factors);
+    if (!work.has_array()) continue;
+    RunBuffer<Real> operand(
+        {work.operand.data, work.operand.type, origin[number] + at.affine_indices[number],
+         along.index_strides[number]},
+        length);
+    if (work.conjugated) operand.conjugate();
+    work.action == add ? values.add(operand) : values.multiply(operand);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
+#include <span>
 #include <type_traits>
 
 #include "plans/base/elements.hpp"
@@ -22,7 +24,11 @@ float round_to_odd(double value) {
 
 template <class To, class From>
 To convert(From value) {
-  if constexpr (std::is_arithmetic_v<To> && std::is_arithmetic_v<From>) {
+  if constexpr (std::is_integral_v<To>) {
+    using Limits = std::numeric_limits<To>;
+    const From kept = std::clamp(value, From{Limits::min()}, From{Limits::max()});
+    return std::isnan(value) ? 0 : static_cast<To>(std::nearbyint(kept));
+  } else if constexpr (std::is_arithmetic_v<To> && std::is_arithmetic_v<From>) {
     return static_cast<To>(value);
   } else if constexpr (std::is_same_v<From, double>) {
     return To(round_to_odd(value));
@@ -62,6 +68,12 @@ void for_each_part(const Run<Memory>& run, std::int64_t count, Real* real, Real*
 template <class Real>
 RunBuffer<Real>::RunBuffer(const Run<const void>& source, std::int64_t count)
     : count_(count), complex_(source.type.complex) {
+  for (std::int64_t index = 0; source.type.scalar == Scalar::int4 && index < count; ++index) {
+    const auto [real, imag] = plans::parts_of(
+        static_cast<const ComplexInt4*>(source.array)[source.offset + (index * source.stride)]);
+    real_[index] = static_cast<Real>(real);
+    imag_[index] = static_cast<Real>(imag);
+  }
   plans::with_type(source.type.scalar, [&]<class Part>(Part) {
     for_each_part<const Part>(source, count, real_.data(), imag_.data(),
                               [](const Part& part, Real& value) { value = convert<Real>(part); });
@@ -87,6 +99,15 @@ void RunBuffer<Real>::multiply(const RunBuffer& factors) {
   if (factors.complex_) product(imag_, real_, factors.imag_);
   product(real_, real_, factors.real_);
   complex_ = complex_ || factors.complex_;
+}
+
+template <class Real>
+void RunBuffer<Real>::add(const RunBuffer& terms) {
+  for (std::int64_t index = 0; index < count_; ++index) real_[index] += terms.real_[index];
+  if (!terms.complex_) return;
+  if (!complex_) std::fill_n(imag_.begin(), count_, Real{0});
+  for (std::int64_t index = 0; index < count_; ++index) imag_[index] += terms.imag_[index];
+  complex_ = true;
 }
 
 template <class Real>
@@ -117,6 +138,21 @@ void RunBuffer<Real>::adjust(const plans::HalfSpectrum& half, std::int64_t first
 }
 
 template <class Real>
+void RunBuffer<Real>::take_magnitude() {
+  for (std::int64_t index = 0; index < count_; ++index) {
+    real_[index] = complex_ ? std::hypot(real_[index], imag_[index]) : std::abs(real_[index]);
+  }
+  complex_ = false;
+}
+
+template <class Real>
+void RunBuffer<Real>::take_log(const Log& log) {
+  for (Real& value : std::span(real_).first(count_)) {
+    value = static_cast<Real>(log.factor) * std::log(std::max(value, static_cast<Real>(log.floor)));
+  }
+}
+
+template <class Real>
 void RunBuffer<Real>::take_power() {
   if (complex_) {
     for (std::int64_t index = 0; index < count_; ++index) {
@@ -132,7 +168,7 @@ template <class Real>
 void RunBuffer<Real>::store(const Run<void>& target) {
   if (target.type.complex && !complex_) std::fill_n(imag_.begin(), count_, Real{0});
   plans::with_type(target.type.scalar, [&]<class Part>(Part) {
-    if constexpr (!std::is_integral_v<Part>) {
+    if constexpr (detail::can_store(element_type<Part>.scalar)) {
       for_each_part<Part>(target, count_, real_.data(), imag_.data(),
                           [](Part& part, Real value) { part = convert<Part>(value); });
     }

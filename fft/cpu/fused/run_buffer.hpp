@@ -32,16 +32,18 @@ class RunBuffer {
 
   /// Multiplies element by element. There must be as many factors as values.
   void multiply(const RunBuffer& factors);
+  void add(const RunBuffer& terms);
   void conjugate();
   void take_real_parts() { complex_ = false; }
   /// Does what `half` asks for. The run begins at index `first` of the halved axis, and each value
   /// is `step` further along that.
   void adjust(const plans::HalfSpectrum& half, std::int64_t first, std::int64_t step);
-  /// Takes squared magnitudes, which are real.
+  void take_magnitude();
   void take_power();
+  /// The values must be real.
+  void take_log(const Log& log);
 
-  /// Stores the values with a single rounding. The target's type must be floating-point, and
-  /// complex if the values are.
+  /// Stores the values with a single rounding. The target's type must be complex if the values are.
   void store(const Run<void>& target);
   /// Adds the values to a target of doubles. If its stride is 0, they are added in order.
   void add_to(const Run<void>& target) const;

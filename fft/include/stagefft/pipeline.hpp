@@ -18,9 +18,8 @@ namespace stagefft {
 /// execution passes to the Functions.
 template <Element In, Element Out = In, class Parameters = void>
 class Pipeline {
-  static_assert(element_type<Out>.scalar != Scalar::int8 &&
-                    element_type<Out>.scalar != Scalar::int16,
-                "a Pipeline stores floating-point numbers only");
+  static_assert(detail::can_store(element_type<Out>.scalar),
+                "a Pipeline stores floating-point numbers, int8 and int16 only");
   static_assert((element_type<In>.scalar == Scalar::fp64) ==
                     (element_type<Out>.scalar == Scalar::fp64),
                 "In and Out must both be made of doubles, or neither");

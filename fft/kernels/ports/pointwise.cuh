@@ -40,21 +40,82 @@ struct Alternate {
   }
 };
 
-/// Multiplies by an element of an array. The affine index is that element's address.
+/// The element of an array whose address is an affine index. For a pair of samples it is a pair
+/// too.
+template <Values Given, int Number, Format Operand, class Real, class Access>
+STAGEFFT_INLINE Complex<Real> load_operand(const Access& access) {
+  constexpr bool serves_both = Given == Values::pair && Operand.storage == Storage::real;
+  const InBounds in_bounds = access.in_bounds;
+  const Complex<Real> element =
+      load_point<Operand, Real>(access.affine_index(Number), access.affine_index(Number, 1),
+                                serves_both ? InBounds{in_bounds.re || in_bounds.im} : in_bounds);
+  return {element.re, serves_both ? element.re : element.im};
+}
+
 template <Values Given, int Number, Format Operand, bool Conjugated>
 struct Multiply {
   template <class Real, class Access>
   static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
-    constexpr bool one_real = Operand.storage == Storage::real;
-    const InBounds in_bounds =
-        one_real ? InBounds{access.in_bounds.re || access.in_bounds.im} : access.in_bounds;
-    Complex<Real> factor = load_point<Operand, Real>(
-        access.affine_index(Number), access.arguments.indices[Number].part, in_bounds);
-    if (one_real) return {point.re * factor.re, Given == Values::real ? 0 : point.im * factor.re};
+    Complex<Real> factor = load_operand<Given, Number, Operand, Real>(access);
     if (Given == Values::pair) return {point.re * factor.re, point.im * factor.im};
+    if (Operand.storage == Storage::real) {
+      return {point.re * factor.re, Given == Values::real ? 0 : point.im * factor.re};
+    }
     if (Conjugated) factor = conjugate(factor);
     if (Given == Values::real) return {point.re * factor.re, point.re * factor.im};
     return point * factor;
+  }
+};
+
+template <Values Given, int Number, Format Operand>
+struct Add {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
+    const Complex<Real> term = load_operand<Given, Number, Operand, Real>(access);
+    if (Given == Values::real) return {point.re + term.re, term.im};
+    if (Given == Values::complex) return point + term;
+    return {access.in_bounds.re ? point.re + term.re : 0,
+            access.in_bounds.im ? point.im + term.im : 0};
+  }
+};
+
+template <Values Given>
+struct Conjugate {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& /*access*/) {
+    return Given == Values::complex ? conjugate(point) : point;
+  }
+};
+
+template <Values Given>
+struct RealPart {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& /*access*/) {
+    return {point.re, Given == Values::pair ? point.im : 0};
+  }
+};
+
+template <Values Given>
+struct Magnitude {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& /*access*/) {
+    if (Given == Values::complex) return {block::hypotenuse(point.re, point.im), 0};
+    const auto absolute = [](Real part) { return part <= 0 ? 0 - part : part; };
+    return {absolute(point.re), Given == Values::pair ? absolute(point.im) : 0};
+  }
+};
+
+/// The values must not be complex. A NaN stays one.
+template <Values Given, double Floor, double Factor>
+struct Log {
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
+    const auto of = [](Real part) {
+      constexpr auto floor = static_cast<Real>(Floor);
+      return static_cast<Real>(Factor) * block::logarithm(part < floor ? floor : part);
+    };
+    return {access.in_bounds.re ? of(point.re) : 0,
+            Given == Values::pair && access.in_bounds.im ? of(point.im) : 0};
   }
 };
 

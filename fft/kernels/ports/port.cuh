@@ -34,7 +34,8 @@ struct Port {
 
   template <class Real, class Access>
   static STAGEFFT_INLINE Complex<Real> load(const Access& access) {
-    return load_point<As, Real>(access.location.address, part_stride(access), access.in_bounds);
+    return load_point<As, Real>(access.location.address,
+                                access.location.address + part_stride(access), access.in_bounds);
   }
 
   template <class Real, class Access>
@@ -46,7 +47,8 @@ struct Port {
 
   template <class Real, class Access>
   static STAGEFFT_INLINE void store(Complex<Real> point, const Access& access) {
-    store_point<As>(access.location.address, part_stride(access), access.in_bounds, point);
+    store_point<As>(access.location.address, access.location.address + part_stride(access),
+                    access.in_bounds, point);
   }
 
  private:

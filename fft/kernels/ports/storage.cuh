@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fft/kernels/block.cuh"
+#include "fft/kernels/meta.cuh"
 #include "fft/kernels/traits.cuh"
 
 namespace stagefft::kernels {
@@ -13,13 +14,27 @@ struct InBounds {
   bool im = true;
 };
 
+template <Scalar Type>
+inline constexpr int bits_of = Type == Scalar::int4                            ? 4
+                               : Type == Scalar::int8 || Type == Scalar::uint8 ? 8
+                               : Type == Scalar::int32 || Type == Scalar::fp32 ? 32
+                               : Type == Scalar::fp64                          ? 64
+                                                                               : 16;
+
+/// What one access moves of a type that has at least 32 bits.
+template <Scalar Type>
+using Wide = Select<Type == Scalar::fp64, double, float>;
+
 /// Converts part 0 or 1 of a word that holds narrow numbers.
 template <Scalar Type>
 STAGEFFT_INLINE float widen(unsigned word, int part) {
-  if constexpr (Type == Scalar::int8) {
-    return static_cast<signed char>(word >> (8 * part));
-  } else if constexpr (Type == Scalar::int16) {
-    return static_cast<short>(word >> (16 * part));
+  if constexpr (Type == Scalar::int4) {
+    return static_cast<signed char>(static_cast<int>(word << (24 + (4 * part))) >> 28);
+  } else if constexpr (Type == Scalar::int8 || Type == Scalar::uint8) {
+    return static_cast<Select<Type == Scalar::int8, signed char, unsigned char>>(word >>
+                                                                                 (8 * part));
+  } else if constexpr (Type == Scalar::int16 || Type == Scalar::uint16) {
+    return static_cast<Select<Type == Scalar::int16, short, unsigned short>>(word >> (16 * part));
   } else if constexpr (Type == Scalar::fp16) {
     return block::from_half(static_cast<unsigned short>(word >> (16 * part)));
   } else {
@@ -27,55 +42,71 @@ STAGEFFT_INLINE float widen(unsigned word, int part) {
   }
 }
 
-template <Scalar Type>
-STAGEFFT_INLINE unsigned narrow(Complex<float> point) {
-  return Type == Scalar::fp16 ? block::to_halves(point) : block::to_bfloats(point);
+template <Scalar Type, class Real>
+STAGEFFT_INLINE Real from_wide(Wide<Type> value) {
+  if constexpr (Type == Scalar::int32) {
+    return static_cast<Real>(static_cast<int>(block::to_bits(value)));
+  } else {
+    return static_cast<Real>(value);
+  }
 }
 
-/// A part that is out of bounds is not read, and is zero. `part_stride` is the bytes from the real
-/// part to the imaginary one, if they are split.
-template <Format As, class Real>
-STAGEFFT_INLINE Complex<Real> load_point(long long address, long long part_stride,
-                                         InBounds in_bounds) {
-  constexpr bool wide = As.scalar >= Scalar::fp32;
-  constexpr int bytes = As.scalar == Scalar::int8 ? 1 : 2;
-  const auto part = [&](bool wanted, long long from) -> Real {
-    if constexpr (wide) {
-      return wanted ? block::load_part<Real>(from) : 0;
-    } else {
-      return widen<As.scalar>(wanted ? block::load_word<bytes, As.evict_first>(from) : 0, 0);
-    }
-  };
-  if constexpr (As.storage != Storage::complex) {
-    return {part(in_bounds.re, address),
-            As.storage == Storage::split ? part(in_bounds.im, address + part_stride) : 0};
-  } else if constexpr (wide) {
-    return in_bounds.re ? block::load_global<As.evict_first, Real>(address) : Complex<Real>{};
+template <Scalar Type>
+STAGEFFT_INLINE unsigned narrow(Complex<float> point) {
+  if constexpr (Type == Scalar::int8 || Type == Scalar::int16) {
+    constexpr int bits = bits_of<Type>;
+    return (block::to_integer<bits>(point.re) & ((1U << bits) - 1)) |
+           static_cast<unsigned>(block::to_integer<bits>(point.im)) << bits;
   } else {
-    const unsigned word = in_bounds.re ? block::load_word<2 * bytes, As.evict_first>(address) : 0;
+    return Type == Scalar::fp16 ? block::to_halves(point) : block::to_bfloats(point);
+  }
+}
+
+/// A part that is out of bounds is not read, and is zero. `second` is the address of the imaginary
+/// part, if the parts are split.
+template <Format As, class Real>
+STAGEFFT_INLINE Complex<Real> load_point(long long address, long long second, InBounds in_bounds) {
+  constexpr int bits = bits_of<As.scalar>;
+  using Stored = Wide<As.scalar>;
+  if constexpr (As.storage != Storage::complex) {
+    const auto part = [&](bool wanted, long long from) -> Real {
+      if constexpr (bits >= 32) {
+        return from_wide<As.scalar, Real>(wanted ? block::load_part<Stored>(from) : 0);
+      } else {
+        return widen<As.scalar>(wanted ? block::load_word<bits / 8, As.evict_first>(from) : 0, 0);
+      }
+    };
+    return {part(in_bounds.re, address),
+            As.storage == Storage::split ? part(in_bounds.im, second) : 0};
+  } else if constexpr (bits >= 32) {
+    const Complex<Stored> point =
+        in_bounds.re ? block::load_global<As.evict_first, Stored>(address) : Complex<Stored>{};
+    return {from_wide<As.scalar, Real>(point.re), from_wide<As.scalar, Real>(point.im)};
+  } else {
+    const unsigned word = in_bounds.re ? block::load_word<bits / 4, As.evict_first>(address) : 0;
     return {widen<As.scalar>(word, 0), widen<As.scalar>(word, 1)};
   }
 }
 
 template <Format As, class Real>
-STAGEFFT_INLINE void store_point(long long address, long long part_stride, InBounds in_bounds,
+STAGEFFT_INLINE void store_point(long long address, long long second, InBounds in_bounds,
                                  Complex<Real> point) {
-  constexpr bool wide = As.scalar >= Scalar::fp32;
-  const auto part = [](long long to, Real value) {
-    if constexpr (wide) {
-      block::store_part(to, value);
-    } else {
-      block::store_word<2, As.evict_first>(to, narrow<As.scalar>({value, 0}));
-    }
-  };
+  constexpr int bits = bits_of<As.scalar>;
   if constexpr (As.storage != Storage::complex) {
+    const auto part = [](long long to, Real value) {
+      if constexpr (bits >= 32) {
+        block::store_part(to, value);
+      } else {
+        block::store_word<bits / 8, As.evict_first>(to, narrow<As.scalar>({value, 0}));
+      }
+    };
     if (in_bounds.re) part(address, point.re);
-    if (As.storage == Storage::split && in_bounds.im) part(address + part_stride, point.im);
-  } else if constexpr (wide) {
+    if (As.storage == Storage::split && in_bounds.im) part(second, point.im);
+  } else if constexpr (bits >= 32) {
     if (in_bounds.re) block::store_global<As.evict_first>(address, point);
   } else {
     const unsigned word = narrow<As.scalar>(point);
-    if (in_bounds.re) block::store_word<4, As.evict_first>(address, word);
+    if (in_bounds.re) block::store_word<bits / 4, As.evict_first>(address, word);
   }
 }
 

@@ -55,14 +55,31 @@ struct BFloat16 {
   std::uint16_t bits;
 };
 
-/// For the parts that std::complex does not take: int8, int16, Half and BFloat16.
+/// For the parts that std::complex does not take: integers, Half and BFloat16.
 template <class Part>
 struct alignas(2 * sizeof(Part)) Complex {
   Part x;
   Part y;
 };
 
-enum class Scalar : std::uint8_t { int8, int16, fp16, bf16, fp32, fp64 };
+/// Two numbers from -8 to 7, in two's complement. The real part is in the upper four bits.
+struct ComplexInt4 {
+  std::uint8_t bits;
+};
+
+/// int4 is only ever complex.
+enum class Scalar : std::uint8_t {
+  int8,
+  int16,
+  fp16,
+  bf16,
+  fp32,
+  fp64,
+  int4,
+  uint8,
+  uint16,
+  int32
+};
 
 /// What one element of an array holds.
 struct ElementType {
@@ -81,6 +98,9 @@ template <class Type>
 consteval std::optional<Scalar> scalar_of() {
   if (OneOf<Type, std::int8_t>) return Scalar::int8;
   if (OneOf<Type, std::int16_t>) return Scalar::int16;
+  if (OneOf<Type, std::int32_t>) return Scalar::int32;
+  if (OneOf<Type, std::uint8_t>) return Scalar::uint8;
+  if (OneOf<Type, std::uint16_t>) return Scalar::uint16;
   if (OneOf<Type, Half, __half>) return Scalar::fp16;
   if (OneOf<Type, BFloat16, __nv_bfloat16>) return Scalar::bf16;
   if (OneOf<Type, float>) return Scalar::fp32;
@@ -98,10 +118,12 @@ consteval std::optional<ElementType> element_of() {
 
 template <class Type>
 consteval std::optional<ElementType> element_of() {
-  if constexpr (requires(const Type& value) {
-                  typename Type::value_type;
-                  value.imag();
-                }) {
+  if constexpr (OneOf<Type, ComplexInt4>) {
+    return ElementType{Scalar::int4, true};
+  } else if constexpr (requires(const Type& value) {
+                         typename Type::value_type;
+                         value.imag();
+                       }) {
     return element_of<Type, typename Type::value_type>();
   } else if constexpr (requires { requires std::same_as<decltype(Type::x), decltype(Type::y)>; }) {
     return element_of<Type, decltype(Type::x)>();
@@ -112,10 +134,14 @@ consteval std::optional<ElementType> element_of() {
   }
 }
 
+/// Whether an output may have this type.
+constexpr bool can_store(Scalar scalar) { return scalar <= Scalar::fp64; }
+
 }  // namespace detail
 
 /// A scalar, or two of them with the real part first: std::complex, thrust::complex,
-/// cuda::std::complex, Complex, and CUDA's char2, short2, half2, nv_bfloat162, float2 and double2.
+/// cuda::std::complex, Complex, ComplexInt4, and CUDA's char2, short2, half2, nv_bfloat162, float2
+/// and double2.
 template <class Type>
 concept Element = detail::element_of<Type>().has_value();
 

@@ -1,13 +1,14 @@
 // What a Pipeline does to its data, in this order:
 //
-//   Multiply and Function, as often as you like
+//   element-wise operations
 //   Pad
 //   Fft and then perhaps Shift, or Convolve, or Correlate
 //   Crop
-//   Multiply and Function, as often as you like
+//   element-wise operations
 //   Sum
 //
-// Power goes anywhere between the transform and Sum. Only the transform is required.
+// Only the transform is required. The element-wise operations are Multiply, Add, Function,
+// Conjugate, RealPart, Magnitude, Power and Log. The last five may also come before Shift or Crop.
 #pragma once
 
 #include <cstddef>
@@ -66,6 +67,27 @@ struct Multiply {
   bool conjugated = false;
 };
 
+/// Adds an array, on the same terms as Multiply.
+struct Add {
+  Operand array;
+};
+
+struct Conjugate {};
+
+/// This, Magnitude and Power make the data real.
+struct RealPart {};
+
+struct Magnitude {};
+
+/// The squared magnitude.
+struct Power {};
+
+/// factor·ln(max(x, floor)), of real data. A factor of 10 / ln 10 turns powers into decibels.
+struct Log {
+  double floor = 0;
+  double factor = 1;
+};
+
 /// CUDA source that defines one of these, where Value is float2 or float, or their fp64 forms:
 ///
 ///   Value apply(Value value, long long batch, long long index)
@@ -83,7 +105,10 @@ struct Pad {
 };
 
 /// The transform that the Problem describes.
-struct Fft {};
+struct Fft {
+  /// Real data gives all n frequencies, as if it were complex, and not only the first n/2 + 1.
+  bool full_spectrum = false;
+};
 
 /// Moves index 0 to the middle of each transformed axis, except the one along which a
 /// real-to-complex transform gives half a spectrum. It is refused if that is the only one.
@@ -109,17 +134,14 @@ struct Crop {
   std::vector<std::int64_t> first{};
 };
 
-/// The squared magnitude, which is real.
-struct Power {};
-
 /// Over a batch axis, which has size 1 in the output. A negative one counts from the end. The order
 /// of the additions is fixed.
 struct Sum {
   int axis;
 };
 
-using Operation =
-    std::variant<Multiply, Function, Pad, Fft, Shift, Convolve, Correlate, Crop, Power, Sum>;
+using Operation = std::variant<Multiply, Function, Pad, Fft, Shift, Convolve, Correlate, Crop,
+                               Power, Sum, Add, Conjugate, RealPart, Magnitude, Log>;
 
 namespace detail {
 

@@ -1,6 +1,7 @@
 #include "tests/support/pipelines/pipeline_case.hpp"
 
 #include <algorithm>
+#include <span>
 #include <string>
 
 #include "plans/base/elements.hpp"
@@ -41,14 +42,25 @@ std::string text_of(const Crop& crop) {
   return text("Crop(", braced(crop.lengths), " from ", braced(crop.first), ")");
 }
 std::string text_of(const Sum& sum) { return text("Sum(", sum.axis, ")"); }
-std::string text_of(Fft) { return "Fft"; }
+std::string text_of(const step::Add& add) { return text("Add(", text_of(add.array), ")"); }
+std::string text_of(const Log& log) { return text("Log(", log.floor, ", ", log.factor, ")"); }
+std::string text_of(Fft fft) { return fft.full_spectrum ? "Fft(full)" : "Fft"; }
+std::string text_of(Conjugate) { return "Conjugate"; }
+std::string text_of(RealPart) { return "RealPart"; }
+std::string text_of(Magnitude) { return "Magnitude"; }
 std::string text_of(Shift) { return "Shift"; }
 std::string text_of(Power) { return "Power"; }
+
+bool makes_real(const Step& step) {
+  return std::holds_alternative<Power>(step) || std::holds_alternative<Magnitude>(step) ||
+         std::holds_alternative<RealPart>(step);
+}
 
 }  // namespace
 
 const Array* array_of(const Step& step) {
   if (const auto* multiply = std::get_if<step::Multiply>(&step)) return &multiply->by;
+  if (const auto* add = std::get_if<step::Add>(&step)) return &add->array;
   if (const auto* filter = std::get_if<step::Filter>(&step)) return &filter->taps;
   return nullptr;
 }
@@ -56,7 +68,7 @@ const Array* array_of(const Step& step) {
 bool PipelineCase::is_real_at(std::size_t position) const {
   if (position == 0) return !in.complex;
   const Step& last = steps[position - 1];
-  if (std::holds_alternative<Power>(last)) return true;
+  if (makes_real(last)) return true;
   if (std::holds_alternative<Fft>(last)) return kind() == Kind::complex_to_real;
   const Array* const array = array_of(last);
   return is_real_at(position - 1) && (array == nullptr || !array->type.complex);
@@ -70,9 +82,11 @@ std::size_t PipelineCase::transform_position() const {
 }
 
 Kind PipelineCase::kind() const {
-  if (find<Fft>() == nullptr) return Kind::complex;
+  if (find<Fft>() == nullptr || find<Fft>()->full_spectrum) return Kind::complex;
   if (is_real_at(transform_position())) return Kind::real_to_complex;
-  return out.complex || find<Power>() != nullptr ? Kind::complex : Kind::complex_to_real;
+  const auto after = std::span(steps).subspan(transform_position());
+  return out.complex || std::ranges::any_of(after, makes_real) ? Kind::complex
+                                                               : Kind::complex_to_real;
 }
 
 Layout PipelineCase::input_layout() const {

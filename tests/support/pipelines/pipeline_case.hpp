@@ -39,6 +39,10 @@ struct Multiply {
   bool conjugated = false;
 };
 
+struct Add {
+  Array array;
+};
+
 /// A fixed Function whose result depends on every argument. It commutes with no other step, and
 /// turns zero into something else.
 struct Function {
@@ -54,8 +58,8 @@ struct Filter {
 
 }  // namespace step
 
-using Step =
-    std::variant<step::Multiply, step::Function, Pad, Fft, Shift, step::Filter, Crop, Power, Sum>;
+using Step = std::variant<step::Multiply, step::Function, Pad, Fft, Shift, step::Filter, Crop,
+                          Power, Sum, step::Add, Conjugate, RealPart, Magnitude, Log>;
 
 /// What a step::Function is passed, or has built in.
 struct FunctionParameters {

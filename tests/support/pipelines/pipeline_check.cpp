@@ -23,6 +23,11 @@ Operand operand_of(TypedArray& memory, const Array& array) {
 
 /// The part of an error that one rounding to the output's type cannot explain.
 double excess(Scalar scalar, double actual, long double expected) {
+  if (reference::is_integer(scalar)) {
+    const auto [least, most] = reference::limits_of(scalar);
+    return std::max(std::abs(actual - std::clamp(static_cast<double>(expected), least, most)) - 0.5,
+                    0.0);
+  }
   if (!reference::is_narrow(scalar) || std::isnan(actual)) {
     return static_cast<double>(std::abs(actual - expected));
   }
@@ -79,6 +84,8 @@ Operation Trial::operation_at(std::size_t position) const {
       [&]<class Type>(const Type& held) -> Operation {
         if constexpr (std::same_as<Type, step::Multiply>) {
           return Multiply{operand_of(*operands_[position], held.by), held.conjugated};
+        } else if constexpr (std::same_as<Type, step::Add>) {
+          return Add{operand_of(*operands_[position], held.array)};
         } else if constexpr (std::same_as<Type, step::Filter>) {
           const Operand taps = operand_of(*operands_[position], held.taps);
           if (held.correlates) return Correlate{taps};

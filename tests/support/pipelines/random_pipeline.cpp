@@ -24,13 +24,13 @@ class Composer {
     axes_ = reference::transformed_axes(made_.problem);
     resizes_ = !in_place() || kind == Kind::complex;
 
-    made_.in = {scalar(!in_place()), !stays_real && (in_place() || !one_in(5))};
-    real_ = !made_.in.complex;
-    add_load(Layout::input(made_.problem, kind).shape(), stays_real, filters);
+    real_ = stays_real ? in_place() || !one_in(8) : !in_place() && one_in(5);
+    made_.in = {scalar(!in_place(), !real_), !real_};
+    add_load(Layout::input(made_.problem, kind).shape(), stays_real, kind == Kind::complex_to_real);
     if (filters) {
       add_filter(!stays_real && (real_ || !one_in(3)));
     } else {
-      made_.steps.emplace_back(Fft{});
+      made_.steps.emplace_back(Fft{.full_spectrum = real_ && kind == Kind::complex});
       const bool has_whole_axis = kind != Kind::real_to_complex || axes_.size() > 1;
       if (one_in(3) && has_whole_axis) made_.steps.emplace_back(Shift{});
       real_ = kind == Kind::complex_to_real;
@@ -45,6 +45,10 @@ class Composer {
       gain_ *= std::sqrt(static_cast<double>(reference::transform_length(made_.problem)));
     }
     made_.problem.scale /= gain_;
+    if (made_.out.scalar == Scalar::bf16 && !in_place() && one_in(2)) {
+      made_.out.scalar = one_in(2) ? Scalar::int8 : Scalar::int16;
+      made_.problem.scale *= 30;
+    }
   }
 
   [[nodiscard]] const PipelineCase& made() const { return made_; }
@@ -55,13 +59,13 @@ class Composer {
   [[nodiscard]] bool in_place() const { return made_.placement == Placement::in_place; }
 
   /// For an array that the pipeline will have.
-  Scalar scalar(bool integers) {
+  Scalar scalar(bool integers, bool complex = false) {
     if (limits_.fp64) return Scalar::fp64;
     if (one_in(2)) return Scalar::fp32;
-    constexpr std::array narrow = {Scalar::fp16, Scalar::bf16, Scalar::int8, Scalar::int16};
-    const Scalar chosen = narrow[below(integers ? 4 : 2)];
-    if (chosen == Scalar::int8) gain_ *= 0x1p7;
-    if (chosen == Scalar::int16) gain_ *= 0x1p15;
+    using enum Scalar;
+    constexpr std::array narrow = {fp16, bf16, int8, int16, uint8, uint16, int32, int4};
+    const Scalar chosen = narrow[below(integers ? 7 + int{complex} : 2)];
+    if (reference::is_integer(chosen)) gain_ *= reference::limits_of(chosen).second + 1;
     return chosen;
   }
 
@@ -76,7 +80,7 @@ class Composer {
     const std::size_t least_rank = shape.size() - std::ranges::min(axes_);
     while (shape.size() > least_rank && shape.front() == 1 && !one_in(3))
       shape.erase(shape.begin());
-    Array made{{scalar(integers), complex}, shape};
+    Array made{{scalar(integers, complex), complex}, shape};
     real_ = real_ && !complex;
     if (!one_in(3)) return made;
     made.strides.resize(shape.size());
@@ -95,25 +99,39 @@ class Composer {
     return std::ranges::count(axes_, axis) > 0;
   }
 
-  void add_multiply(Sizes shape, bool complex, bool integers) {
+  Array broadcast_array(Sizes shape, bool complex, bool integers) {
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (one_in(is_transformed(axis) ? 5 : 2)) shape[axis] = 1;
     }
-    made_.steps.emplace_back(step::Multiply{array(shape, complex, integers), one_in(2)});
+    return array(shape, complex, integers);
+  }
+
+  /// Power would square the gain of integers.
+  void make_real(bool may_square) {
+    const std::array<Step, 4> steps = {RealPart{}, Magnitude{}, Power{}, Power{}};
+    made_.steps.push_back(steps[below(may_square ? 4 : 2)]);
+    real_ = true;
   }
 
   /// Integers come only before the transform, where the scale can undo their size.
   void add_pointwise(const Sizes& shape, bool may_be_complex, bool integers) {
-    for (int left = 2; left > 0 && one_in(2); --left) {
-      if (limits_.functions && one_in(2)) {
+    for (int left = 3; left > 0 && one_in(2); --left) {
+      const bool complex = may_be_complex && one_in(2);
+      if (limits_.functions && one_in(3)) {
         made_.steps.emplace_back(step::Function{one_in(2)});
+      } else if (one_in(4)) {
+        made_.steps.push_back(real_ && !one_in(4) ? Step(Log{0.125, -1.5}) : Conjugate{});
+      } else if (one_in(3)) {
+        made_.steps.emplace_back(step::Add{broadcast_array(shape, complex, false)});
       } else {
-        add_multiply(shape, may_be_complex && one_in(2), integers);
+        const bool small_gain = integers && gain_ < 0x1p17;
+        made_.steps.emplace_back(
+            step::Multiply{broadcast_array(shape, complex, small_gain), one_in(2)});
       }
     }
   }
 
-  void add_load(Sizes shape, bool stays_real, bool filters) {
+  void add_load(Sizes shape, bool ends_real, bool ends_complex) {
     Pad pad;
     if (resizes_ && one_in(2)) {
       for (const std::size_t axis : axes_) {
@@ -121,8 +139,10 @@ class Composer {
         pad.lengths.push_back(shape[axis]);
       }
     }
-    add_pointwise(shape, !stays_real, true);
-    if (real_ && !stays_real && !filters) add_multiply(shape, true, true);
+    add_pointwise(shape, !ends_real || !real_, true);
+    if (ends_real && (!real_ || one_in(10))) make_real(false);
+    if (ends_complex && real_)
+      made_.steps.emplace_back(step::Multiply{broadcast_array(shape, true, false)});
     if (!pad.lengths.empty()) made_.steps.emplace_back(pad);
   }
 
@@ -142,9 +162,7 @@ class Composer {
     // In place the output keeps its type, and a Power would make complex-to-real complex.
     const std::int64_t power = to_real || (in_place() && !real_) ? -1 : below(9);
     const auto add_power_at = [&](int place) {
-      if (power != place) return;
-      made_.steps.emplace_back(Power{});
-      real_ = true;
+      if (power == place) make_real(true);
     };
     add_power_at(0);
     if (resizes_ && one_in(2)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -14,9 +15,10 @@ using reference::size_of;
 constexpr std::int64_t guard_bytes = 32768;
 
 /// For each Scalar, repeated to fill eight bytes.
-constexpr std::array<std::uint64_t, 6> poisons = {0x8181818181818181, 0x8001800180018001,
-                                                  0x7d557d557d557d55, 0x7fa57fa57fa57fa5,
-                                                  0x7fa555557fa55555, 0x7ff5555555555555};
+constexpr std::array<std::uint64_t, 10> poisons = {
+    0x8181818181818181, 0x8001800180018001, 0x7d557d557d557d55, 0x7fa57fa57fa57fa5,
+    0x7fa555557fa55555, 0x7ff5555555555555, 0x8888888888888888, 0xfefefefefefefefe,
+    0xfffefffefffefffe, 0x8000000180000001};
 
 std::vector<View> listed(View view, const std::optional<View>& also) {
   std::vector<View> views{std::move(view)};
@@ -48,9 +50,10 @@ Snapshot poisoned(const std::vector<View>& views, std::int64_t misalignment) {
 double noise_at(Scalar scalar, std::uint64_t seed, std::int64_t place) {
   std::uint64_t word = (seed << 40) + static_cast<std::uint64_t>(place) + 1;
   for (int round = 0; round < 3; ++round) word = (word ^ (word >> 31)) * 0x9e3779b97f4a7c15;
-  const auto bits = static_cast<std::int64_t>(word);
-  if (reference::is_integer(scalar)) return static_cast<double>(bits >> (64 - 8 * size_of(scalar)));
-  return static_cast<double>(bits) * 0x1p-63;
+  if (!reference::is_integer(scalar))
+    return static_cast<double>(static_cast<std::int64_t>(word)) * 0x1p-63;
+  const auto [least, most] = reference::limits_of(scalar);
+  return least + std::floor(static_cast<double>(word >> 32) * 0x1p-32 * (most + 1 - least));
 }
 
 }  // namespace
@@ -63,7 +66,6 @@ TypedArray::TypedArray(const Device& device, View view, std::int64_t misalignmen
 
 void TypedArray::fill(const Contents& contents, std::uint64_t seed) {
   const Scalar scalar = view().type.scalar;
-  const bool complex = view().type.complex;
   const std::int64_t size = size_of(view().type);
   std::byte* const origin = initial_.bytes.data() + initial_.origin;
   std::int64_t position = 0;
@@ -72,8 +74,7 @@ void TypedArray::fill(const Contents& contents, std::uint64_t seed) {
                                            ? contents(position++)
                                            : std::complex(noise_at(scalar, seed, 2 * offset),
                                                           noise_at(scalar, seed, (2 * offset) + 1));
-    reference::encode(scalar, value.real(), origin + (offset * size));
-    if (complex) reference::encode(scalar, value.imag(), origin + (offset * size) + (size / 2));
+    reference::encode(view().type, value, origin + (offset * size));
   });
   restore();
 }

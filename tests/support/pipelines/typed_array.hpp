@@ -28,10 +28,7 @@ struct Snapshot {
   std::int64_t origin = 0;
 
   [[nodiscard]] std::complex<double> at(ElementType type, std::int64_t offset) const {
-    const std::byte* const element = bytes.data() + origin + (offset * reference::size_of(type));
-    const std::byte* const second = element + reference::size_of(type.scalar);
-    return {reference::decode(type.scalar, element),
-            type.complex ? reference::decode(type.scalar, second) : 0};
+    return reference::decode(type, bytes.data() + origin + (offset * reference::size_of(type)));
   }
 };
 

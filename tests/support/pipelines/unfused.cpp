@@ -178,6 +178,8 @@ class Unfused {
     Wide squares = 0;
     walk(index_, layout.shape(), axes_, [&] {
       Sample sample{Complex(input_.at(dot(index_, layout.strides())))};
+      if (pipeline_.in.scalar == Scalar::int32)
+        sample.allowance = roundoff * magnitude(sample.value);
       for (std::size_t each = 0; each < middle_; ++each) apply(each, layout.shape(), sample);
       // A bin stands for its mirror image too, and the real part of their sum is twice its own.
       const bool mirrored =
@@ -251,7 +253,23 @@ class Unfused {
       allowance =
           (allowance * (2 * magnitude(value) + allowance)) + (2 * roundoff * std::norm(value));
       value = std::norm(value);
+    } else if (std::holds_alternative<step::Add>(step)) {
+      const Complex term = operands_[position]->at(dot(index_, layouts_[position].strides()));
+      value += term;
+      allowance += roundoff * (magnitude(term) + magnitude(value));
+    } else if (std::holds_alternative<Magnitude>(step)) {
+      value = magnitude(value);
+      allowance += 2 * roundoff * value.real();
+    } else if (const auto* log = std::get_if<Log>(&step)) {
+      const auto floor = static_cast<Wide>(log->floor);
+      const auto factor = static_cast<Wide>(log->factor);
+      const Wide steepest = 1 / std::max(value.real() - (4 * allowance), floor);
+      value = factor * std::log(std::max(value.real(), floor));
+      allowance = (std::abs(factor) * (roundoff + (allowance * steepest))) +
+                  (3 * roundoff * magnitude(value));
     }
+    if (std::holds_alternative<Conjugate>(step)) value = std::conj(value);
+    if (std::holds_alternative<RealPart>(step)) value = value.real();
   }
 
   const PipelineCase& pipeline_;

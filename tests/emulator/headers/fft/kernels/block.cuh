@@ -42,7 +42,20 @@ inline double multiply_add(double a, double b, double c) { return __builtin_fma(
 inline unsigned multiply_high(unsigned a, unsigned b) {
   return static_cast<unsigned>((static_cast<unsigned long long>(a) * b) >> 32);
 }
+inline float hypotenuse(float a, float b) { return __builtin_hypotf(a, b); }
+inline double hypotenuse(double a, double b) { return __builtin_hypot(a, b); }
+inline float logarithm(float value) { return __builtin_logf(value); }
+inline double logarithm(double value) { return __builtin_log(value); }
 
+template <int Bits>
+int to_integer(float value) {
+  constexpr float most = (1 << (Bits - 1)) - 1;
+  if (__builtin_isnan(value)) return 0;
+  return static_cast<int>(
+      __builtin_rintf(__builtin_fminf(__builtin_fmaxf(value, -most - 1), most)));
+}
+
+inline unsigned to_bits(float value) { return __builtin_bit_cast(unsigned, value); }
 inline float from_bits(unsigned word) { return __builtin_bit_cast(float, word); }
 inline float from_half(unsigned short half) { return hardware().from_half(half); }
 inline unsigned to_halves(Complex<float> value) {
@@ -117,6 +130,7 @@ unsigned load_word(long long address) {
 
 template <int Bytes, bool EvictFirst>
 void store_word(long long address, unsigned word) {
+  if (Bytes == 1) global<unsigned char>(Access::store, address) = static_cast<unsigned char>(word);
   if (Bytes == 2)
     global<unsigned short>(Access::store, address) = static_cast<unsigned short>(word);
   if (Bytes == 4) global<unsigned>(Access::store, address) = word;
