@@ -93,6 +93,15 @@ Candidate price(const GpuProblem& problem, const Recipe& recipe, const DeviceLim
           chain.trips()};
 }
 
+/// Gives up resident blocks that gain under 1%, since even a few spilled registers cost more.
+void spare_registers(Chain& chain, int number, Tiling& tiling) {
+  const double most = 1.01 * try_tiling(chain, number, tiling);
+  const int fewest = std::max(tiling.resident_blocks * 3 / 4, 2);
+  for (Tiling fewer = tiling;
+       --fewer.resident_blocks >= fewest && try_tiling(chain, number, fewer) < most;)
+    tiling = fewer;
+}
+
 /// The cheapest recipe with no join. Empty if some pass is too large for the device.
 std::optional<Candidate> best_apart(Choices& choices, const DeviceLimits& device) {
   Recipe recipe;
@@ -101,8 +110,12 @@ std::optional<Candidate> best_apart(Choices& choices, const DeviceLimits& device
     const int number = recipe.count();
     Tiling& best = recipe.passes.emplace_back(ranked.front().tiling);
     // A block that has a multiprocessor to itself leaves memory idle unless it prefetches.
+    // That measures slower down columns, and before the fix-up of a power of two.
+    const Pass& pass = choices.chain.passes[number];
     best.prefetches = best.resident_blocks == 1 && best.cluster == 1 &&
-                      choices.chain.passes[number].addressing.load.count == 0;
+                      pass.addressing.load.count == 0 &&
+                      (pass.role.fix_up != FixUp::on_store || !is_power_of_two(best.length()));
+    if (!is_power_of_two(best.length())) spare_registers(choices.chain, number, best);
     try_tiling(choices.chain, number, best);
   }
   return Candidate{recipe, cost_of(choices.chain, device), choices.chain.trips()};

@@ -31,16 +31,21 @@ double arithmetic(const Tiling& tiling) {
   return stages;
 }
 
-/// Of the memory traffic, or of a cluster's trades if those take longer.
+/// Of the memory traffic, and of a cluster's trades.
 double movement(const Pass& pass, double memory) {
   const Tiling& tiling = pass.tiling;
   if (tiling.cluster == 1) return memory;
-  const int trades = 1 + int{pass.role.convolves} + int{pass.role.fixes_up_whole()};
+  // Fetching mirror points costs less than a whole trade, and least where lanes cross the lines.
+  const double mirrors = pass.addressing.store.count > 0 ? 0.5 : 0.8;
+  const double trading =
+      0.79 * (1 + int{pass.role.convolves} + (pass.role.fixes_up_whole() ? mirrors : 0));
   // Other lengths than powers of two trade misaligned runs, and very small blocks short ones.
   const double waiting =
-      (is_power_of_two(tiling.length()) ? 0.005 : 0.046) * std::log2(tiling.cluster);
+      (is_power_of_two(tiling.length()) ? 0.0037 : 0.039) * std::log2(tiling.cluster);
   const bool small = tiling.block_points() * pass.role.point_bytes < 12 << 10;
-  return std::max(memory, 0.74 * trades) + waiting + (small ? 0.055 : 0);
+  // The two overlap, but not quite fully.
+  return std::pow(std::pow(memory, 8) + std::pow(trading, 8), 0.125) + waiting +
+         (small ? 0.055 : 0);
 }
 
 /// A cluster starts only when all its blocks find room in one group of about 16 multiprocessors. So
@@ -177,10 +182,15 @@ Demand demand_of(const Pass& pass) {
   const double gaps = empty_places(tiling);
   const double busy = instructions(pass);
   const double starting = 1.76 / kib;  // blocks start no faster than this
+  // If short rows are regrouped, each of a thread's points may be at frequency 0 and wait for two
+  // further loads.
+  const bool reloads =
+      pass.role.mirror_lines && pass.role.fix_up == FixUp::on_load && regroups(pass, Side::in);
   return {.memory = movement(pass, std::max(memory_cost(pass) * repeated, starting)),
           .compute = busy * idleness(pass) * repeated * gaps,
           .code = busy * data_registers(tiling, pass.role),
-          .pauses = 6.3 * (tiling.steps() - 1) * (pass.role.convolves ? 2 : 1) * gaps,
+          .pauses = (6.3 * (tiling.steps() - 1) * (pass.role.convolves ? 2 : 1) * gaps) +
+                    (reloads ? 0.01 * thread_points(tiling, pass.role) * kib : 0),
           .addresses = address_cost(pass),
           .tile_kib = kib,
           .threads = tiling.threads,

@@ -131,7 +131,8 @@ double column_penalty(const Pass& pass, Side side, Run run) {
   }
   if (!splits_sectors) return 0;
   if (pass.source == pass.target) return 5.6;
-  return odd_rows ? 88 : 23;
+  if (odd_rows) return 88;
+  return format_of(pass, side).storage == Storage::split ? 54 : 34;
 }
 
 /// Of a tile that takes all the columns of a narrow matrix, if it also takes some of the next.
