@@ -127,7 +127,7 @@ std::vector<Family> drawn_layouts(std::uint64_t seed) {
   };
   std::vector<Family> families;
   const auto add = [&](const std::string& layout, const Shape& shape, std::int64_t columns) {
-    const auto& [name, kind] = named_kinds.at(families.size() % named_kinds.size());
+    const auto& [name, kind] = named_kinds.at(drawer.between(0, 2));
     const auto precision = drawer.between(0, 2) == 0 ? Precision::fp64 : Precision::fp32;
     families.push_back({text(layout, "_", name, "_", plans::name(precision), "/columns:", columns),
                         precision,
