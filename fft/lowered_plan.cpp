@@ -156,9 +156,9 @@ std::unique_ptr<const Executor> plan_any_length(const Backend& backend,
       backend.is_cpu() ? plans::Factoring::never : plans::Factoring::allowed);
   const std::vector<plans::Transform>& parts = loops.front().parts;
   const plans::Transform& first = parts.front();
-  const bool unchanged = parts.size() == 1 && first.kind == transform.kind &&
-                         first.axes == transform.axes &&
-                         first.affine_index_count == transform.affine_index_count;
+  const bool unchanged =
+      parts.size() == 1 && first.kind == transform.kind && first.axes == transform.axes &&
+      first.affine_index_count == transform.affine_index_count && !transform.trigonometric;
   if (unchanged) return backend.plan(transform, options);
   return std::make_unique<LoweredExecutor>(backend, std::move(loops), options);
 }

@@ -6,8 +6,9 @@ namespace stagefft {
 
 std::complex<double> PhaseFactors::at(std::int64_t index) const {
   const std::int64_t turn = 2 * phases_.period;
-  const std::int64_t n = phases_.first + index;
-  return roots_.power(plans::modulo(((phases_.quadratic * n) + phases_.linear) % turn * n, turn));
+  const std::int64_t n = (phases_.first + index) % turn;
+  return roots_.power(plans::modulo(
+      ((phases_.quadratic * n) + phases_.linear) % turn * n + phases_.constant, turn));
 }
 
 template <class Real>

@@ -90,6 +90,7 @@ struct UntypedPlan::State {
     for (const plans::Port* port : {&transform.in, &transform.out}) {
       std::ranges::for_each(port->work, visit);
     }
+    std::ranges::for_each(transform.last_work, visit);
   }
 
   /// Of those that each execution reads.
@@ -208,7 +209,7 @@ std::size_t UntypedPlan::workspace_bytes() const {
 std::string UntypedPlan::describe() const {
   const State& plan = state();
   return text(plans::describe(plan.transform), " on ", plan.device.name(), "\n",
-              plan.executor ? plan.executor->describe() : "  no work\n");
+              plan.transform.operations, plan.executor ? plan.executor->describe() : "  no work\n");
 }
 
 const UntypedPlan::State& UntypedPlan::state() const {

@@ -1,8 +1,9 @@
 # A folder includes only from those that are listed before it.
 target_sources(stagefft PRIVATE
   base/axes.cpp base/batch_chunks.cpp base/factors.cpp base/roots.cpp
-  problem/factoring.cpp problem/fast_lengths.cpp problem/lowering.cpp problem/parts.cpp
-  problem/operands.cpp problem/parsed_operations.cpp problem/strides.cpp problem/transform.cpp
+  problem/cosines.cpp problem/factoring.cpp problem/fast_lengths.cpp problem/lowering.cpp
+  problem/operands.cpp problem/parsed_operations.cpp problem/parts.cpp problem/port_edits.cpp
+  problem/shapes.cpp problem/strides.cpp problem/summing_parts.cpp problem/transform.cpp
   problem/validate.cpp
   recipe/occupancy.cpp recipe/outline.cpp recipe/recipe.cpp
   tuning/entry_text.cpp tuning/hopper.cpp tuning/key.cpp tuning/locked_file.cpp tuning/table.cpp

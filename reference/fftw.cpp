@@ -3,6 +3,7 @@
 #include <fftw3.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
@@ -21,6 +22,7 @@ struct Api<float> {
   static constexpr auto plan_complex = fftwf_plan_guru64_dft;
   static constexpr auto plan_from_real = fftwf_plan_guru64_dft_r2c;
   static constexpr auto plan_to_real = fftwf_plan_guru64_dft_c2r;
+  static constexpr auto plan_real = fftwf_plan_guru64_r2r;
   static constexpr auto execute = fftwf_execute;
   static constexpr auto destroy = fftwf_destroy_plan;
   using Complex = fftwf_complex;
@@ -31,6 +33,7 @@ struct Api<double> {
   static constexpr auto plan_complex = fftw_plan_guru64_dft;
   static constexpr auto plan_from_real = fftw_plan_guru64_dft_r2c;
   static constexpr auto plan_to_real = fftw_plan_guru64_dft_c2r;
+  static constexpr auto plan_real = fftw_plan_guru64_r2r;
   static constexpr auto execute = fftw_execute;
   static constexpr auto destroy = fftw_destroy_plan;
   using Complex = fftw_complex;
@@ -41,6 +44,7 @@ struct Api<long double> {
   static constexpr auto plan_complex = fftwl_plan_guru64_dft;
   static constexpr auto plan_from_real = fftwl_plan_guru64_dft_r2c;
   static constexpr auto plan_to_real = fftwl_plan_guru64_dft_c2r;
+  static constexpr auto plan_real = fftwl_plan_guru64_r2r;
   static constexpr auto execute = fftwl_execute;
   static constexpr auto destroy = fftwl_destroy_plan;
   using Complex = fftwl_complex;
@@ -130,6 +134,24 @@ std::function<void()> planned_fftw(const Problem& problem, Kind kind, const void
 }
 
 template <class Real>
+std::function<void()> planned_fftw_r2r(const std::vector<std::int64_t>& shape, bool sine, int type,
+                                       std::complex<Real>* data) {
+  constexpr std::array cosines = {FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01, FFTW_REDFT11};
+  constexpr std::array sines = {FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11};
+  const std::vector kinds(shape.size(), (sine ? sines : cosines).at(type - 1));
+  Problem problem{.shape = shape};
+  const Layout dense(shape);
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    problem.axes.push_back(axis);
+    problem.in_strides.push_back(2 * dense.stride(axis));
+  }
+  problem.out_strides = problem.in_strides;
+  auto* const parts = reinterpret_cast<Real*>(data);
+  return prepare<Real>(problem, Kind::complex, Api<Real>::plan_real, parts, parts, kinds.data(),
+                       FFTW_ESTIMATE);
+}
+
+template <class Real>
 void fftw(const Problem& problem, const std::complex<Real>* in, std::complex<Real>* out) {
   if (needs_copies(problem)) {
     through_copies(problem, Kind::complex, in, out);
@@ -202,11 +224,13 @@ std::vector<std::complex<Wider<Real>>> wider_fftw(Problem problem,
   return {points.begin(), points.end()};
 }
 
-#define STAGEFFT_INSTANTIATE(Real)                                                            \
-  template std::function<void()> planned_fftw<Real>(const Problem&, Kind, const void*, void*, \
-                                                    Effort);                                  \
-  template void fftw(const Problem&, const std::complex<Real>*, std::complex<Real>*);         \
-  template void fftw(const Problem&, const Real*, std::complex<Real>*);                       \
+#define STAGEFFT_INSTANTIATE(Real)                                                             \
+  template std::function<void()> planned_fftw<Real>(const Problem&, Kind, const void*, void*,  \
+                                                    Effort);                                   \
+  template std::function<void()> planned_fftw_r2r(const std::vector<std::int64_t>&, bool, int, \
+                                                  std::complex<Real>*);                        \
+  template void fftw(const Problem&, const std::complex<Real>*, std::complex<Real>*);          \
+  template void fftw(const Problem&, const Real*, std::complex<Real>*);                        \
   template void fftw(const Problem&, const std::complex<Real>*, std::add_pointer_t<Real>);
 STAGEFFT_INSTANTIATE(float)
 STAGEFFT_INSTANTIATE(double)

@@ -33,6 +33,11 @@ template <class Real>
 std::function<void()> planned_fftw(const Problem& problem, Kind kind, const void* in, void* out,
                                    Effort effort = Effort::estimate);
 
+/// FFTW's cosine or sine transform of type 1 to 4, in place on the real parts of a dense array.
+template <class Real>
+std::function<void()> planned_fftw_r2r(const std::vector<std::int64_t>& shape, bool sine, int type,
+                                       std::complex<Real>* data);
+
 /// The answer that errors are measured from: FFTW's in the next wider precision. The input and the
 /// result are dense and row-major, whatever the problem's strides, and real data has imaginary
 /// parts of zero.

@@ -1,6 +1,7 @@
 #include "fft/backend.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "fft/cpu/base/team.hpp"
 #include "fft/cpu/base/workspace.hpp"
@@ -50,6 +51,9 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const override {
+    if (std::cmp_greater(transform.affine_index_count, max_affine_indices)) {
+      fail("too many axes wrap round for the CPU; Shift or wrap at most 5 in one pipeline");
+    }
     const int threads = options.threads > 0 ? options.threads : default_threads();
     return transform.precision == Precision::fp32 ? plan<float>(transform, threads)
                                                   : plan<double>(transform, threads);

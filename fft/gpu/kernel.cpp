@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <ranges>
+#include <utility>
 
 #include "fft/gpu/functions.hpp"
 #include "fft/gpu/roots.hpp"
@@ -68,7 +69,8 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
               ", Discard::", discards.at(static_cast<std::size_t>(pass.discards)), ", ",
               whole_tiles, ", ", pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out),
               ", ", fix_up, ", ", pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
-              pass.affine_indices.size(), ", ", transform.parameter_bytes, "}");
+              pass.affine_indices.size(), ", ", pass.moves.size(), ", ",
+              pass.input_terms.value_or(-1), ", ", transform.parameter_bytes, "}");
 }
 
 /// Of the stages [begin, end).
@@ -148,6 +150,8 @@ std::string operation_name(const plans::GpuPointwise& fused) {
       return text("Magnitude<", values, ">");
     case plans::Action::log:
       return text(std::hexfloat, "Log<", values, ", ", work.log.floor, ", ", work.log.factor, ">");
+    case plans::Action::alternate:
+      return text("Alternate<", values, ", ", work.affine_index, ">");
     case plans::Action::power:
       return text("Power<", values, ">");
     case plans::Action::function:
@@ -162,19 +166,50 @@ std::string operation_name(const plans::GpuPointwise& fused) {
               format_name(fused.operand, false), ", ", work.conjugated, ">");
 }
 
+std::string bounds_name(const std::vector<int>& numbers, bool has_long_positions = false) {
+  std::string name = has_long_positions ? "Bounds<unsigned long long" : "Bounds<unsigned";
+  for (const int number : numbers) name += text(", ", number);
+  return name + ">";
+}
+
+std::string folds_name(const plans::GpuPort& port, const std::vector<plans::Move>& moves) {
+  std::string names;
+  for (const plans::GpuFold& each : port.folds) {
+    names += text(std::boolalpha, names.empty() ? "" : ", ", "Folding<",
+                  port.has_long_positions ? "long long" : "int",
+                  each.fold == plans::Fold::wrap ? ", Fold::wrap, " : ", Fold::reflect, ",
+                  each.position, ", ", each.move, ", ", each.moves_address);
+    for (const int number : port.affine_indices()) {
+      if (moves[each.move].step.index_strides[number] != 0) names += text(", ", number);
+    }
+    names += ">";
+  }
+  return text("Folds<", names, ">");
+}
+
 /// `side` is "in" or "out".
-std::string port_name(const char* side, const plans::GpuPort& port) {
-  std::string name = text("Port<Side::", side, ", ", format_name(port.format, port.evict_first),
-                          ", ", templated("Bounds", port.bounds));
+std::string port_name(const char* side, plans::GpuPort port,
+                      const std::vector<plans::Move>& moves) {
+  if (const std::vector<int> edges = std::exchange(port.edges, {}); !edges.empty()) {
+    plans::GpuPort interior = port;
+    interior.folds.clear();
+    std::erase_if(interior.bounds,
+                  [&](int number) { return std::ranges::count(edges, number) > 0; });
+    port.split_pairs();
+    return text("PortWithEdges<", bounds_name(edges, port.has_long_positions), ", ",
+                port_name(side, interior, moves), ", ", port_name(side, port, moves), ">");
+  }
+  std::string name =
+      text("Port<Side::", side, ", ", format_name(port.format, port.evict_first), ", ",
+           folds_name(port, moves), ", ", bounds_name(port.bounds, port.has_long_positions));
   for (const plans::GpuPointwise& each : port.work) name += ", " + operation_name(each);
-  if (port.alternation) name += text(", Alternate<", *port.alternation, ">");
   return name + ">";
 }
 
 std::string convolution_name(const plans::ScheduledPass& pass, Precision precision) {
   if (!pass.filter_index) return "NoConvolution";
-  return text("Convolution<", *pass.filter_index, ", ", templated("Bounds", pass.filter_bounds),
-              ", ", fft_name(pass.way_back(), precision), ">");
+  return text("Convolution<", *pass.filter_index, ", ", bounds_name(pass.filter_bounds), ", ",
+              fft_name(pass.way_back(), precision), ">");
 }
 
 std::string pass_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
@@ -182,8 +217,8 @@ std::string pass_name(const plans::ScheduledPass& pass, const plans::Transform& 
   const bool many_lines = plans::volume(pass.addressing.lines) > plans::two_to(31);
   return text("Pass<", precision == Precision::fp32 ? "float, " : "double, ",
               many_lines ? "unsigned long long, " : "unsigned, ", traits_name(pass, transform),
-              ", ", port_name("in", pass.in), ", ", fft_name(pass, precision), ", ",
-              convolution_name(pass, precision), ", ", port_name("out", pass.out),
+              ", ", port_name("in", pass.in, pass.moves), ", ", fft_name(pass, precision), ", ",
+              convolution_name(pass, precision), ", ", port_name("out", pass.out, pass.moves),
               segment_names(pass, transform), ">");
 }
 

@@ -81,7 +81,10 @@ struct ArgumentOffsets {
         index_bytes(sizeof(kernels::AffineIndex<1, 1>) +
                     ((pass.addressing.segments.size() + pass.addressing.lines.size() - 2) *
                      sizeof(long long))),
-        parameters((index(pass.affine_indices.size()) + 15) / 16 * 16) {}
+        move_bytes((2 + pass.affine_indices.size()) * sizeof(long long)),
+        first_move(index(pass.affine_indices.size())),
+        parameters((first_move + (std::max<std::size_t>(pass.moves.size(), 1) * move_bytes) + 15) /
+                   16 * 16) {}
 
   [[nodiscard]] std::size_t index(std::size_t number) const {
     return first_index + (number * index_bytes);
@@ -89,11 +92,13 @@ struct ArgumentOffsets {
 
   std::size_t first_index;
   std::size_t index_bytes;
+  std::size_t move_bytes;
+  std::size_t first_move;
   std::size_t parameters;
 };
 
 /// The bytes of the pass's kernels::FusedArguments: the part of `arguments` that its kernel has,
-/// then each kernels::AffineIndex, and then room for the parameters.
+/// then each kernels::AffineIndex and kernels::Move, and then room for the parameters.
 Bytes serialized(const Arguments& arguments, const plans::ScheduledPass& pass,
                  std::size_t parameter_bytes) {
   const plans::Addressing& addressing = pass.addressing;
@@ -110,6 +115,13 @@ Bytes serialized(const Arguments& arguments, const plans::ScheduledPass& pass,
     std::ranges::transform(addressing.segments, std::back_inserter(words), stride);
     std::ranges::transform(addressing.lines, std::back_inserter(words), stride);
     std::memcpy(&bytes[offsets.index(number)], words.data(), offsets.index_bytes);
+  }
+  for (std::size_t at = offsets.first_move; const auto& [step, side] : pass.moves) {
+    std::vector words = {step.size, step.stride(side)};
+    for (int number = 0; number < std::ssize(pass.affine_indices); ++number)
+      words.push_back(step.index_strides[number]);
+    std::memcpy(&bytes[at], words.data(), offsets.move_bytes);
+    at += offsets.move_bytes;
   }
   return bytes;
 }

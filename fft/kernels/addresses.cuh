@@ -14,9 +14,9 @@ class Addresses {
   static constexpr int tile_lines = 1 << (mirror_digit - Fft::stages);
 
  public:
-  using Arguments = Select<
-      Traits.indices == 0, PassArguments<Traits.digits>,
-      FusedArguments<sizeof...(Segments), Traits.digits, Traits.indices, Traits.parameter_bytes>>;
+  using Arguments = Select<Traits.indices == 0, PassArguments<Traits.digits>,
+                           FusedArguments<sizeof...(Segments), Traits.digits, Traits.indices,
+                                          Traits.moves, Traits.parameter_bytes>>;
   using Location = kernels::Location<Traits.indices>;
   using Line = kernels::Line<Traits.indices>;
   /// During a step, this many consecutive registers belong to one line.
@@ -82,6 +82,13 @@ class Addresses {
     return make_location(
         (Where == Side::in ? in : arguments_.out) + offset,
         [&](int /*number*/, const auto& affine) { return affine.origin + (term * affine.term); });
+  }
+
+  /// From one of the terms that the input adds up to the next.
+  [[nodiscard]] STAGEFFT_INLINE Location input_term_stride() const {
+    const auto& terms = arguments_.moves[Traits.input_terms];
+    return make_location(terms.address,
+                         [&](int number, const auto& /*affine*/) { return terms.indices[number]; });
   }
 
   /// From one point to the next along a segment.

@@ -80,10 +80,20 @@ struct AffineIndex {
   long long lines[Digits];
 };
 
+/// The strides of a position that folds, or of the terms that the input adds up.
+template <int Indices>
+struct Move {
+  /// The period of the fold, or the count of the terms.
+  long long size;
+  long long address;
+  long long indices[Indices];
+};
+
 /// For a pass that reads affine indices.
-template <int Segments, int Digits, int Indices, int ParameterBytes>
+template <int Segments, int Digits, int Indices, int Moves, int ParameterBytes>
 struct FusedArguments : PassArguments<Digits> {
   AffineIndex<Segments, Digits> indices[Indices];
+  Move<Indices> moves[Moves > 0 ? Moves : 1];
   /// For users' functions. The extra byte keeps the array from being empty.
   alignas(16) unsigned char parameters[ParameterBytes + 1];
 };

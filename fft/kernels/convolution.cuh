@@ -43,8 +43,8 @@ struct Convolution {
     if constexpr (real) Mirror::send_all(points, trades);
     addresses.template for_each<Step, Side::in, Side::out>(
         addresses.template start<Side::in>(0, term), [&](int reg, const auto& location) {
-          const Access<typename Addresses::Arguments, typename Addresses::Location> access{
-              addresses.arguments(), location, {}};
+          const Access<typename Addresses::Arguments, typename Addresses::Location> access(
+              addresses.arguments(), location);
           // For real data, part 0 is A and part 1 is B.
           const auto entry = [&](int part) {
             return FilterBounds::contain(access, 0)

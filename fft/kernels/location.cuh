@@ -14,22 +14,24 @@ namespace stagefft::kernels {
 /// It also serves as a stride: the difference between two locations.
 template <int Indices>
 struct Location {
+  static constexpr int count = Indices;
+
   long long address = 0;
   long long indices[larger(Indices, 1)]{};
 
-  /// this + count·stride
-  [[nodiscard]] STAGEFFT_INLINE Location moved(int count, const Location& stride) const {
-    Location sum{address + (count * stride.address)};
+  /// this + times·stride
+  [[nodiscard]] STAGEFFT_INLINE Location moved(int times, const Location& stride) const {
+    Location sum{address + (times * stride.address)};
     STAGEFFT_UNROLL
     for (int each = 0; each < Indices; ++each) {
-      sum.indices[each] = indices[each] + (count * stride.indices[each]);
+      sum.indices[each] = indices[each] + (times * stride.indices[each]);
     }
     return sum;
   }
 
   STAGEFFT_INLINE Location operator+(const Location& stride) const { return moved(1, stride); }
   STAGEFFT_INLINE Location operator-(const Location& stride) const { return moved(-1, stride); }
-  STAGEFFT_INLINE Location operator*(int count) const { return Location{}.moved(count, *this); }
+  STAGEFFT_INLINE Location operator*(int times) const { return Location{}.moved(times, *this); }
 
   STAGEFFT_INLINE bool operator==(const Location& other) const {
     bool same = address == other.address;

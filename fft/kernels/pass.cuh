@@ -36,18 +36,17 @@ class Pass {
     if constexpr (Traits.fix_up.when == FixUp::on_load) {
       SpectrumAt<First, FirstOf<Segments...>>(addresses_)
           .load(start, points_, trades_, [&](Location at) {
-            return In::work(In::template load<Real>(In::access(arguments_, at)),
-                            In::access(arguments_, at));
+            Point sum{};
+            for_each_input_term(at, [&](Location term) {
+              const auto access = In::access(arguments_, term);
+              sum = accumulated(sum, In::work(In::template load<Real>(access), access));
+            });
+            return sum;
           });
     } else {
-      // Two loops, so that all the loads are in flight before any fused work, which may branch.
-      addresses_.template for_each<First, Side::in>(start, [&](int reg, Location at) {
-        points_[reg] = In::template load<Real>(In::access(arguments_, at));
-      });
-      addresses_.template for_each<First, Side::in>(start, [&](int reg, Location at) {
-        points_[reg] =
-            conjugate_mirror<First>(reg, In::work(points_[reg], In::access(arguments_, at)));
-      });
+      if constexpr (Traits.input_terms >= 0)
+        First::for_each_register([&](int reg) { points_[reg] = {}; });
+      for_each_input_term(start, [&](Location term) { load_term(term); });
     }
   }
 
@@ -125,6 +124,47 @@ class Pass {
   /// may load an operand, which would have to wait for any store that came before it.
   static constexpr bool keeps_results = Out::has_work || Traits.sums;
 
+  /// Calls `visit(location)` for each term that the input adds up, or else once.
+  template <class Visit>
+  STAGEFFT_INLINE void for_each_input_term(Location first, Visit visit) const {
+    if constexpr (Traits.input_terms < 0) {
+      visit(first);
+    } else {
+      for (auto left = static_cast<int>(arguments_.moves[Traits.input_terms].size); left > 0;
+           --left) {
+        visit(first);
+        first = first + addresses_.input_term_stride();
+      }
+    }
+  }
+
+  static STAGEFFT_INLINE Point accumulated(Point sum, Point term) {
+    return Traits.input_terms < 0 ? term : sum + term;
+  }
+
+  STAGEFFT_INLINE void load_term(Location start) {
+    if constexpr (requires { typename In::Interior; }) {
+      bool interior = true;
+      addresses_.template for_each<First, Side::in>(
+          start, [&](int /*reg*/, Location at) { interior &= In::is_interior(arguments_, at); });
+      if (interior) return load_through<typename In::Interior>(start);
+    }
+    load_through<In>(start);
+  }
+
+  /// Two loops, so that all the loads are in flight before any fused work, which may branch.
+  template <class Port>
+  STAGEFFT_INLINE void load_through(Location start) {
+    Point loaded[Fft::registers];
+    addresses_.template for_each<First, Side::in>(start, [&](int reg, Location at) {
+      loaded[reg] = Port::template load<Real>(Port::access(arguments_, at));
+    });
+    addresses_.template for_each<First, Side::in>(start, [&](int reg, Location at) {
+      const Point term = Port::work(loaded[reg], Port::access(arguments_, at));
+      points_[reg] = accumulated(points_[reg], conjugate_mirror<First>(reg, term));
+    });
+  }
+
   /// Calls `visit(output, access, point)` for each of this thread's outputs. `output` is its index
   /// in `results_`.
   template <class Visit>
@@ -177,7 +217,8 @@ class Pass {
     next.template for_each<First, Side::in>(
         next.template start<Side::in>(0, Traits.sums ? term_ + 1 : 0),
         [&](int /*reg*/, Location at) {
-          if (In::access(arguments_, at).in_bounds.re) block::prefetch(at.address);
+          const auto access = In::access(arguments_, at);
+          if (access.in_bounds.re) block::prefetch(access.parts[0].address);
         });
   }
 

@@ -98,6 +98,9 @@ struct PassTraits {
   bool sums;
   /// How many affine indices there are; see location.cuh.
   int indices;
+  int moves;
+  /// If the pass adds up terms as it loads, the number of their Move. Otherwise -1.
+  int input_terms;
   int parameter_bytes;
 };
 

@@ -28,6 +28,23 @@ IndexStrides& IndexStrides::operator+=(const IndexStrides& other) {
   return *this;
 }
 
+Axis& Axis::operator+=(const Axis& other) {
+  in_stride += other.in_stride;
+  out_stride += other.out_stride;
+  frequency_stride += other.frequency_stride;
+  index_strides += other.index_strides;
+  return *this;
+}
+
+std::int64_t set_dense_out_strides(std::vector<Axis*> axes, std::int64_t unit) {
+  std::ranges::stable_sort(axes, {}, [](const Axis* axis) { return axis->distance(Side::out); });
+  for (Axis* axis : axes) {
+    axis->out_stride = unit;
+    unit *= axis->size;
+  }
+  return unit;
+}
+
 std::vector<Axis> merge(const std::vector<Axis>& axes) {
   std::vector<Axis> merged;
   for (const Axis& axis : axes) {

@@ -56,6 +56,8 @@ struct Axis {
             index_strides * factor};
   }
 
+  /// Adds the strides, and keeps this size.
+  Axis& operator+=(const Axis& other);
   bool operator==(const Axis&) const = default;
 };
 
@@ -65,6 +67,10 @@ std::vector<Axis> merge(const std::vector<Axis>& axes);
 
 /// Sorts the axes, fastest on `side` first, and merges them.
 std::vector<Axis> simplify(std::vector<Axis> axes, Side side);
+
+/// Gives the axes the output strides of a dense array, in the order of those that they have. The
+/// fastest gets `unit`. Returns the stride that a further axis would get.
+std::int64_t set_dense_out_strides(std::vector<Axis*> axes, std::int64_t unit = 1);
 
 /// The product of the sizes.
 std::int64_t volume(const std::vector<Axis>& axes);

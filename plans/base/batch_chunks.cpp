@@ -9,10 +9,7 @@ namespace stagefft::plans {
 Axis ChunkStarts::start(std::int64_t chunk) const {
   Axis sum = offset;
   for (const Axis& axis : loops) {
-    const Axis moved = axis.coarsened(1, chunk % axis.size);
-    sum.in_stride += moved.in_stride;
-    sum.out_stride += moved.out_stride;
-    sum.index_strides += moved.index_strides;
+    sum += axis.coarsened(1, chunk % axis.size);
     chunk /= axis.size;
   }
   return sum;

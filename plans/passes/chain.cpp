@@ -25,7 +25,10 @@ bool avoids_output(const GpuProblem& problem, const Recipe& recipe) {
   const bool too_small = out.format.bytes() < problem.point_bytes || !out.bounds.empty();
   // In place, a complex point would overwrite a real one that another tile has yet to load.
   const bool grows = problem.in_place && problem.in.format.bytes() < out.format.bytes();
-  if (too_small || grows || problem.summed) return true;
+  // So would a point that is stored anywhere but where it was loaded.
+  const bool moves = (problem.in_place || problem.convolves) &&
+                     (problem.in.offset != 0 || !problem.in.folds.empty());
+  if (too_small || grows || moves || problem.summed) return true;
   // A pass down the columns of odd rows has two blocks write parts of one sector, which is slow
   // unless it has just loaded that sector. If the last pass stores whole rows, then with a
   // workspace no pass has to do that.

@@ -24,7 +24,7 @@ enum class Storage : std::uint8_t {
 enum class Values : std::uint8_t {
   complex,
   real,  ///< a real number, and a second part that means nothing
-  pair,  ///< an even real sample, and the odd one after it
+  pair,  ///< two real elements, such as an even sample and the odd one after it
 };
 
 struct Format {
@@ -56,6 +56,24 @@ struct AffineIndex {
   std::int64_t limit = 0;
 };
 
+/// A further stride that kernels get, which is no loop over the lines: that of a boundary's
+/// position or of the input's terms.
+struct Move {
+  /// The size is the boundary's period, or the count of terms.
+  Axis step{};
+  Side side = Side::in;
+};
+
+/// The fold of a boundary.
+struct GpuFold {
+  Fold fold = Fold::none;
+  /// The numbers of the affine index that is the position, and of its Move.
+  int position = 0;
+  int move = 0;
+  /// False if the port's array is not the user's, and has a place for every point.
+  bool moves_address = true;
+};
+
 /// An element-wise operation, with what a kernel needs to know to apply it to points.
 struct GpuPointwise {
   Pointwise work{};
@@ -72,22 +90,37 @@ struct GpuPort {
   /// The array has only the points at which each of these affine indices lies in [0, limit). The
   /// others are padding, or are cropped.
   std::vector<int> bounds{};
-  /// Points are negated where this affine index is odd, which is how Shift is done.
-  std::optional<int> alternation{};
   std::vector<GpuPointwise> work{};
   /// Nothing will soon touch this data again, so it should leave the caches before other data does.
   bool evict_first = false;
+  /// They come before the bounds.
+  std::vector<GpuFold> folds{};
+  /// Some of `bounds`. If there are any, most threads have no point outside them. Those threads
+  /// need no folds, and only the others must take the samples of a pair apart.
+  std::vector<int> edges{};
+  /// Some position needs more than 32 bits.
+  bool has_long_positions = false;
+  /// Each point is two elements of a real array.
+  bool has_pairs = false;
 
   /// The numbers of those that the port reads.
   [[nodiscard]] std::vector<int> affine_indices() const {
     std::vector<int> used = bounds;
-    if (alternation) used.push_back(*alternation);
     for (const GpuPointwise& each : work) {
       for (int count = 0; count < each.work.affine_index_count; ++count) {
         used.push_back(each.work.affine_index + count);
       }
     }
     return used;
+  }
+
+  /// Makes it move the samples of a pair one at a time, and those of its operands too.
+  void split_pairs() {
+    for (GpuPointwise& each : work) {
+      if (each.values == Values::pair && each.operand.storage == Storage::complex)
+        each.operand.storage = Storage::split;
+    }
+    if (has_pairs) format.storage = Storage::split;
   }
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "plans/base/powers.hpp"
+
 namespace stagefft::plans {
 namespace {
 
@@ -15,6 +17,7 @@ void for_each_axis(GpuProblem& problem, Visit visit) {
   std::ranges::for_each(problem.axes, visit);
   std::ranges::for_each(problem.batch, visit);
   if (problem.summed) visit(*problem.summed);
+  if (problem.input_terms) visit(problem.moves[*problem.input_terms].step);
 }
 
 void scale_strides(GpuProblem& problem, int index, std::int64_t factor) {
@@ -23,27 +26,71 @@ void scale_strides(GpuProblem& problem, int index, std::int64_t factor) {
   });
 }
 
+/// Turns one side's strides from elements into bytes, and likewise those of its operands.
+void to_bytes(Axis& axis, const Port& port, Side side) {
+  axis.stride(side) *= bytes_of(port.type);
+  for (const Pointwise& each : port.work) {
+    if (!each.has_array()) continue;
+    axis.index_strides.set(each.affine_index,
+                           axis.index_strides[each.affine_index] * bytes_of(each.operand.type));
+  }
+}
+
+/// Adds these strides to where the port's address and affine indices start.
+void move_origin(GpuProblem& problem, Side side, const Axis& by) {
+  problem.port(side).offset += by.stride(side);
+  for (const int index : problem.port(side).affine_indices()) {
+    problem.affine_indices[index].origin += by.index_strides[index];
+  }
+}
+
+void add_work(GpuProblem& problem, GpuPort& port, const Pointwise& work) {
+  Values values = work.real ? Values::real : Values::complex;
+  if (work.per_part) values = Values::pair;
+  port.work.push_back({work, values, format_of(work.operand.type)});
+  if (work.affine_index_count == 0) return;
+  // The offset into an operand becomes its address.
+  problem.affine_indices[work.affine_index] = {
+      .origin = work.origin + reinterpret_cast<std::intptr_t>(work.operand.data),
+      .limit = work.action == Action::half_spectrum ? work.half.nyquist : 0};
+}
+
+void add_boundaries(GpuProblem& problem, Side side) {
+  const Port& given = problem.transform->port(side);
+  GpuPort& port = problem.port(side);
+  for (const Boundary& boundary : given.boundaries) {
+    port.bounds.push_back(boundary.affine_index);
+    problem.affine_indices[boundary.affine_index] = {.origin = boundary.origin,
+                                                     .limit = boundary.count};
+  }
+  for (const Boundary& boundary : given.boundaries) {
+    Axis step = boundary.step;
+    to_bytes(step, given, side);
+    move_origin(problem, side, step.coarsened(1, boundary.origin));
+    if (boundary.fold == Fold::none) continue;
+    port.folds.push_back(
+        {boundary.fold, boundary.affine_index, static_cast<int>(problem.moves.size())});
+    problem.moves.push_back({step.coarsened(boundary.period, 1), side});
+  }
+  for (const Boundary& boundary : given.boundaries) {
+    // A chunk may start anywhere within the count.
+    std::int64_t reach = std::abs(problem.affine_indices[boundary.affine_index].origin) +
+                         boundary.count + boundary.period;
+    for_each_axis(problem, [&](const Axis& axis) {
+      reach += axis.size * std::abs(axis.index_strides[boundary.affine_index]);
+    });
+    port.has_long_positions = port.has_long_positions || reach >= two_to(30);
+  }
+}
+
 /// Turns one side's strides into bytes, and its operations, padding and cropping into a GpuPort.
 void add_port(GpuProblem& problem, Side side) {
   const Port& given = problem.transform->port(side);
   GpuPort& port = problem.port(side);
   port.format = format_of(given.type);
-  for_each_axis(problem, [&](Axis& axis) { axis.stride(side) *= bytes_of(given.type); });
-
-  for (const Pointwise& each : given.work) {
-    const UserArray& operand = each.operand;
-    port.work.push_back(
-        {each, each.real ? Values::real : Values::complex, format_of(operand.type)});
-    if (each.action == Action::half_spectrum) {
-      problem.affine_indices[each.affine_index] = {.origin = each.half.first,
-                                                   .limit = each.half.nyquist};
-    }
-    if (!each.has_array()) continue;
-    // The offset into the operand, in elements, becomes its address.
-    scale_strides(problem, each.affine_index, bytes_of(operand.type));
-    problem.affine_indices[each.affine_index].origin =
-        reinterpret_cast<std::intptr_t>(operand.data);
-  }
+  for_each_axis(problem, [&](Axis& axis) { to_bytes(axis, given, side); });
+  for (const Pointwise& each : given.work) add_work(problem, port, each);
+  add_boundaries(problem, side);
   for (std::size_t axis = 0; axis < given.spans.size(); ++axis) {
     if (given.spans[axis].count == problem.transform->points(side, axis)) continue;
     port.format.share *= static_cast<double>(given.spans[axis].count) /
@@ -52,55 +99,90 @@ void add_port(GpuProblem& problem, Side side) {
     problem.axes[axis].index_strides.set(port.bounds.back(), 1);
   }
 
-  // A cropped array may begin past index 0. So move every origin back to where index 0 would be.
+  // An array may begin past index 0. So move every origin back to where index 0 would be.
   for (const int index : port.affine_indices()) problem.affine_indices[index].side = side;
   for (std::size_t axis = 0; axis < given.spans.size(); ++axis) {
-    const Axis back = problem.axes[axis].coarsened(1, -given.spans[axis].first);
-    port.offset += back.stride(side);
-    for (const int index : port.affine_indices()) {
-      problem.affine_indices[index].origin += back.index_strides[index];
-    }
+    move_origin(problem, side, problem.axes[axis].coarsened(1, -given.spans[axis].first));
   }
 }
 
-/// Multiplying x[n] by (-1)^n shifts its spectrum by half its length.
-void add_alternation(GpuProblem& problem) {
-  const int index = problem.add({});
-  problem.in.alternation = index;
-  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
-    problem.axes[axis].index_strides.set(index, problem.transform->shifts(axis) ? 1 : 0);
+/// Makes each point two real elements, with these strides in bytes between them.
+void take_pairs(GpuProblem& problem, Side side, const Axis& second) {
+  GpuPort& port = problem.port(side);
+  port.has_pairs = true;
+  port.format.storage = Storage::split;
+  port.format.part_stride = second.stride(side);
+  for (const int index : port.affine_indices()) {
+    problem.affine_indices[index].part = second.index_strides[index];
   }
+  for (GpuPointwise& each : port.work) {
+    // An operand that is the same for both is loaded once.
+    if (each.values == Values::pair && each.work.has_array() &&
+        second.index_strides[each.work.affine_index] != 0)
+      each.operand.storage = Storage::split;
+  }
+}
+
+/// Whether a boundary neither folds nor cuts a pair of samples in two.
+bool keeps_pairs(GpuProblem& problem, const Boundary& boundary) {
+  const AffineIndex& position = problem.affine_indices[boundary.affine_index];
+  std::int64_t bits = position.origin | position.limit;
+  for_each_axis(problem,
+                [&](const Axis& axis) { bits |= axis.index_strides[boundary.affine_index]; });
+  return boundary.fold == Fold::none &&
+         (position.part == 0 || (position.part == 1 && bits % 2 == 0));
+}
+
+/// Frames and blocks move along a boundary, and so only a few of them meet its ends.
+void find_edges(GpuProblem& problem) {
+  const Transform& transform = *problem.transform;
+  const auto moves_with_batch = [&](const Boundary& boundary) {
+    const auto moves = [&](const Axis& axis) {
+      return axis.index_strides[boundary.affine_index] != 0;
+    };
+    return std::ranges::any_of(transform.batch, moves) || moves(transform.summed.value_or(Axis{}));
+  };
+  const auto is_cheap = [&](const Boundary& boundary) { return keeps_pairs(problem, boundary); };
+  const std::vector<Boundary>& boundaries = transform.in.boundaries;
+  if (problem.fix_up == FixUp::on_load || std::ranges::none_of(boundaries, moves_with_batch) ||
+      std::ranges::all_of(boundaries, is_cheap))
+    return;
+  for (const Boundary& boundary : boundaries) problem.in.edges.push_back(boundary.affine_index);
 }
 
 /// Makes a real side's points pairs of samples, by doubling its strides along the halved axis.
 void pair_samples(GpuProblem& problem, Side side) {
   Axis& halved = problem.axes.back();
   GpuPort& port = problem.port(side);
+  for (GpuPointwise& each : port.work) each.values = Values::pair;
+  take_pairs(problem, side, halved);
+  halved.stride(side) *= 2;
   for (const int index : port.affine_indices()) {
-    problem.affine_indices[index].part = halved.index_strides[index];
     halved.index_strides.set(index, 2 * halved.index_strides[index]);
   }
-  port.format.part_stride = halved.stride(side);
-  halved.stride(side) *= 2;
+}
 
-  // A pair moves in one access if its samples are neighbours, it is aligned, and no padding or
-  // cropping cuts it in two.
-  const Span span = problem.transform->port(side).spans.back();
+/// A pair moves in one access if its samples are neighbours, it is aligned, and nothing cuts it in
+/// two.
+void move_pairs_whole(GpuProblem& problem, Side side) {
+  GpuPort& port = problem.port(side);
+  const Port& given = problem.transform->port(side);
+  const auto keeps = [&](const Boundary& boundary) { return keeps_pairs(problem, boundary); };
+  if ((given.spans.back().first | given.spans.back().count) % 2 != 0) return;
+  if (port.edges.empty() && !std::ranges::all_of(given.boundaries, keeps)) return;
+
   const auto choose_storage = [&](Format& format, std::int64_t origin, auto stride) {
     const int bytes = bytes_of({format.scalar, true});
-    bool whole =
-        stride(halved) == bytes && (span.first | span.count) % 2 == 0 && origin % bytes == 0;
+    bool whole = stride(problem.axes.back()) == bytes && origin % bytes == 0;
     for_each_axis(problem, [&](const Axis& axis) { whole = whole && stride(axis) % bytes == 0; });
-    format.storage = whole ? Storage::complex : Storage::split;
+    if (whole) format.storage = Storage::complex;
   };
   choose_storage(port.format, port.offset, [&](const Axis& axis) { return axis.stride(side); });
   for (GpuPointwise& each : port.work) {
-    each.values = Values::pair;
     const int index = each.work.affine_index;
-    if (!each.work.has_array() || problem.affine_indices[index].part == 0) continue;
+    if (each.operand.storage != Storage::split || each.work.has_odd_offsets) continue;
     choose_storage(each.operand, problem.affine_indices[index].origin,
                    [&](const Axis& axis) { return axis.index_strides[index]; });
-    if (each.work.has_odd_offsets) each.operand.storage = Storage::split;
   }
 }
 
@@ -126,17 +208,28 @@ GpuProblem make_gpu_problem(const Transform& transform) {
                      transform.summed};
   problem.affine_indices.resize(transform.affine_index_count);
   problem.scale = transform.scale;
+  if (transform.input_terms) {
+    problem.sums_input = true;
+    problem.input_terms = 0;
+    problem.moves = {{*transform.input_terms}};
+    if (problem.affine_indices.empty()) problem.add({});  // only fused arguments have moves
+  }
   for (const Side side : {Side::in, Side::out}) add_port(problem, side);
-  if (transform.shifts()) add_alternation(problem);
 
   std::vector<Axis>& axes = problem.axes;
-  const bool has_pairs = problem.fix_up != FixUp::none;
-  if (has_pairs) {
-    axes.back().size /= 2;
-    for (const Side side : {Side::in, Side::out}) {
-      problem.port(side).format.odd_rows = !transform.is_real(side);
-      if (transform.is_real(side)) pair_samples(problem, side);
+  const bool halves = problem.fix_up != FixUp::none;
+  if (halves) axes.back().size /= 2;
+  for (const Side side : {Side::in, Side::out}) {
+    const bool has_samples = halves && transform.is_real(side);
+    if (std::optional<Axis> second = transform.port(side).second_part) {
+      to_bytes(*second, transform.port(side), side);
+      take_pairs(problem, side, *second);
+    } else {
+      problem.port(side).format.odd_rows = halves && !has_samples;
     }
+    if (has_samples) pair_samples(problem, side);
+    if (side == Side::in) find_edges(problem);
+    if (has_samples) move_pairs_whole(problem, side);
   }
   if (transform.filter) add_filter(problem, transform.filter->affine_index);
   axes.resize(problem.lengths.size());

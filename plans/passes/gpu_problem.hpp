@@ -27,6 +27,9 @@ struct GpuProblem : Outline {
   GpuPort in{.array = Array::in};
   GpuPort out{.array = Array::out};
   std::vector<AffineIndex> affine_indices{};
+  std::vector<Move> moves{};
+  /// If the first pass adds up terms as it loads, the number of their Move.
+  std::optional<int> input_terms{};
   /// In a convolution, the affine index that is the offset into the prepared filter.
   std::optional<int> filter_index{};
   /// As a port's bounds. Outside them the filter is taken to be zero.

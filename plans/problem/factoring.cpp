@@ -1,7 +1,7 @@
 #include "plans/problem/factoring.hpp"
 
 #include "plans/base/factors.hpp"
-#include "plans/problem/lowering.hpp"
+#include "plans/problem/port_edits.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -30,11 +30,8 @@ Axis digit_of(const Transform& whole, std::int64_t size, std::int64_t in_weight,
   const Axis& axis = whole.axes.front();
   Axis digit{size, axis.in_stride * in_weight, axis.out_stride * out_weight};
   for (const auto& [port, weight] : {std::pair(&whole.in, in_weight), {&whole.out, out_weight}}) {
-    for (const Pointwise& work : port->work) {
-      for (int index = work.affine_index; index < work.affine_index + work.affine_index_count;
-           ++index) {
-        digit.index_strides.set(index, axis.index_strides[index] * weight);
-      }
+    for (const int index : port->affine_indices()) {
+      digit.index_strides.set(index, axis.index_strides[index] * weight);
     }
   }
   return digit;
@@ -46,8 +43,9 @@ std::optional<Factored> factored(const Transform& transform, int largest_prime) 
   const std::int64_t length = transform.axes.front().size;
   const int point_bytes = complex_bytes(transform.precision);
   const bool plain = transform.kind == Kind::complex && transform.axes.size() == 1 &&
-                     !transform.filter && !transform.summed && !transform.shifts() &&
-                     transform.is_whole(Side::in) && transform.is_whole(Side::out);
+                     !transform.filter && !transform.summed && !transform.input_terms &&
+                     !transform.trigonometric && transform.is_in_order(Side::in) &&
+                     transform.is_in_order(Side::out);
   if (!plain || length * point_bytes <= one_block_bytes) return std::nullopt;
   const std::int64_t p = convolved_factor(length, largest_prime, point_bytes);
   if (p == 1 || p > longest_convolved) return std::nullopt;

@@ -6,7 +6,9 @@
 #include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
 #include "plans/base/text.hpp"
+#include "plans/problem/cosines.hpp"
 #include "plans/problem/fast_lengths.hpp"
+#include "plans/problem/port_edits.hpp"
 #include "plans/problem/strides.hpp"
 
 namespace stagefft::plans {
@@ -21,44 +23,27 @@ std::vector<std::size_t> all_axes(const Transform& transform) {
 
 bool is_odd(const Axis& axis) { return axis.size > 1 && axis.size % 2 == 1; }
 
-/// A Shift puts this frequency at index 0.
-std::int64_t shift_of(const Transform& transform, std::size_t axis) {
-  return transform.shifts(axis) ? (transform.axes[axis].size + 1) / 2 : 0;
-}
-
 /// The sign of Phases that turn the same way as the transform's own roots.
 int sign_of(const Transform& transform) {
   return transform.direction == Direction::forward ? 1 : -1;
 }
 
-/// Adds a product with phases, one for each axis, right next to the transform itself.
-void multiply(Transform& transform, Side side, const std::vector<Phases>& phases) {
-  const Port& in = transform.in;
-  Pointwise product = product_with(transform, phases);
-  product.real =
-      side == Side::in && (in.work.empty() ? !in.type.complex : in.work.back().gives_real());
-  std::int64_t stride = 1;
-  for (std::size_t axis = phases.size(); axis-- > 0; stride *= phases[axis].count) {
-    transform.axes[axis].index_strides.set(product.affine_index,
-                                           phases[axis].count > 1 ? stride : 0);
-  }
-  std::vector<Pointwise>& work = side == Side::in ? transform.in.work : transform.out.work;
-  work.insert(side == Side::in ? work.end() : work.begin(), product);
-}
-
-/// X[k + s] is the transform of x[n]·W(N)^(s·n).
-void shift_odd_axes(Transform& transform) {
-  std::vector<Phases> phases(transform.axes.size());
-  bool any = false;
+/// Moving one side of a transform by N/2 points multiplies index n of the other by (-1)^n.
+void unwrap(Transform& transform, Side side) {
+  std::vector<std::size_t> moved;
   for (const std::size_t axis : all_axes(transform)) {
-    if (!transform.shifts(axis) || !is_odd(transform.axes[axis])) continue;
-    phases[axis] = {.period = transform.axes[axis].size,
-                    .count = transform.in.spans[axis].count,
-                    .linear = 2 * sign_of(transform) * shift_of(transform, axis)};
-    transform.shifted[axis] = false;
-    any = true;
+    Span& span = transform.port(side).spans[axis];
+    const std::int64_t points = transform.points(side, axis);
+    const std::int64_t first = span.first - (points / 2);
+    if (span.first + span.count <= points) continue;
+    if (!transform.filter && points % 2 == 0 && first >= 0 && first + span.count <= points) {
+      span.first = first;
+      moved.push_back(axis);
+    } else {
+      span_to_boundary(transform, side, axis);
+    }
   }
-  if (any) multiply(transform, Side::in, phases);
+  if (!moved.empty()) alternate(transform, side == Side::in ? Side::out : Side::in, moved);
 }
 
 /// The sides keep their spans, so half a spectrum becomes a padded input or a cropped output.
@@ -67,9 +52,9 @@ void shift_odd_axes(Transform& transform) {
 /// stands for its negative is doubled. Along a lone axis, frequencies 0 and n/2 are real.
 void make_complex(Transform& transform, int largest_prime) {
   const bool to_real = transform.kind == Kind::complex_to_real;
+  const Side side = to_real ? Side::in : Side::out;
   Axis& halved = transform.axes.back();
-  const HalfSpectrum half{.first = to_real ? 0 : transform.out.spans.back().first,
-                          .nyquist = halved.size % 2 == 0 ? halved.size / 2 : -1,
+  const HalfSpectrum half{.nyquist = halved.size % 2 == 0 ? halved.size / 2 : -1,
                           .doubles = to_real,
                           .has_real_ends = transform.axes.size() == 1};
   transform.kind = Kind::complex;
@@ -80,13 +65,10 @@ void make_complex(Transform& transform, int largest_prime) {
   const Pointwise work{.action = Action::half_spectrum,
                        .affine_index = transform.affine_index_count++,
                        .affine_index_count = 1,
+                       .origin = transform.port(side).spans.back().first,
                        .half = half};
   halved.index_strides.set(work.affine_index, 1);
-  if (to_real) {
-    transform.in.work.push_back(work);
-  } else {
-    transform.out.work.insert(transform.out.work.begin(), work);
-  }
+  add_work(transform, side, work);
 }
 
 /// Bluestein's algorithm. Since n·k = (n² + k² - (k - n)²) / 2, the transform is
@@ -102,19 +84,18 @@ void make_convolution(Transform& transform) {
   for (const std::size_t axis : all_axes(transform)) {
     const std::int64_t length = transform.axes[axis].size;
     const std::int64_t rate = sign_of(transform) * (length % 2 == 0 ? 1 : length + 1);
-    const std::int64_t shift = shift_of(transform, axis);
+    const Span in = transform.in.spans[axis];
     const Span out = transform.out.spans[axis];
-    before.push_back({length, 0, transform.in.spans[axis].count, rate});
-    after.push_back({length, shift + out.first, out.count, rate});
+    before.push_back({length, in.first, in.count, rate});
+    after.push_back({length, out.first, out.count, rate});
     filter.phases.push_back({length, 0, length, -rate});
     filter.axes.push_back({length});
-    filter.lags.push_back({.period = length, .offset = shift});
+    filter.lags.push_back({length});
   }
   multiply(transform, Side::in, before);
   multiply(transform, Side::out, after);
   transform.filter = filter;
   transform.direction = Direction::forward;
-  transform.shifted.clear();
 }
 
 /// Gives a circular convolution a fast length along one axis, with the same results.
@@ -126,8 +107,8 @@ void lengthen(Transform& transform, Filter& filter, std::size_t axis) {
   Lags& lags = filter.lags[axis];
   Span& out = transform.out.spans[axis];
   const std::int64_t inputs = transform.in.spans[axis].count;
-  lags = {lags.period, lags.offset + out.first, 1 - inputs, out.count - 1};
-  out.first = 0;
+  lags = {lags.period, out.first - transform.in.spans[axis].first, 1 - inputs, out.count - 1};
+  out.first = transform.in.spans[axis].first = 0;
 
   // In each period the taps take up a run of indices. Find the first and the last in the range.
   const std::int64_t taps = filter.axes[axis].size;
@@ -153,25 +134,13 @@ void check_volume(const Transform& transform) {
 
 }  // namespace
 
-Pointwise product_with(Transform& transform, const std::vector<Phases>& phases) {
-  std::int64_t bytes = complex_bytes(transform.precision);
-  for (const Phases& each : phases) bytes *= each.count;
-  return {.action = Action::multiply,
-          .affine_index = transform.affine_index_count++,
-          .affine_index_count = 1,
-          .operand = {.type = {scalar_of(transform.precision), true}, .extent = {.end = bytes}},
-          .phases = phases};
-}
-
 bool is_direct(const Transform& transform, std::size_t axis, int largest_prime) {
   const Axis& along = transform.axes[axis];
-  // Phases would make the samples of real input complex.
-  const bool needs_even =
-      transform.halves(axis) || (transform.is_real(Side::in) && transform.shifts(axis));
-  // Samples move in pairs only if they are real on their whole way.
-  if (transform.halves(axis) && transform.is_real(Side::in) && !transform.in.stays_real())
-    return false;
-  return !(needs_even && is_odd(along)) && largest_prime_factor(along.size) <= largest_prime;
+  // Samples move in pairs, and so must be real on their whole way.
+  const bool has_pairs =
+      !is_odd(along) && (!transform.is_real(Side::in) || transform.in.stays_real());
+  return (has_pairs || !transform.halves(axis)) &&
+         largest_prime_factor(along.size) <= largest_prime;
 }
 
 Transform lower(Transform transform, const LargestPrime& largest_prime) {
@@ -180,12 +149,12 @@ Transform lower(Transform transform, const LargestPrime& largest_prime) {
       return is_direct(transform, axis, largest_prime(transform));
     });
   };
+  if (transform.trigonometric) make_fft(transform, *transform.trigonometric);
   if (!transform.filter) {
     if (transform.kind != Kind::complex && !all_direct()) {
       make_complex(transform, largest_prime(transform));
     }
     if (!all_direct()) make_convolution(transform);
-    shift_odd_axes(transform);
   }
   for (const std::size_t axis : all_axes(transform)) {
     if (transform.filter && !is_direct(transform, axis, largest_prime(transform))) {
@@ -193,6 +162,7 @@ Transform lower(Transform transform, const LargestPrime& largest_prime) {
       check_volume(transform);
     }
   }
+  for (const Side side : {Side::out, Side::in}) unwrap(transform, side);
   return transform;
 }
 

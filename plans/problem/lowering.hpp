@@ -1,12 +1,14 @@
 // Rewrites a transform of any lengths as one that a back end runs directly.
 //
 // A back end has butterflies for the primes up to some limit. It takes real data in pairs, which
-// needs an even length along the halved axis, and it shifts only even lengths. For the rest:
+// needs an even length along the halved axis. Its spans do not wrap round. For the rest:
 //
 // - A circular convolution is padded to a fast length, with its taps repeated to wrap round.
 // - A real transform runs as a complex one, which is cropped or padded to half a spectrum.
 // - A larger prime turns the transform into a convolution, by Bluestein's algorithm.
-// - A shift of an odd length becomes a product with phases before the transform.
+// - A cosine or sine transform becomes an Fft; see cosines.hpp.
+// - A span that wraps becomes a boundary. If it need only move by half the axis, as for a Shift of
+//   an even length, the signs on the other side alternate instead.
 //
 // Each of these is fused work, with no pass of its own.
 #pragma once
@@ -21,10 +23,6 @@ namespace stagefft::plans {
 
 /// The largest prime that a back end has a butterfly for, in a transform like the given one.
 using LargestPrime = std::function<int(const Transform&)>;
-
-/// A product with a table of these phases. It takes the transform's next affine index, whose
-/// strides the caller must set.
-Pointwise product_with(Transform& transform, const std::vector<Phases>& phases);
 
 /// Whether a back end can run this axis as it is.
 bool is_direct(const Transform& transform, std::size_t axis, int largest_prime);

@@ -11,9 +11,10 @@ namespace stagefft::plans {
 namespace {
 
 /// In the order of Operation's types.
-constexpr std::array operation_names = {"Multiply", "Function",  "Pad",      "Fft",       "Shift",
-                                        "Convolve", "Correlate", "Crop",     "Power",     "Sum",
-                                        "Add",      "Conjugate", "RealPart", "Magnitude", "Log"};
+constexpr std::array operation_names = {"Multiply", "Function",   "Pad",      "Fft",       "Shift",
+                                        "Convolve", "Correlate",  "Crop",     "Power",     "Sum",
+                                        "Add",      "Conjugate",  "RealPart", "Magnitude", "Log",
+                                        "Frames",   "OverlapAdd", "Dct",      "Dst"};
 static_assert(operation_names.size() == std::variant_size_v<Operation>);
 
 void check_type(const std::string& owner, ElementType type) {
@@ -49,6 +50,25 @@ bool makes_real(const Operation& operation) {
   return is_any<RealPart, Magnitude, Power>(operation);
 }
 
+bool is_transform(const Operation& operation) {
+  return is_any<Fft, Dct, Dst, Convolve, Correlate>(operation);
+}
+
+/// What to write instead of two operations that are out of order. Empty if nothing is known.
+std::string advice(const Operation& earlier, const Operation& later, bool after_transform) {
+  if (after_transform && is_transform(later)) {
+    return ". A pipeline has one transform; to transform, multiply and transform back, use "
+           "Convolve";
+  }
+  if (is_any<Pad>(earlier) && is_any<Multiply, Add>(later)) {
+    return ". Put it before the Pad, with an array of the shorter lengths";
+  }
+  if (is_any<Multiply, Add>(earlier) && is_any<Crop, Shift>(later)) {
+    return ". Put the array's operation last, with its array cropped or shifted likewise";
+  }
+  return is_any<Frames>(later) ? ". Frames comes first" : "";
+}
+
 /// Takes the operations one by one, as the grammar in operations.hpp allows.
 class Reader {
  public:
@@ -62,7 +82,7 @@ class Reader {
   template <class... Types>
   NamedOperation take() {
     if (next_ == operations_.size() || !is_any<Types...>(operations_[next_])) return {};
-    NamedOperation taken{&operations_[next_], name_of(operations_, next_), real_};
+    NamedOperation taken{&operations_[next_], name_of(operations_, next_), real_, next_};
     ++next_;
     if (const Operand* operand = operand_of(*taken.operation)) {
       check_type(taken.name, operand->type);
@@ -96,17 +116,20 @@ class Reader {
 
   void expect_end() const {
     if (next_ == operations_.size()) return;
+    const auto taken = std::span(operations_).first(next_);
     fail(name_of(operations_, next_), " cannot come ",
-         next_ == 0 ? "first" : "after " + name_of(operations_, next_ - 1),
-         "; the order is element-wise work, Pad, one of Fft, Convolve and Correlate, Shift if "
-         "that is Fft, Crop, element-wise work, Sum");
+         taken.empty() ? "first" : "after " + name_of(operations_, next_ - 1),
+         "; the order is Frames, element-wise work, Sum, Pad, the transform, Crop, element-wise "
+         "work, Sum or OverlapAdd, element-wise work. A Shift goes right before or after an Fft",
+         taken.empty()
+             ? ""
+             : advice(taken.back(), operations_[next_], std::ranges::any_of(taken, is_transform)));
   }
 
  private:
   template <class... Types>
   void take_all(std::vector<NamedOperation>& list) {
-    for (NamedOperation taken; (taken = take<Types...>()).operation != nullptr;)
-      list.push_back(taken);
+    for (NamedOperation taken; (taken = take<Types...>());) list.push_back(taken);
   }
 
   const std::vector<Operation>& operations_;
@@ -136,16 +159,20 @@ ParsedOperations parse_operations(const std::vector<Operation>& operations,
     fail("operations has ", operations.size(), " entries; the most is ", max_operations);
   }
   check_signature(signature);
-  if (std::ranges::none_of(operations, is_any<Fft, Convolve, Correlate>)) {
-    fail("operations has no transform; it needs one of Fft, Convolve and Correlate");
+  if (std::ranges::none_of(operations, is_transform)) {
+    fail("operations has no transform; it needs one of Fft, Dct, Dst, Convolve and Correlate");
   }
 
   ParsedOperations parsed;
   Reader reader(operations, signature.in);
+  parsed.frames = reader.take<Frames>();
   reader.take_work(parsed.before);
+  parsed.input_sum = reader.take<Sum>();
   parsed.pad = reader.take<Pad>();
-  parsed.transform = reader.take<Fft, Convolve, Correlate>();
-  if (parsed.transform.operation == nullptr) reader.expect_end();
+  parsed.input_shift = reader.take<Shift>();
+  parsed.transform =
+      parsed.input_shift ? reader.take<Fft>() : reader.take<Fft, Dct, Dst, Convolve, Correlate>();
+  if (!parsed.transform) reader.expect_end();
   if (reader.real()) parsed.kind = Kind::real_to_complex;
   const auto* fft = parsed.transform.as<Fft>();
   if (fft != nullptr) {
@@ -161,16 +188,22 @@ ParsedOperations parse_operations(const std::vector<Operation>& operations,
   reader.take_uniform_work(parsed.after);
   parsed.crop = reader.take<Crop>();
   reader.take_work(parsed.after);
-  parsed.sum = reader.take<Sum>();
+  parsed.sum = reader.take<Sum, OverlapAdd>();
+  reader.take_work(parsed.last);
   reader.expect_end();
 
-  // A real convolution keeps its samples in pairs from end to end, and those cannot be complex.
-  const auto has_complex_array = [](const Operation& each) {
-    return operand_of(each) != nullptr && operand_of(each)->type.complex;
-  };
-  if (fft == nullptr &&
-      (signature.in.complex || std::ranges::any_of(operations, has_complex_array))) {
-    parsed.kind = Kind::complex;
+  if (fft == nullptr) {
+    // A real convolution keeps its samples in pairs from end to end, and those cannot be complex.
+    const auto has_complex_array = [](const Operation& each) {
+      return operand_of(each) != nullptr && operand_of(each)->type.complex;
+    };
+    const bool complex = signature.in.complex || std::ranges::any_of(operations, has_complex_array);
+    const bool trigonometric = is_any<Dct, Dst>(*parsed.transform.operation);
+    if (complex && trigonometric) {
+      fail(parsed.transform.name, " needs real data and real arrays. For complex data, make the ",
+           "pipeline real, and give its shape a last batch axis of size 2 for the parts");
+    }
+    if (complex || trigonometric) parsed.kind = Kind::complex;
   }
   if (reader.real() == signature.out.complex) {
     fail("Out is ", name(signature.out), ", but the operations give ",

@@ -16,7 +16,10 @@ struct NamedOperation {
   std::string name{};
   /// The values are real when they reach it.
   bool real = false;
+  /// Among the operations.
+  std::size_t position = 0;
 
+  explicit operator bool() const { return operation != nullptr; }
   /// Null if it is something else, or nothing.
   template <class Type>
   [[nodiscard]] const Type* as() const {
@@ -24,16 +27,21 @@ struct NamedOperation {
   }
 };
 
-/// Each operation in its place. One that is absent has a null `operation`.
+/// Each operation in its place. One that is absent is false.
 struct ParsedOperations {
   Kind kind = Kind::complex;
+  NamedOperation frames{};
   std::vector<NamedOperation> before{};
+  NamedOperation input_sum{};
   NamedOperation pad{};
+  NamedOperation input_shift{};
   NamedOperation transform{};
   NamedOperation shift{};
   NamedOperation crop{};
   std::vector<NamedOperation> after{};
+  /// A Sum or an OverlapAdd.
   NamedOperation sum{};
+  std::vector<NamedOperation> last{};
 };
 
 /// Null if the operation has no array.

@@ -4,6 +4,7 @@
 
 #include "plans/base/factors.hpp"
 #include "plans/problem/factoring.hpp"
+#include "plans/problem/summing_parts.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -23,12 +24,12 @@ std::vector<Axes> sets_of_axes(const Transform& transform, int largest_prime) {
   const bool small = volume(transform.axes) <= small_bytes / complex_bytes(transform.precision) &&
                      std::ranges::none_of(transform.axes, has_large_prime);
   // Between parts, a sum would have to keep all of its terms.
-  if (small || transform.filter || transform.summed) return {};
+  if ((small && !transform.trigonometric) || transform.filter || transform.summed) return {};
 
   std::vector<Axes> sets;
   Axes direct;
   for (std::size_t axis = transform.axes.size(); axis-- > 0;) {
-    if (is_direct(transform, axis, largest_prime)) {
+    if (!transform.trigonometric && is_direct(transform, axis, largest_prime)) {
       direct.insert(direct.begin(), axis);
     } else {
       sets.push_back({axis});
@@ -47,9 +48,13 @@ std::size_t set_of(const std::vector<Axes>& sets, std::size_t axis) {
   return static_cast<std::size_t>(std::ranges::find_if(sets, has) - sets.begin());
 }
 
+ElementType type_between(const Transform& transform) {
+  return {scalar_of(transform.precision), !transform.trigonometric};
+}
+
 bool output_can_hold(const Transform& transform) {
-  return transform.out.type.complex && transform.has_plain_type(Side::out) &&
-         transform.is_whole(Side::in) && transform.is_whole(Side::out);
+  return transform.out.type == type_between(transform) && transform.is_whole(Side::in) &&
+         transform.is_whole(Side::out);
 }
 
 /// The array that holds a transform's data between its parts. Its strides are `out_stride`.
@@ -69,11 +74,7 @@ Between dense_array(const Transform& transform, const std::vector<Axes>& sets) {
     all.push_back(&array.axes[axis]);
   }
   for (Axis& axis : array.batch) all.push_back(&axis);
-  std::ranges::stable_sort(all, {}, [](const Axis* axis) { return axis->distance(Side::out); });
-  for (std::int64_t stride = 1; Axis* axis : all) {
-    axis->out_stride = stride;
-    stride *= axis->size;
-  }
+  set_dense_out_strides(all);
   return array;
 }
 
@@ -83,18 +84,20 @@ Transform make_part(const Transform& whole, const std::vector<Axes>& sets, std::
                     const Between& between, const std::vector<Pointwise>& work = {}) {
   const bool first = number == 0;
   const bool last = number + 1 == sets.size();
-  const ElementType complex{scalar_of(whole.precision), true};
+  const ElementType held = type_between(whole);
   Transform part{.precision = whole.precision,
                  .kind = whole.halves(sets[number].back()) ? whole.kind : Kind::complex,
                  .direction = whole.direction,
                  .scale = last ? whole.scale : 1,
-                 .in = first ? Port{whole.in.type, {}, whole.in.work} : Port{complex},
-                 .out = last ? Port{whole.out.type, {}, whole.out.work} : Port{complex, {}, work},
+                 .in = first ? Port{whole.in.type, {}, whole.in.work} : Port{held},
+                 .out = last ? Port{whole.out.type, {}, whole.out.work} : Port{held, {}, work},
+                 .input_terms = first ? whole.input_terms : std::nullopt,
+                 .trigonometric = whole.trigonometric,
                  .affine_index_count = whole.affine_index_count,
                  .parameter_bytes = whole.parameter_bytes};
-  const auto with_strides = [&](Axis axis, const Axis& held) {
-    if (!first) axis.in_stride = held.out_stride;
-    if (!last) axis.out_stride = held.out_stride;
+  const auto with_strides = [&](Axis axis, const Axis& between_parts) {
+    if (!first) axis.in_stride = between_parts.out_stride;
+    if (!last) axis.out_stride = between_parts.out_stride;
     if (part.in.work.empty() && part.out.work.empty()) axis.index_strides = {};
     return axis;
   };
@@ -111,7 +114,6 @@ Transform make_part(const Transform& whole, const std::vector<Axes>& sets, std::
     part.axes.push_back(axis);
     if (axis.size == 1)
       part.axes.back() = whole.axes[each];  // it keeps the strides that keys expect
-    part.shifted.push_back(whole.shifts(each));
     part.in.spans.push_back(whole.in.spans[each]);
     part.out.spans.push_back(whole.out.spans[each]);
   }
@@ -128,19 +130,9 @@ PartLoop through_the_output(const Transform& whole, const std::vector<Axes>& set
   return loop;
 }
 
-/// Marks the operands that some chunk starts an odd number of elements into.
-void mark_odd_starts(Port& port, const ChunkStarts& starts) {
-  for (Pointwise& work : port.work) {
-    const auto is_odd = [&](const Axis& axis) {
-      return axis.index_strides[work.affine_index] % 2 != 0;
-    };
-    work.has_odd_offsets = is_odd(starts.offset) || std::ranges::any_of(starts.loops, is_odd);
-  }
-}
-
 std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::vector<Axes>& sets,
                                             const std::vector<Pointwise>& work = {}) {
-  const int point_bytes = complex_bytes(whole.precision);
+  const int point_bytes = bytes_of(type_between(whole));
   const std::int64_t points = volume(dense_array(whole, sets).axes);
   const std::int64_t narrowest = narrowest_chunk(whole.axes, whole.batch, point_bytes);
   const std::int64_t room = std::max(workspace_budget / point_bytes / points, narrowest);
@@ -149,16 +141,23 @@ std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::v
   for (const ChunkShape& shape : cut_batch(whole.batch, room, narrowest == 1)) {
     Transform chunk = whole;
     chunk.batch = shape.batch;
-    for (Port* port : {&chunk.in, &chunk.out}) mark_odd_starts(*port, shape.starts);
     PartLoop loop{{}, points * volume(shape.batch) * point_bytes, shape.starts};
     for (std::size_t number = 0; number < sets.size(); ++number) {
       loop.parts.push_back(make_part(chunk, sets, number, dense_array(chunk, sets), work));
     }
-    loop.parts.front().why_not_in_place = loop.parts.back().why_not_in_place =
-        "one side is the workspace";
     loops.push_back(loop);
   }
   return loops;
+}
+
+/// Marks the operands that some chunk starts an odd number of elements into.
+void mark_odd_starts(Port& port, const ChunkStarts& starts) {
+  for (Pointwise& work : port.work) {
+    const auto is_odd = [&](const Axis& axis) {
+      return axis.index_strides[work.affine_index] % 2 != 0;
+    };
+    work.has_odd_offsets = is_odd(starts.offset) || std::ranges::any_of(starts.loops, is_odd);
+  }
 }
 
 }  // namespace
@@ -170,7 +169,11 @@ std::vector<PartLoop> split_into_parts(const Transform& transform,
   const std::optional<Factored> two = factoring == Factoring::allowed
                                           ? factored(transform, largest_prime(transform))
                                           : std::nullopt;
-  if (two) {
+  if (transform.overlap) {
+    loops = overlap_add_parts(transform, *transform.overlap);
+  } else if (!transform.last_work.empty()) {
+    loops = sum_parts(transform);
+  } else if (two) {
     // The first part reorders the data, and so could not do so in place.
     loops = through_the_workspace(two->transform, {{1}, {0}}, two->twiddles);
   } else if (sets.size() > 1) {
@@ -178,7 +181,14 @@ std::vector<PartLoop> split_into_parts(const Transform& transform,
                                        : through_the_workspace(transform, sets);
   }
   for (PartLoop& loop : loops) {
-    for (Transform& part : loop.parts) part = lower(part, largest_prime);
+    if (loop.between_bytes > 0) {
+      loop.parts.front().why_not_in_place = loop.parts.back().why_not_in_place =
+          "one side is the workspace";
+    }
+    for (Transform& part : loop.parts) {
+      part = lower(part, largest_prime);
+      for (Port* port : {&part.in, &part.out}) mark_odd_starts(*port, loop.chunks);
+    }
   }
   return loops;
 }

@@ -2,7 +2,8 @@
 //
 // Lowering pads an axis to twice its length or more, or doubles the data of a real transform. In a
 // part of its own, that axis costs the others nothing. A long axis may be two parts; see
-// factoring.hpp.
+// factoring.hpp. Each axis of a cosine transform is a part. So is what follows a sum; see
+// summing_parts.hpp.
 #pragma once
 
 #include <cstdint>

@@ -15,18 +15,6 @@ void check_length(std::int64_t length, std::size_t axis) {
   fail("shape[", axis, "] is ", length, "; a transform length must be from 1 to 2^", max_stages);
 }
 
-void check_sizes(const Sizes& shape) {
-  std::int64_t elements = 1;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] < 0) fail("shape[", axis, "] is ", shape[axis], "; a size cannot be negative");
-    if (shape[axis] > max_elements / elements) {
-      fail("shape ", braced(shape), " overflows; its sizes may multiply to at most 2^",
-           max_element_bits);
-    }
-    elements *= std::max<std::int64_t>(shape[axis], 1);
-  }
-}
-
 std::vector<std::size_t> listed_axes(const Problem& problem) {
   const std::size_t rank = problem.shape.size();
   if (rank == 0) fail("shape is empty; it needs at least the axis to transform");
@@ -52,6 +40,18 @@ std::string described(const Strided& array) {
 }
 
 }  // namespace
+
+void check_sizes(const Sizes& shape) {
+  std::int64_t elements = 1;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] < 0) fail("shape[", axis, "] is ", shape[axis], "; a size cannot be negative");
+    if (shape[axis] > max_elements / elements) {
+      fail("shape ", braced(shape), " overflows; its sizes may multiply to at most 2^",
+           max_element_bits);
+    }
+    elements *= std::max<std::int64_t>(shape[axis], 1);
+  }
+}
 
 std::vector<std::size_t> transformed_axes(const Problem& problem) {
   const std::vector<std::size_t> axes = listed_axes(problem);

@@ -32,6 +32,9 @@ inline std::size_t from_either_end(int axis, std::size_t rank) {
   return static_cast<std::size_t>(axis) + (axis < 0 ? rank : 0);
 }
 
+/// None may be negative, and their product must not overflow.
+void check_sizes(const Sizes& shape);
+
 /// In the caller's order, once the shape has been checked.
 std::vector<std::size_t> transformed_axes(const Problem& problem);
 

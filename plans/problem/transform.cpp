@@ -22,11 +22,21 @@ Arrangement arrangement_of(const std::vector<Axis>& axes, const std::vector<Axis
   return wide && std::ranges::all_of(axes, is_strided) ? Arrangement::columns : Arrangement::other;
 }
 
+std::vector<int> Port::affine_indices() const {
+  std::vector<int> numbers;
+  for (const Pointwise& each : work) {
+    for (int count = 0; count < each.affine_index_count; ++count)
+      numbers.push_back(each.affine_index + count);
+  }
+  for (const Boundary& boundary : boundaries) numbers.push_back(boundary.affine_index);
+  return numbers;
+}
+
 bool Transform::is_fused() const {
   const auto plain = [&](Side side) {
-    return has_plain_type(side) && port(side).work.empty() && is_whole(side);
+    return has_plain_type(side) && port(side).work.empty() && is_in_order(side);
   };
-  return !plain(Side::in) || !plain(Side::out) || filter || shifts() || summed;
+  return !plain(Side::in) || !plain(Side::out) || filter || summed || input_terms;
 }
 
 std::int64_t Transform::points(Side side, std::size_t axis) const {
@@ -40,8 +50,13 @@ bool Transform::is_whole(Side side) const {
   return true;
 }
 
+bool Transform::is_in_order(Side side) const {
+  return is_whole(side) && port(side).boundaries.empty() &&
+         std::ranges::all_of(port(side).spans, [](Span span) { return span.first == 0; });
+}
+
 void Transform::make_whole(Side side, ElementType type) {
-  Port& made = (side == Side::in ? in : out) = {type};
+  Port& made = port(side) = {type};
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
     made.spans.push_back({0, points(side, axis)});
 }
@@ -52,7 +67,17 @@ Extent Transform::extent(Side side) const {
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
     all[axis].size = port(side).spans[axis].count;
   all.insert(all.end(), batch.begin(), batch.end());
-  if (summed) all.push_back(*summed);
+  if (overlap && side == Side::out) all.front().size = overlap->length;
+  for (const std::optional<Axis>& more : {summed, input_terms, port(side).second_part}) {
+    if (more) all.push_back(*more);
+  }
+  if (overlap) all.push_back(overlap->frames);
+  // A boundary's own axis takes the place of all that moves along it.
+  for (const Boundary& boundary : port(side).boundaries) {
+    for (Axis& axis : all)
+      axis += boundary.step.coarsened(1, -axis.index_strides[boundary.affine_index]);
+    all.push_back(boundary.step.coarsened(boundary.count, 1));
+  }
   return extent_of(all, side, element_bytes(side));
 }
 
@@ -74,9 +99,11 @@ std::string describe(const Transform& transform) {
     action = transform.kind == Kind::complex ? "complex" : "real";
     noun = transform.filter->correlates ? " correlation" : " convolution";
   }
+  if (transform.trigonometric) action = transform.trigonometric->sine ? "sine" : "cosine";
   std::string sizes;
   for (const Axis& axis : transform.axes) sizes += text(sizes.empty() ? "" : " x ", axis.size);
-  const std::int64_t count = volume(transform.batch) * transform.summed.value_or(Axis{}).size;
+  const std::int64_t count = volume(transform.batch) * transform.summed.value_or(Axis{}).size *
+                             transform.overlap.value_or(Overlap{}).frames.size;
   return text(count, " ", action, " ", name(transform.precision), noun, count == 1 ? "" : "s",
               " of ", sizes, volume(transform.axes) == 1 ? " point" : " points",
               transform.is_fused()

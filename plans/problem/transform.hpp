@@ -32,7 +32,7 @@ enum class Arrangement : std::uint8_t {
   other,
 };
 
-/// The indices [first, first + count).
+/// The indices [first, first + count). Those past the end of their axis wrap round to its start.
 struct Span {
   std::int64_t first = 0;
   std::int64_t count = 0;
@@ -48,13 +48,14 @@ struct UserArray {
 };
 
 /// Factors along one axis that the library works out itself. For index i < count, and n = first +
-/// i, the factor is exp(-πi·(quadratic·n² + linear·n) / period).
+/// i, the factor is exp(-πi·(quadratic·n² + linear·n + constant) / period).
 struct Phases {
   std::int64_t period = 1;
   std::int64_t first = 0;
   std::int64_t count = 1;
   std::int64_t quadratic = 0;
   std::int64_t linear = 0;
+  std::int64_t constant = 0;
 
   bool operator==(const Phases&) const = default;
 };
@@ -62,8 +63,6 @@ struct Phases {
 /// For half a spectrum that goes into a complex transform, or comes out of one. Its *ends* are the
 /// frequencies 0 and n/2 along the halved axis. Every other also stands for its negative.
 struct HalfSpectrum {
-  /// The frequency of the array's first element.
-  std::int64_t first = 0;
   /// n/2, or -1 if n is odd.
   std::int64_t nyquist = -1;
   /// Multiply all but the ends by 2.
@@ -72,6 +71,7 @@ struct HalfSpectrum {
   bool has_real_ends = false;
 };
 
+/// `alternate` negates the values at which its affine index is odd.
 enum class Action : std::uint8_t {
   multiply,
   add,
@@ -81,29 +81,33 @@ enum class Action : std::uint8_t {
   magnitude,
   power,
   log,
-  half_spectrum
+  half_spectrum,
+  alternate
 };
-inline constexpr std::array action_names = {"multiply",  "add",       "function",
-                                            "conjugate", "real part", "magnitude",
-                                            "power",     "log",       "half spectrum"};
+inline constexpr std::array action_names = {"multiply",      "add",       "function", "conjugate",
+                                            "real part",     "magnitude", "power",    "log",
+                                            "half spectrum", "alternate"};
 
 /// One operation on each element of the input or the output.
 struct Pointwise {
   Action action = Action::power;
   /// The values are real when they reach it.
   bool real = false;
+  /// It takes the two parts of a point as two real values; see Port::second_part.
+  bool per_part = false;
   /// The number of the affine index that gives the offset into the operand, in elements. A function
-  /// has two, this one for its `batch` and the next for its `index`. Each is zero at the first
-  /// element of the input or the output.
+  /// has two, this one for its `batch` and the next for its `index`.
   int affine_index = 0;
   int affine_index_count = 0;
+  /// The value of that index at the first element of the input or the output.
+  std::int64_t origin = 0;
   /// Of a function, only the name.
   UserArray operand{};
   bool conjugated = false;
   std::string source{};
   /// If the library makes the operand: it is the product of these, dense and row-major.
   std::vector<Phases> phases{};
-  /// For that action. Its affine index counts along the halved axis.
+  /// For that action. Its affine index is the frequency along the halved axis.
   HalfSpectrum half{};
   /// An execution may add an odd offset to its affine index, and so misalign pairs of the operand.
   bool has_odd_offsets = false;
@@ -120,19 +124,65 @@ struct Pointwise {
   }
 };
 
+/// How a position p outside an array is *folded* into it, once. The kernels have an enum with the
+/// same names.
+enum class Fold : std::uint8_t {
+  none,
+  wrap,     ///< to p + period if p < 0, and to p - period if p ≥ period
+  reflect,  ///< to -p if p < 0, and to period - p if 2p > period
+};
+
+/// The ends of an array along an axis that is not simply one of the transform's, such as the signal
+/// under overlapping frames. An affine index gives each point's *position* along that axis. If that
+/// lies outside [0, count) even after its fold, the point is padding, or is cropped.
+struct Boundary {
+  /// The position of the point whose indices are all zero. The array's pointer is at position 0.
+  std::int64_t origin = 0;
+  std::int64_t count = 1;
+  Fold fold = Fold::none;
+  std::int64_t period = 0;
+  int affine_index = 0;
+  /// What one more position adds to the address, and to the port's other affine indices. Those
+  /// may be the positions of later boundaries.
+  Axis step{};
+};
+
 /// The input or the output: its array, and the work on each of its elements.
 struct Port {
   ElementType type{};
-  /// For each of Transform::axes, the indices that the array has, given any Pad or Crop. The
-  /// input's start at 0.
+  /// For each of Transform::axes, the indices that the array has, given any Pad, Shift or Crop.
   std::vector<Span> spans{};
   /// In the order in which they apply.
   std::vector<Pointwise> work{};
+  /// Likewise. They take indices that count from the start of the spans.
+  std::vector<Boundary> boundaries{};
+  /// If this is set, the array is real and each complex point is two of its elements. These strides
+  /// lead from the real part to the imaginary one.
+  std::optional<Axis> second_part{};
 
   /// Whether the values are real all the way through it.
   [[nodiscard]] bool stays_real() const {
-    return !type.complex && std::ranges::all_of(work, &Pointwise::gives_real);
+    return !type.complex && !second_part && std::ranges::all_of(work, &Pointwise::gives_real);
   }
+  /// The numbers of those that its work and its boundaries read.
+  [[nodiscard]] std::vector<int> affine_indices() const;
+};
+
+/// A cosine or sine transform of real data.
+struct Trigonometric {
+  /// From 1 to 4.
+  int type = 2;
+  bool sine = false;
+};
+
+/// An OverlapAdd, which adds index i of frame f to index first + f·hop + i of the output. The
+/// transformed axis has that output's strides.
+struct Overlap {
+  /// A batch axis that is not in Transform::batch. Its `out_stride` is 0.
+  Axis frames{};
+  std::int64_t hop = 1;
+  std::int64_t first = 0;
+  std::int64_t length = 1;
 };
 
 /// Where a filter's taps go along one axis. Tap t has the *lag* t, or -t in a correlation. It goes
@@ -179,20 +229,25 @@ struct Transform {
   Port in{};
   Port out{};
   std::optional<Filter> filter{};
-  /// For each of `axes`, whether a Shift moves it, which comes before any Crop.
-  std::vector<bool> shifted{};
   /// A batch axis of at least 2 terms that is not in `batch`. Its `out_stride` is 0.
   std::optional<Axis> summed{};
+  /// The same for a Sum before the transform, which follows the input's work.
+  std::optional<Axis> input_terms{};
+
+  // No back end sees these three, since they are lowered.
+  std::optional<Trigonometric> trigonometric{};
+  std::optional<Overlap> overlap{};
+  /// It follows the Sum or the OverlapAdd.
+  std::vector<Pointwise> last_work{};
+
   int affine_index_count = 0;
   std::size_t parameter_bytes = 0;
   /// Why the types or the strides rule out `in == out`. Empty if they allow it.
   std::string why_not_in_place{};
+  /// For people: an indented line for each operation, unless there is only an Fft.
+  std::string operations{};
 
   [[nodiscard]] bool empty() const { return volume(batch) == 0; }
-  [[nodiscard]] bool shifts(std::size_t axis) const {
-    return axis < shifted.size() && shifted[axis];
-  }
-  [[nodiscard]] bool shifts() const { return std::ranges::count(shifted, true) > 0; }
   /// Whether the axis is the one along which a real transform has half a spectrum.
   [[nodiscard]] bool halves(std::size_t axis) const {
     return kind != Kind::complex && axis + 1 == axes.size();
@@ -200,6 +255,7 @@ struct Transform {
   /// Whether it has work or types that only a Pipeline can ask for.
   [[nodiscard]] bool is_fused() const;
   [[nodiscard]] const Port& port(Side side) const { return side == Side::in ? in : out; }
+  [[nodiscard]] Port& port(Side side) { return side == Side::in ? in : out; }
   /// Whether the transform itself takes, or gives, real points.
   [[nodiscard]] bool is_real(Side side) const {
     return kind == (side == Side::in || filter ? Kind::real_to_complex : Kind::complex_to_real);
@@ -208,6 +264,8 @@ struct Transform {
   [[nodiscard]] std::int64_t points(Side side, std::size_t axis) const;
   /// Whether the side's array has them all, so that nothing is padded or cropped.
   [[nodiscard]] bool is_whole(Side side) const;
+  /// Whether it also has them in their own order, and has no boundaries.
+  [[nodiscard]] bool is_in_order(Side side) const;
 
   /// Gives the side a whole array of this type, with no work.
   void make_whole(Side side, ElementType type);

@@ -4,12 +4,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
+#include <map>
 #include <string_view>
+#include <utility>
 
 #include "plans/base/text.hpp"
 #include "plans/problem/operands.hpp"
 #include "plans/problem/parsed_operations.hpp"
-#include "plans/problem/strides.hpp"
+#include "plans/problem/shapes.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -42,9 +44,8 @@ class Validator {
  public:
   Validator(const Problem& problem, const detail::Signature& signature, ParsedOperations parsed)
       : shape_(problem.shape),
-        axes_(transformed_axes(problem)),
         parsed_(std::move(parsed)),
-        first_(shape_.size()),
+        shapes_(problem, parsed_),
         index_strides_(shape_.size()),
         transform_{.precision = precision_of(signature.in.scalar),
                    .kind = parsed_.kind,
@@ -52,10 +53,9 @@ class Validator {
                    .scale = problem.scale,
                    .in = {signature.in},
                    .out = {signature.out},
-                   .parameter_bytes = signature.parameter_bytes} {
-    in_ = strided("in_strides", padded_shape(), problem.in_strides);
-    const Sizes cropped = cropped_shape();
-    out_ = strided("out_strides", summed_shape(cropped), problem.out_strides);
+                   .parameter_bytes = signature.parameter_bytes},
+        in_(strided("in_strides", shapes_.in, problem.in_strides)),
+        out_(strided("out_strides", shapes_.out, problem.out_strides)) {
     check_reach(in_);
     check_reach(out_);
     check_constant("scale", problem.scale, transform_.precision);
@@ -63,101 +63,67 @@ class Validator {
       fail("direction is not forward; ", parsed_.transform.name, " needs Direction::forward");
     }
     check_direction(problem.direction, transform_.kind);
-    check_shift();
 
-    for (const NamedOperation& each : parsed_.before) {
-      transform_.in.work.push_back(pointwise(each, in_.shape));
-    }
-    for (const NamedOperation& each : parsed_.after) {
-      transform_.out.work.push_back(pointwise(each, cropped));
-    }
+    add_work(transform_.in.work, parsed_.before, shapes_.before);
+    add_work(transform_.out.work, parsed_.after, shapes_.after);
+    add_work(transform_.last_work, parsed_.last, shapes_.out);
     if (const auto* convolve = parsed_.transform.as<Convolve>()) {
       add_filter(convolve->taps, convolve->stream);
     } else if (const auto* correlate = parsed_.transform.as<Correlate>()) {
       add_filter(correlate->taps, correlate->stream).correlates = true;
+    } else if (const auto* cosine = parsed_.transform.as<Dct>()) {
+      add_trigonometric({cosine->type, false});
+    } else if (const auto* sine = parsed_.transform.as<Dst>()) {
+      add_trigonometric({sine->type, true});
     }
+    if (const auto* frames = parsed_.frames.as<Frames>()) add_frames(*frames);
     add_axes();
+    describe_operations();
   }
 
   [[nodiscard]] const Transform& transform() const { return transform_; }
 
  private:
   [[nodiscard]] bool is_fft() const { return parsed_.transform.as<Fft>() != nullptr; }
-  [[nodiscard]] bool is_transformed(std::size_t axis) const {
-    return std::ranges::count(axes_, axis) > 0;
-  }
+  [[nodiscard]] bool is_transformed(std::size_t axis) const { return shapes_.is_transformed(axis); }
 
-  /// The shape that the transform takes or gives. It is half a spectrum if the kind is `halving`.
-  [[nodiscard]] Sizes whole_shape(Kind halving) const {
-    Sizes shape = shape_;
-    if (is_fft() && transform_.kind == halving) shape[axes_.back()] = (shape[axes_.back()] / 2) + 1;
-    return shape;
-  }
-
-  /// The shape with other lengths along the transformed axes, which begin at `first_`.
-  [[nodiscard]] Sizes shortened(Sizes shape, const NamedOperation& by, const Sizes& lengths) const {
-    check_count(by, "lengths", lengths);
-    for (std::size_t each = 0; each < axes_.size(); ++each) {
-      const std::size_t axis = axes_[each];
-      if (first_[axis] < 0 || lengths[each] < 1 || lengths[each] > shape[axis] - first_[axis]) {
-        fail(by.name, " has a length of ", lengths[each], " from index ", first_[axis], " on axis ",
-             axis, "; that must be at least 1 of the axis's ", shape[axis],
-             " points, and none outside them");
-      }
-      shape[axis] = lengths[each];
-    }
-    return shape;
-  }
-
-  void check_count(const NamedOperation& named, const char* field, const Sizes& values) const {
-    if (values.size() == axes_.size()) return;
-    fail(named.name, " has ", field, " ", braced(values), "; it needs ", axes_.size(),
-         ", one for each transformed axis");
-  }
-
-  [[nodiscard]] Sizes padded_shape() const {
-    const Sizes whole = whole_shape(Kind::complex_to_real);
-    const auto* pad = parsed_.pad.as<Pad>();
-    return pad == nullptr ? whole : shortened(whole, parsed_.pad, pad->lengths);
-  }
-
-  Sizes cropped_shape() {
-    const auto* crop = parsed_.crop.as<Crop>();
-    if (crop == nullptr) return whole_shape(Kind::real_to_complex);
-    if (!crop->first.empty()) check_count(parsed_.crop, "first", crop->first);
-    for (std::size_t each = 0; each < crop->first.size(); ++each) {
-      first_[axes_[each]] = crop->first[each];
-    }
-    return shortened(whole_shape(Kind::real_to_complex), parsed_.crop, crop->lengths);
-  }
-
-  [[nodiscard]] Sizes summed_shape(Sizes shape) const {
-    const auto* sum = parsed_.sum.as<Sum>();
-    if (sum == nullptr) return shape;
-    const std::size_t axis = from_either_end(sum->axis, shape.size());
-    if (axis >= shape.size() || is_transformed(axis)) {
-      fail(parsed_.sum.name, " has axis ", sum->axis, "; it must be a batch axis of shape ",
-           braced(shape_));
-    }
-    if (shape[axis] == 0) fail(parsed_.sum.name, " has no terms, since shape[", axis, "] is 0");
-    shape[axis] = 1;
-    return shape;
-  }
-
-  void check_shift() const {
-    if (parsed_.shift.operation == nullptr || transform_.kind != Kind::real_to_complex ||
-        axes_.size() > 1)
-      return;
-    fail(parsed_.shift.name, " would do nothing, since real input gives only the frequencies 0 ",
-         "to n/2 along its one transformed axis. Leave it out or, for the full spectrum, write ",
-         "Fft{.full_spectrum = true}");
-  }
-
-  /// Kernels work out offsets even for points that are padded or cropped, so those must not
-  /// overflow.
+  /// Kernels work out offsets even for points that are padded, cropped or past the ends of a
+  /// signal, so those must not overflow.
   void check_reach(const Strided& array) const {
-    if (parsed_.pad.operation == nullptr && parsed_.crop.operation == nullptr) return;
-    strided(array.field, shape_, array.strides);
+    if (parsed_.pad || parsed_.crop) strided(array.field, shape_, array.strides);
+    const auto check_frames = [&](const auto* framing, std::optional<std::size_t> axis) {
+      if (framing == nullptr || !axis) return;
+      const std::size_t along = axes_.front();
+      const std::int64_t reach =
+          std::abs(framing->first) + (framing->hop * shape_[*axis]) + shape_[along];
+      strided(array.field, {reach}, {array.strides[along]});
+    };
+    if (&array == &in_) check_frames(parsed_.frames.as<Frames>(), shapes_.frames);
+    if (&array != &in_) check_frames(parsed_.sum.as<OverlapAdd>(), shapes_.sum);
+  }
+
+  void note(const NamedOperation& named, const auto&... words) {
+    if (named) notes_[named.position] = text("  ", named.name, words..., "\n");
+  }
+
+  void describe_operations() {
+    note(parsed_.frames, ": from ", braced(shapes_.in), " to ", braced(shapes_.before));
+    note(parsed_.input_sum, ": over axis ", shapes_.input_sum.value_or(0));
+    note(parsed_.pad, ": from ", braced(shapes_.before));
+    note(parsed_.input_shift);
+    if (!transform_.filter) {
+      note(parsed_.transform, ": ", braced(shapes_.transformed), " along ", braced(axes_));
+    }
+    note(parsed_.shift);
+    note(parsed_.crop, ": to ", braced(shapes_.after));
+    note(parsed_.sum, ": to ", braced(shapes_.out));
+    if (notes_.size() == 1 && is_fft()) return;
+    for (const auto& [position, line] : notes_) transform_.operations += line;
+  }
+
+  void note_array(const NamedOperation& named, ElementType type, const Strided& array,
+                  const Sizes& data) {
+    note(named, ": ", name(type), " ", braced(array.shape), " against ", braced(data));
   }
 
   /// Returns its number.
@@ -181,13 +147,20 @@ class Validator {
     return add_affine_index(strides);
   }
 
+  void add_work(std::vector<Pointwise>& work, const std::vector<NamedOperation>& list,
+                const Sizes& data) {
+    for (const NamedOperation& each : list) work.push_back(pointwise(each, data));
+  }
+
   Pointwise pointwise(const NamedOperation& named, const Sizes& data) {
+    note(named);
     Pointwise made{.real = named.real, .operand = {named.name}};
     const int earlier_indices = transform_.affine_index_count;
     if (const Operand* operand = operand_of(*named.operation)) {
       const auto* multiply = named.as<Multiply>();
       const Strided array = broadcast_factors(named.name, *operand, data, axes_);
       check_reach(array);
+      note_array(named, operand->type, array, data);
       made.action = multiply != nullptr ? Action::multiply : Action::add;
       made.affine_index = add_affine_index(array.strides);
       made.operand = user_array(named.name, *operand, array);
@@ -218,7 +191,8 @@ class Validator {
   }
 
   Filter& add_filter(const Operand& taps, Stream stream) {
-    const Strided array = broadcast_taps(parsed_.transform.name, taps, shape_, axes_);
+    const Strided array = broadcast_taps(parsed_.transform.name, taps, shapes_.transformed, axes_);
+    note_array(parsed_.transform, taps.type, array, shapes_.transformed);
     Filter filter{.taps = user_array(parsed_.transform.name, taps, array),
                   .stream = stream,
                   .affine_index = add_counter(array.shape, false)};
@@ -231,6 +205,43 @@ class Validator {
         filter.channels.push_back({array.shape[axis], array.strides[axis]});
     }
     return transform_.filter.emplace(filter);
+  }
+
+  void add_trigonometric(Trigonometric chosen) {
+    const std::string& name = parsed_.transform.name;
+    if (chosen.type < 1 || chosen.type > 4)
+      fail(name, " has type ", chosen.type, "; it must be from 1 to 4");
+    // Each runs as an Fft of up to twice its length, and two more points.
+    const int least = chosen.type == 1 && !chosen.sine ? 2 : 1;
+    for (const std::size_t axis : axes_) {
+      if (shape_[axis] >= least && shape_[axis] < std::int64_t{1} << (max_stages - 1)) continue;
+      fail("shape[", axis, "] is ", shape_[axis], "; ", name, " of type ", chosen.type,
+           " needs a length of at least ", least, ", and below 2^", max_stages - 1);
+    }
+    if (axes_.size() > 1 && parsed_.sum) {
+      fail(parsed_.sum.name, " cannot follow ", name, " over several axes. Put the Sum before it, ",
+           "or else in a second pipeline whose transform has the length 1");
+    }
+    transform_.trigonometric = chosen;
+  }
+
+  /// The signal's position is an affine index, and the frames get strides of their own.
+  void add_frames(const Frames& frames) {
+    const std::size_t along = axes_.front();
+    const std::size_t across = shapes_.frames.value_or(0);
+    Sizes positions(shape_.size());
+    positions[along] = 1;
+    positions[across] = frames.hop;
+    const std::int64_t step = frames.length == 1 ? 1 : in_.strides[along];
+    transform_.in.boundaries = {
+        {.origin = frames.first,
+         .count = frames.length,
+         .fold = frames.edges == Edges::reflect ? Fold::reflect : Fold::none,
+         .period = 2 * (frames.length - 1),
+         .affine_index = add_affine_index(positions),
+         .step = {.in_stride = step}}};
+    in_.shape[across] = shape_[across];
+    in_.strides[across] = frames.hop * step;
   }
 
   /// The strides of an axis with one point mean nothing, and become 1.
@@ -246,7 +257,9 @@ class Validator {
     const bool halves = transform_.kind != Kind::complex;
     std::vector<std::size_t> order;
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-      if (is_transformed(axis) && shape_[axis] > 1 && (!halves || axis != axes_.back())) {
+      // Even one point changes in a cosine transform.
+      if (is_transformed(axis) && (shape_[axis] > 1 || transform_.trigonometric) &&
+          (!halves || axis != axes_.back())) {
         order.push_back(axis);
       }
     }
@@ -259,18 +272,26 @@ class Validator {
   void add_axes() {
     for (const std::size_t axis : stage_order()) {
       transform_.axes.push_back(axis_at(axis));
-      transform_.in.spans.push_back({0, in_.shape[axis]});
-      transform_.out.spans.push_back({first_[axis], out_.shape[axis]});
-      const bool half = transform_.kind == Kind::real_to_complex && axis == axes_.back();
-      transform_.shifted.push_back(parsed_.shift.operation != nullptr && !half && shape_[axis] > 1);
+      transform_.in.spans.push_back({shapes_.in_first[axis], shapes_.before[axis]});
+      transform_.out.spans.push_back({shapes_.out_first[axis], shapes_.after[axis]});
     }
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
       if (is_transformed(axis)) continue;
-      if (out_.shape[axis] == shape_[axis]) {
+      if (shape_[axis] == 1 || (axis != shapes_.input_sum && axis != shapes_.sum)) {
         transform_.batch.push_back(axis_at(axis));
       } else {
-        transform_.summed.emplace(axis_at(axis)).out_stride = 0;
+        (axis == shapes_.input_sum ? transform_.input_terms : transform_.summed)
+            .emplace(axis_at(axis))
+            .out_stride = 0;
       }
+    }
+    if (transform_.input_terms && transform_.input_terms->size >= std::int64_t{1} << 31) {
+      fail(parsed_.input_sum.name, " has ", transform_.input_terms->size,
+           " terms; before the transform it must have fewer than 2^31");
+    }
+    if (const auto* overlap = parsed_.sum.as<OverlapAdd>()) {
+      transform_.overlap = {std::exchange(transform_.summed, {}).value_or(Axis{}), overlap->hop,
+                            overlap->first, overlap->length};
     }
     if (transform_.empty()) {
       transform_.batch = {{.size = 0}};
@@ -285,13 +306,16 @@ class Validator {
     const ElementType in = transform_.in.type;
     const ElementType out = transform_.out.type;
     const bool halves = is_fft() && transform_.kind != Kind::complex;
-    if (transform_.summed) return text(parsed_.sum.name, " needs an output of its own");
+    if (parsed_.frames) return text(parsed_.frames.name, " needs an output of its own");
+    if (transform_.input_terms) return text(parsed_.input_sum.name, " needs an output of its own");
+    if (transform_.summed || transform_.overlap || !parsed_.last.empty())
+      return text(parsed_.sum.name, " needs an output of its own");
     if (halves && in == out)
       return "a real transform whose input and output have one type needs two arrays";
     if (in.scalar != out.scalar || (in.complex != out.complex) != halves) {
       return text("this plan turns ", name(in), " into ", name(out), " and needs two arrays");
     }
-    if (transform_.in.stays_real() != transform_.is_real(Side::in))
+    if (!transform_.trigonometric && transform_.in.stays_real() != transform_.is_real(Side::in))
       return "data that is real on only a part of its way needs two arrays";
     if (const std::string reason = why_not_nested(in_); !reason.empty()) {
       return reason + ". Input that overlaps itself needs two arrays";
@@ -305,14 +329,15 @@ class Validator {
   }
 
   Sizes shape_;
-  std::vector<std::size_t> axes_;
   ParsedOperations parsed_;
-  /// The first index that a Crop keeps, along each axis.
-  Sizes first_;
+  Shapes shapes_;
+  const std::vector<std::size_t>& axes_ = shapes_.axes;
   std::vector<IndexStrides> index_strides_;
   Transform transform_;
   Strided in_;
   Strided out_;
+  /// A line for each operation, by its position.
+  std::map<std::size_t, std::string> notes_;
 };
 
 }  // namespace

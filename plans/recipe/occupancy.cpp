@@ -51,7 +51,7 @@ int safe_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& devi
   // With this many, about one kernel in ten spills more than is harmless.
   const int lean_spare = (role.point_bytes == 8 ? 18 : 32) + (role.fix_up == FixUp::none ? 0 : 6);
   const int spare = lean ? lean_spare : std::clamp(data, 32, 64);
-  const int registers = data + spare + (role.sums ? data : 0);
+  const int registers = data + spare + (role.sums ? data : 0) + (role.sums_input ? data / 2 : 0);
   if (registers > 255) return 0;
   // Threads get registers eight at a time, from one of a multiprocessor's four partitions.
   constexpr int unit = 4 * warp_threads;

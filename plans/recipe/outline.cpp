@@ -20,7 +20,8 @@ Role Outline::role(int pass, int count) const {
           .mirror_lines = fixes_up && count > 1,
           .convolves = convolves && last,
           .runs_back = convolves && !last,
-          .sums = sums && pass == summing_pass(count)};
+          .sums = sums && pass == summing_pass(count),
+          .sums_input = sums_input && pass == 0};
 }
 
 Outline outline_of(Precision precision, Kind kind, const std::vector<Axis>& axes, bool convolves,

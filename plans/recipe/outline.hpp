@@ -33,6 +33,8 @@ struct Role {
   bool runs_back = false;
   /// Its threads keep sums in registers.
   bool sums = false;
+  /// They add up terms as they load.
+  bool sums_input = false;
 
   /// Whether each thread of the step with the fix-up holds both k and -k. One digit of its
   /// register numbers then tells them apart, and cannot serve a stage.
@@ -55,6 +57,7 @@ struct Outline {
   FixUp fix_up = FixUp::none;
   bool convolves = false;
   bool sums = false;
+  bool sums_input = false;
 
   /// Of one transform.
   [[nodiscard]] std::int64_t points() const;

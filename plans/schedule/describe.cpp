@@ -25,6 +25,7 @@ std::string describe(const ScheduledPass& pass) {
   return text(stage_range(pass), " (", kind(pass.addressing),
               pass.role.fix_up == FixUp::none ? "" : ", real fix-up",
               pass.role.convolves ? ", product and the way back" : "",
+              pass.input_terms ? ", sum as it loads" : "",
               pass.addressing.terms && pass.addressing.terms->size > 1
                   ? text(", sum of ", pass.addressing.terms->size, " terms")
                   : "",

@@ -21,11 +21,16 @@ std::pair<GpuProblem, std::int64_t> store_to_workspace(GpuProblem& problem) {
                    .sums = true}};
   copy.axes = {{}};
   copy.affine_indices = problem.affine_indices;
-  copy.in = {Array::workspace, sums, 0, problem.out.bounds};
-  copy.out = {Array::out, problem.out.format, problem.out.offset, problem.out.bounds};
+  copy.moves = problem.moves;
+  copy.out = problem.out;
+  copy.out.work.clear();
   copy.out.format.odd_rows = false;
+  for (GpuFold& fold : problem.out.folds) fold.moves_address = false;
   problem.out.array = Array::workspace;
   problem.out.format = sums;
+  copy.in = problem.out;
+  copy.in.work.clear();
+  copy.in.offset = 0;
 
   std::vector<Axis*> axes;
   for (std::vector<Axis>* list : {&problem.axes, &problem.batch}) {

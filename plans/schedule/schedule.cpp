@@ -29,9 +29,11 @@ ScheduledPass complete(const Chain& chain, int number, const GpuProblem& problem
     pass.filter_index = problem.filter_index;
     pass.filter_bounds = problem.filter_bounds;
   }
-  if (pass.filter_index || !pass.in.affine_indices().empty() ||
+  if (number == 0) pass.input_terms = problem.input_terms;
+  if (pass.filter_index || pass.input_terms || !pass.in.affine_indices().empty() ||
       !pass.out.affine_indices().empty()) {
     pass.affine_indices = problem.affine_indices;
+    pass.moves = problem.moves;
   }
   pass.centred =
       problem.fix_up == FixUp::on_load && number == 1 && pass.addressing.earlier_points > 1;

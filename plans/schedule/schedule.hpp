@@ -24,6 +24,10 @@ struct ScheduledPass : Pass {
   double scale = 1;
   /// All of the problem's, or none if this pass reads none.
   std::vector<AffineIndex> affine_indices{};
+  /// Likewise.
+  std::vector<Move> moves{};
+  /// As in GpuProblem, if this is the first pass.
+  std::optional<int> input_terms{};
   /// As in GpuProblem, if this pass convolves.
   std::optional<int> filter_index{};
   std::vector<int> filter_bounds{};

@@ -14,7 +14,8 @@ namespace {
 std::optional<Recipe> table_recipe(const GpuProblem& problem, const DeviceLimits& device,
                                    const PlanOptions& options) {
   const TuningKey key = TuningKey::of(*problem.transform);
-  const auto entry = device.architecture == 90 ? hopper_entry(key) : std::nullopt;
+  const auto entry =
+      device.architecture == 90 && !problem.sums_input ? hopper_entry(key) : std::nullopt;
   if (!entry || !obeys(entry->recipe, options) || !fits(entry->recipe, problem, device)) {
     return std::nullopt;
   }

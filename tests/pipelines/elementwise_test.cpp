@@ -5,6 +5,7 @@
 
 #include "tests/support/fixture.hpp"
 #include "tests/support/pipelines/pipeline_check.hpp"
+#include "tests/support/pipelines/values.hpp"
 
 namespace stagefft::test {
 namespace {
@@ -18,10 +19,7 @@ template <class Out, class In>
 std::vector<Out> through(const Device& device, const std::vector<In>& values,
                          std::vector<Operation> operations = {}) {
   operations.insert(operations.begin(), Fft{.full_spectrum = true});
-  const Buffer<In> in(device, values);
-  Buffer<Out> out(device, values.size());
-  Pipeline<In, Out>(device, {.shape = {std::ssize(values), 1}}, operations).execute(in, out);
-  return out.to_host();
+  return results_of<Out>(device, {.shape = {std::ssize(values), 1}}, operations, values);
 }
 
 DEVICE_TEST(IntegerInput, KeepsItsValues, everywhere(once())) {

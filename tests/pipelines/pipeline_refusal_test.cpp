@@ -33,18 +33,20 @@ TEST(PipelineRefusal, OperationsOutOfOrder) {
   const Convolve convolve{array({3})};
   const Pad pad{{64}};
   const Crop crop{{64}};
-  EXPECT_TRUE(is_refused({}, {"no transform", "Fft, Convolve and Correlate"}));
+  EXPECT_TRUE(is_refused({}, {"no transform", "Fft, Dct, Dst, Convolve"}));
   EXPECT_TRUE(is_refused({multiply, Power{}}, {"no transform"}));
-  EXPECT_TRUE(is_refused({Shift{}, Fft{}}, {"operations[0] (Shift) cannot come first", "order"}));
-  EXPECT_TRUE(is_refused({pad, multiply, Fft{}},
-                         {"operations[1] (Multiply) cannot come after operations[0] (Pad)"}));
+  EXPECT_TRUE(is_refused({crop, Fft{}}, {"operations[0] (Crop) cannot come first", "order"}));
+  EXPECT_TRUE(is_refused(
+      {pad, multiply, Fft{}},
+      {"operations[1] (Multiply) cannot come after operations[0] (Pad)", "Put it before the Pad"}));
   EXPECT_TRUE(is_refused({pad, pad, Fft{}}, {"operations[1] (Pad) cannot come after"}));
   EXPECT_TRUE(is_refused({Fft{}, pad}, {"(Pad) cannot come after operations[0] (Fft)"}));
-  EXPECT_TRUE(is_refused({Fft{}, convolve}, {"(Convolve) cannot come after"}));
+  EXPECT_TRUE(is_refused({Fft{}, convolve}, {"(Convolve) cannot come after", "has one transform"}));
+  EXPECT_TRUE(is_refused({Shift{}, convolve}, {"(Convolve) cannot come after", "(Shift)"}));
   EXPECT_TRUE(is_refused({convolve, Shift{}}, {"(Shift) cannot come after", "(Convolve)"}));
   EXPECT_TRUE(is_refused({Fft{}, crop, Shift{}}, {"(Shift) cannot come after", "(Crop)"}));
   EXPECT_TRUE(is_refused({Fft{}, multiply, crop}, {"(Crop) cannot come after", "(Multiply)"}));
-  EXPECT_TRUE(is_refused({Fft{}, Sum{0}, Power{}}, {"(Power) cannot come after", "(Sum)"}));
+  EXPECT_TRUE(is_refused({multiply, Frames{0, 1, 66}, Fft{}}, {"Frames comes first"}));
   EXPECT_TRUE(is_refused({Fft{}, Sum{0}, Sum{0}}, {"operations[2] (Sum) cannot come after"}));
 }
 
@@ -137,7 +139,9 @@ TEST(PipelineRefusal, ImpossibleLengths) {
   EXPECT_TRUE(is_refused({Fft{}, Crop{}}, {"(Crop) has lengths {}", "needs 1"}));
   EXPECT_TRUE(is_refused({Fft{}, Crop{{-1}}}, {"length of -1"}));
   EXPECT_TRUE(is_refused({Fft{}, Crop{{60}, {5}}}, {"length of 60 from index 5"}));
-  EXPECT_TRUE(is_refused({Fft{}, Crop{{1}, {-1}}}, {"from index -1"}));
+  EXPECT_TRUE(is_refused({Fft{}, Crop{{1}, {-65}}}, {"from index -65"}));
+  EXPECT_TRUE((is_refused<float, Complex32>({Fft{}, Crop{{2}, {-1}}}, {"does not wrap"})));
+  EXPECT_TRUE(is_refused({Pad{{60}, {5}}, Fft{}}, {"(Pad) has a length of 60 from index 5"}));
   EXPECT_TRUE(is_refused({Fft{}, Crop{{1}, {INT64_MAX}}}, {"from index 9223372036854775807"}));
   EXPECT_TRUE(is_refused({Fft{}, Crop{{1}, {0, 0}}}, {"first {0, 0}", "needs 1"}));
   EXPECT_TRUE((is_refused<float, Complex32>({Fft{}, Crop{{34}}}, {"length of 34", "33 points"})));
@@ -151,6 +155,34 @@ TEST(PipelineRefusal, SumsOverNoBatchAxis) {
                                                 "batch axis of shape {3, 64}"}));
   }
   EXPECT_TRUE(is_refused({Fft{}, Sum{0}}, {"no terms", "shape[0] is 0"}, {.shape = {0, 64}}));
+}
+
+TEST(PipelineRefusal, ImpossibleFrames) {
+  const auto framed = [](const Frames& frames) { return Operations{frames, Fft{}}; };
+  EXPECT_TRUE(is_refused(framed({1, 16, 100}), {"(Frames) has axis 1", "batch axis"}));
+  EXPECT_TRUE(is_refused(framed({0, 0, 100}), {"(Frames) has hop 0", "from 1 to 2^56"}));
+  EXPECT_TRUE(is_refused(framed({0, 16, 0}), {"has length 0"}));
+  EXPECT_TRUE(is_refused(framed({0, 16, 100, INT64_MIN}), {"has first -9223372036854775808"}));
+  EXPECT_TRUE(is_refused(framed({0, 1L << 55, 100}), {"(Frames) overflows"}));
+  EXPECT_TRUE(is_refused(framed({0, 1L << 40, 2}), {"in_strides", "overflows"},
+                         {.shape = {3, 64}, .in_strides = {0, 1L << 40}}));
+  EXPECT_TRUE(is_refused(framed({0, 16, 32, -32, Edges::reflect}),
+                         {"-32 to 63", "only -31 to 62", "Edges::zeros"}));
+  EXPECT_TRUE(is_refused(framed({0, 16, 100}), {"one transformed axis"},
+                         {.shape = {3, 4, 64}, .axes = {1, 2}}));
+  EXPECT_TRUE(is_refused({Fft{}, OverlapAdd{0, -1, 100}}, {"(OverlapAdd) has hop -1"}));
+  EXPECT_TRUE(is_refused({Fft{}, OverlapAdd{0, 1, 100}}, {"no terms"}, {.shape = {0, 64}}));
+}
+
+TEST(PipelineRefusal, ImpossibleCosineTransforms) {
+  EXPECT_TRUE(is_refused({Dct{2}}, {"(Dct) needs real data", "last batch axis of size 2"}));
+  EXPECT_TRUE(is_refused<float>({Dst{5}}, {"(Dst) has type 5", "from 1 to 4"}));
+  EXPECT_TRUE(is_refused<float>({Dct{1}}, {"shape[0] is 1", "at least 2"}, {.shape = {1}}));
+  EXPECT_TRUE(is_refused<float>({Dct{2}}, {"below 2^29"}, {.shape = {1 << 29}}));
+  EXPECT_TRUE(is_refused<float>({Dct{2}}, {"(Dct) needs Direction::forward"},
+                                {.shape = {8}, .direction = Direction::inverse}));
+  EXPECT_TRUE(is_refused<float>({Dct{2}, Sum{0}}, {"Put the Sum before it"},
+                                {.shape = {3, 4, 4}, .axes = {1, 2}}));
 }
 
 DEVICE_TEST(PipelineOperands, AreRefusedIfNullOrMisaligned, everywhere(once())) {

@@ -67,9 +67,8 @@ TEST(Traps, AWindowMustNotLandOnABatchAxis) {
 
 TEST(Traps, AShiftMustHaveAnAxisToMove) {
   const std::vector<Operation> shifted = {Fft{}, Shift{}, Power{}};
-  EXPECT_TRUE(
-      is_caught<float>({.shape = {3, 4}}, shifted,
-                       {"(Shift) would do nothing", "full spectrum", "full_spectrum = true"}));
+  EXPECT_TRUE(is_caught<float>({.shape = {3, 4}}, shifted,
+                               {"(Shift) would do nothing", "full_spectrum = true"}));
   EXPECT_FALSE(is_caught<float>({.shape = {4, 4}, .axes = {0, 1}}, shifted));
 
   const Values<float> one{1};

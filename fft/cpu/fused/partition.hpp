@@ -1,34 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "fft/cpu/fused/offsets.hpp"
 #include "plans/base/axes.hpp"
 #include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
-
-/// Where one element lies in each array, in elements of that array.
-struct Offsets {
-  void advance(const plans::Axis& axis, std::int64_t steps) {
-    in += steps * axis.in_stride;
-    out += steps * axis.out_stride;
-    for (int number = 0; number < axis.index_strides.count(); ++number) {
-      affine_indices[number] += steps * axis.index_strides[number];
-    }
-  }
-
-  std::int64_t in = 0;
-  std::int64_t out = 0;
-  /// In the chunk's buffer, and in the sums of the chunk's block.
-  std::int64_t buffer = 0;
-  std::int64_t sum = 0;
-  /// The value of each affine index. An operation has at most one, except for a Function, which the
-  /// CPU refuses. Lowering adds up to four: for half a spectrum, two chirps and their filter.
-  std::array<std::int64_t, max_operations + 4> affine_indices{};
-};
 
 /// `count` transforms along Partition::across, starting with this term of this result.
 struct Chunk {

@@ -13,46 +13,12 @@
 #include "fft/cpu/fused/chunk_buffer.hpp"
 #include "fft/cpu/fused/filter_spectra.hpp"
 #include "fft/cpu/fused/partition.hpp"
-#include "fft/cpu/fused/run_buffer.hpp"
+#include "fft/cpu/fused/port_work.hpp"
 #include "fft/cpu/fused/run_walker.hpp"
 #include "plans/base/powers.hpp"
 #include "plans/base/text.hpp"
 
 namespace stagefft::cpu {
-
-/// Applies a port's work to a run of `length` values, which starts at `at` and follows `along`.
-/// `origin` is Execution::index_offsets.
-template <class Real>
-void apply_work(const plans::Port& port, const plans::IndexStrides& origin, const Offsets& at,
-                const plans::Axis& along, std::int64_t length, RunBuffer<Real>& values) {
-  for (const plans::Pointwise& work : port.work) {
-    using enum plans::Action;
-    const int number = work.affine_index;
-    if (work.real || work.action == real_part) values.take_real_parts();
-    if (work.action == conjugate) values.conjugate();
-    if (work.action == magnitude) values.take_magnitude();
-    if (work.action == power) values.take_power();
-    if (work.action == log) values.take_log(work.log);
-    if (work.action == half_spectrum) {
-      values.adjust(work.half, at.affine_indices[number], along.index_strides[number]);
-    }
-    if (!work.has_array()) continue;
-    RunBuffer<Real> operand(
-        {work.operand.data, work.operand.type, origin[number] + at.affine_indices[number],
-         along.index_strides[number]},
-        length);
-    if (work.conjugated) operand.conjugate();
-    work.action == add ? values.add(operand) : values.multiply(operand);
-  }
-}
-
-inline std::string describe_work(const plans::Port& port) {
-  std::string list;
-  for (const plans::Pointwise& work : port.work) {
-    list += text(plans::action_names.at(static_cast<std::size_t>(work.action)), ", ");
-  }
-  return list;
-}
 
 /// Runs a fused transform one chunk at a time. It gathers the chunk into scratch memory with the
 /// input's work, transforms it there, and scatters it with the output's work. The transform must
@@ -69,6 +35,8 @@ class PipelineExecutor final : public Executor {
         buffer_(transform, partition_),
         gather_(transform, Side::in, partition_, buffer_.layout()),
         scatter_(transform, Side::out, partition_, buffer_.layout()),
+        in_(transform_, Side::in, gather_.stride()),
+        out_(transform_, Side::out, scatter_.stride()),
         block_sums_(transform.summed ? partition_.results_per_block() * result_reals() : 0),
         buffer_elements_(buffer_.elements()),
         sums_elements_(
@@ -89,12 +57,11 @@ class PipelineExecutor final : public Executor {
     const std::string sum =
         text("sum ", partition_.terms.size, " terms in fp64, in ", partition_.slices,
              partition_.slices == 1 ? " slice, " : " slices, ");
-    return text("  gather: ", plans::name(transform_.in.type), ", ", describe_work(transform_.in),
-                transform_.is_whole(Side::in) ? "" : "pad, ", partition_.capacity,
-                " at a time, on ", threads, threads == 1 ? " thread\n" : " threads\n",
-                buffer_.describe(partition_.threads),
-                "  scatter: ", transform_.shifts() ? "shift, " : "",
-                transform_.is_whole(Side::out) ? "" : "crop, ", describe_work(transform_.out),
+    return text("  gather: ", plans::name(transform_.in.type), ", ", in_.describe(),
+                transform_.input_terms ? "sum, " : "", transform_.is_whole(Side::in) ? "" : "pad, ",
+                partition_.capacity, " at a time, on ", threads,
+                threads == 1 ? " thread\n" : " threads\n", buffer_.describe(partition_.threads),
+                "  scatter: ", transform_.is_whole(Side::out) ? "" : "crop, ", out_.describe(),
                 transform_.summed ? sum : "", plans::name(transform_.out.type), "\n");
   }
 
@@ -104,12 +71,9 @@ class PipelineExecutor final : public Executor {
   /// Sums are doubles, and this many fit in one complex number of the workspace.
   static constexpr std::int64_t doubles_per_element = sizeof(std::complex<Real>) / sizeof(double);
 
-  [[nodiscard]] ElementType buffer_type(Side side) const {
-    return {plans::scalar_of(transform_.precision), !transform_.is_real(side)};
-  }
   [[nodiscard]] ElementType sum_type() const { return {Scalar::fp64, transform_.out.type.complex}; }
   [[nodiscard]] std::int64_t result_reals() const {
-    return scatter_.volume() * (sum_type().complex ? 2 : 1);
+    return scatter_.volume() * (sum_type().complex || transform_.out.second_part ? 2 : 1);
   }
   /// Where the sums of a thread or a task start in the workspace, in complex numbers.
   [[nodiscard]] std::int64_t sums_begin(std::int64_t owner) const {
@@ -130,18 +94,19 @@ class PipelineExecutor final : public Executor {
       for (std::int64_t term = first; term < end; term += partition_.terms_per_chunk()) {
         run_chunk(partition_.chunk(task / slices, term), execution, buffer, sums);
       }
-      if (transform_.summed && slices == 1) store_sums(task, sums, execution.out);
+      if (transform_.summed && slices == 1) store_sums(task, sums, execution);
     };
     parallel_for(partition_.tasks(), partition_.threads, run_task);
     for (std::int64_t block = 0; slices > 1 && block < partition_.blocks; ++block) {
-      store_sums(block, sums_of(block * slices), execution.out);
+      store_sums(block, sums_of(block * slices), execution);
     }
   }
 
   /// The whole chunk is read before any of it is written, so this works in place.
   void run_chunk(const Chunk& chunk, const Execution& execution, Real* memory, double* sums) const {
     // Padding must be zero, and so must unused places that are transformed with the others.
-    buffer_.clear(memory, transform_.is_whole(Side::in) ? chunk.count : 0, chunk.count);
+    const bool overwrites = transform_.is_in_order(Side::in) && !transform_.input_terms;
+    buffer_.clear(memory, overwrites ? chunk.count : 0, chunk.count);
     gather(chunk, execution, memory);
     buffer_.transform(memory, chunk.count);
     filter(chunk, memory);
@@ -150,14 +115,11 @@ class PipelineExecutor final : public Executor {
   }
 
   void gather(const Chunk& chunk, const Execution& execution, Real* memory) const {
-    const RunWalker::Loop& along = gather_.along();
-    const ElementType type = buffer_type(Side::in);
-    gather_.walk(chunk, partition_.inner_threads, [&](const Offsets& at, std::int64_t length) {
-      RunBuffer<Real> values({execution.in, transform_.in.type, at.in, along.axis.in_stride},
-                             length);
-      apply_work(transform_.in, execution.index_offsets, at, along.axis, length, values);
-      values.store({memory, type, at.buffer, along.buffer_stride});
-    });
+    const plans::Axis terms = transform_.input_terms.value_or(plans::Axis{});
+    gather_.walk(chunk, in_.origin(execution), partition_.inner_threads,
+                 [&](const Offsets& at, std::int64_t length) {
+                   in_.gather(execution.in, terms, at, length, memory);
+                 });
   }
 
   void filter(const Chunk& chunk, Real* memory) const {
@@ -173,38 +135,39 @@ class PipelineExecutor final : public Executor {
     });
   }
 
-  void scatter(const Chunk& chunk, const Real* memory, const Execution& execution,
-               double* sums) const {
-    const RunWalker::Loop& along = scatter_.along();
-    const ElementType type = buffer_type(Side::out);
-    scatter_.walk(chunk, partition_.inner_threads, [&](const Offsets& at, std::int64_t length) {
-      RunBuffer<Real> values({memory, type, at.buffer, along.buffer_stride}, length);
-      apply_work(transform_.out, execution.index_offsets, at, along.axis, length, values);
+  void scatter(const Chunk& chunk, Real* memory, const Execution& execution, double* sums) const {
+    const auto store = [&](RunBuffer<Real>& values, const Offsets& at, const Offsets& along) {
       if (transform_.summed) {
-        values.add_to({sums, sum_type(), at.sum, along.sum_stride});
+        values.add_to({sums, sum_type(), at.sum, along.sum});
       } else {
-        values.store({execution.out, transform_.out.type, at.out, along.axis.out_stride});
+        values.store({execution.out, transform_.out.type, at.out, along.out});
       }
-    });
+    };
+    scatter_.walk(
+        chunk, out_.origin(execution), partition_.inner_threads,
+        [&](const Offsets& at, std::int64_t length) { out_.scatter(memory, at, length, store); });
   }
 
   /// Adds a block's later slices to its first, in order, and rounds the totals into the output.
-  void store_sums(std::int64_t block, double* sums, void* out) const {
-    const RunWalker::Loop& along = scatter_.along();
+  void store_sums(std::int64_t block, double* sums, const Execution& execution) const {
     const std::int64_t slices = partition_.slices;
     const std::int64_t pitch = sums_elements_ * doubles_per_element;
     const int threads = slices > 1 ? thread_count(slices, slices * block_sums_, partition_.threads)
                                    : partition_.inner_threads;
     Chunk results = partition_.chunk(block, 0);
     results.count = std::min(results.count, partition_.results_per_block());
-    scatter_.walk(results, threads, [&](const Offsets& at, std::int64_t length) {
-      const Run<void> totals{sums, sum_type(), at.sum, along.sum_stride};
+    const auto store = [&](const Offsets& at, const Offsets& along, std::int64_t length) {
+      const Run<void> totals{sums, sum_type(), at.sum, along.sum};
       const auto load = [&](std::int64_t slice) -> RunBuffer<double> {
         return {{sums + (slice * pitch), totals.type, totals.offset, totals.stride}, length};
       };
       for (std::int64_t slice = 1; slice < slices; ++slice) load(slice).add_to(totals);
-      load(0).store({out, transform_.out.type, at.out, along.axis.out_stride});
-    });
+      load(0).store({execution.out, transform_.out.type, at.out, along.out});
+    };
+    scatter_.walk(results, out_.origin(execution), threads,
+                  [&](const Offsets& at, std::int64_t length) {
+                    out_.for_each_element_run(at, length, store);
+                  });
   }
 
   plans::Transform transform_;
@@ -212,6 +175,8 @@ class PipelineExecutor final : public Executor {
   ChunkBuffer<Real> buffer_;
   RunWalker gather_;
   RunWalker scatter_;
+  PortWork<Real> in_;
+  PortWork<Real> out_;
   std::optional<FilterSpectra<Real>> spectra_;
   /// The doubles in a block's sums.
   std::int64_t block_sums_;

@@ -120,7 +120,7 @@ template <class Real>
 void RunBuffer<Real>::adjust(const plans::HalfSpectrum& half, std::int64_t first,
                              std::int64_t step) {
   const auto is_end = [&](std::int64_t index) {
-    const std::int64_t frequency = half.first + first + (index * step);
+    const std::int64_t frequency = first + (index * step);
     return frequency == 0 || frequency == half.nyquist;
   };
   // The ends are all of the run or, if it goes along the halved axis, only its first and last
@@ -135,6 +135,18 @@ void RunBuffer<Real>::adjust(const plans::HalfSpectrum& half, std::int64_t first
   if (!half.has_real_ends) return;
   std::fill_n(imag_.begin(), begin, Real{0});
   std::fill(imag_.begin() + end, imag_.begin() + count_, Real{0});
+}
+
+template <class Real>
+void RunBuffer<Real>::alternate(std::int64_t first, std::int64_t step) {
+  const auto negate = [&](std::array<Real, max_run_length>& parts) {
+    for (int index = 0; index < count_; ++index) {
+      const bool odd = ((static_cast<int>(first) ^ (index & static_cast<int>(step))) & 1) != 0;
+      parts[index] = odd ? -parts[index] : parts[index];
+    }
+  };
+  negate(real_);
+  if (complex_) negate(imag_);
 }
 
 template <class Real>
@@ -176,9 +188,14 @@ void RunBuffer<Real>::store(const Run<void>& target) {
 }
 
 template <class Real>
-void RunBuffer<Real>::add_to(const Run<void>& target) const {
-  for_each_part<double>(target, count_, real_.data(), imag_.data(),
-                        [](double& sum, Real value) { sum += value; });
+void RunBuffer<Real>::add_to(const Run<void>& target) {
+  if (target.type.complex && !complex_) std::fill_n(imag_.begin(), count_, Real{0});
+  const auto add = []<class Part>(Part& sum, Real value) { sum += static_cast<Part>(value); };
+  if (target.type.scalar == Scalar::fp64) {
+    for_each_part<double>(target, count_, real_.data(), imag_.data(), add);
+  } else {
+    for_each_part<float>(target, count_, real_.data(), imag_.data(), add);
+  }
 }
 
 template class RunBuffer<float>;

@@ -30,14 +30,18 @@ class RunBuffer {
   /// Loads `count` elements, which is at most `max_run_length`, and reads no others.
   RunBuffer(const Run<const void>& source, std::int64_t count);
 
+  [[nodiscard]] std::int64_t size() const { return count_; }
+
   /// Multiplies element by element. There must be as many factors as values.
   void multiply(const RunBuffer& factors);
   void add(const RunBuffer& terms);
   void conjugate();
   void take_real_parts() { complex_ = false; }
-  /// Does what `half` asks for. The run begins at index `first` of the halved axis, and each value
-  /// is `step` further along that.
+  /// Does what `half` asks for. The run begins at the frequency `first` on the halved axis, and
+  /// each value is `step` further along that.
   void adjust(const plans::HalfSpectrum& half, std::int64_t first, std::int64_t step);
+  /// Negates value i if first + i·step is odd.
+  void alternate(std::int64_t first, std::int64_t step);
   void take_magnitude();
   void take_power();
   /// The values must be real.
@@ -45,8 +49,8 @@ class RunBuffer {
 
   /// Stores the values with a single rounding. The target's type must be complex if the values are.
   void store(const Run<void>& target);
-  /// Adds the values to a target of doubles. If its stride is 0, they are added in order.
-  void add_to(const Run<void>& target) const;
+  /// Adds the values to a target of floats or doubles. If its stride is 0, they are added in order.
+  void add_to(const Run<void>& target);
 
  private:
   alignas(64) std::array<Real, max_run_length> real_;

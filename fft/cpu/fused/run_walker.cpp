@@ -1,7 +1,5 @@
 #include "fft/cpu/fused/run_walker.hpp"
 
-#include <limits>
-
 namespace stagefft::cpu {
 
 RunWalker::RunWalker(const plans::Transform& transform, plans::Side side,
@@ -11,11 +9,9 @@ RunWalker::RunWalker(const plans::Transform& transform, plans::Side side,
   const plans::Side buffer_side = transform.filter ? plans::Side::in : side;
   for (std::size_t axis = transform.axes.size(); axis-- > 0;) {
     const auto [first, count] = transform.port(side).spans[axis];
-    const std::int64_t period = transform.points(side, axis);
-    const std::int64_t shift = side == plans::Side::out && transform.shifts(axis) ? period / 2 : 0;
-    loops_.push_back({transform.axes[axis].coarsened(count, 1),
-                      layout.axes[axis].stride(buffer_side), volume_, (first + shift) % period,
-                      period});
+    loops_.push_back(
+        {transform.axes[axis].coarsened(count, 1), layout.axes[axis].stride(buffer_side), volume_});
+    first_ += first * loops_.back().buffer_stride;
     volume_ *= count;
   }
   const auto distance = [side](const Loop& loop) { return loop.axis.distance(side); };
@@ -26,8 +22,7 @@ RunWalker::RunWalker(const plans::Transform& transform, plans::Side side,
   plans::Axis across = partition.across();
   across.size = std::min(across.size, partition.capacity);
   const Loop transforms{across, layout.batch[0].stride(buffer_side),
-                        across.out_stride == 0 ? 0 : volume_, 0,
-                        std::numeric_limits<std::int64_t>::max()};
+                        across.out_stride == 0 ? 0 : volume_};
   const auto position = distance(transforms) == 0
                             ? loops_.end()
                             : std::ranges::upper_bound(loops_, distance(transforms), {}, distance);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -23,26 +22,28 @@ class RunWalker {
     plans::Axis axis;
     std::int64_t buffer_stride = 0;
     std::int64_t sum_stride = 0;
-    /// Index i in the user's array is index (first + i) mod period in the buffer. This expresses
-    /// both a Crop and a Shift.
-    std::int64_t first = 0;
-    std::int64_t period = 1;
   };
 
   /// `layout` is ChunkBuffer::layout. The partition must outlive the walker.
   RunWalker(const plans::Transform& transform, plans::Side side, const Partition& partition,
             const plans::Transform& layout);
 
-  /// The loop along which the runs lie.
-  [[nodiscard]] const Loop& along() const { return loops_[along_]; }
+  /// From one element of a run to the next.
+  [[nodiscard]] Offsets stride() const {
+    Offsets offsets;
+    advance(offsets, loops_[along_], 1);
+    return offsets;
+  }
   /// How many elements of one transform it visits.
   [[nodiscard]] std::int64_t volume() const { return volume_; }
 
   /// Calls `visit(offsets, length)` for each run of the chunk. The same element of different terms
   /// of a sum is visited in the order of the terms, and never by two threads at once.
+  /// `origin` is added to all the offsets.
   template <class Visit>
-  void walk(const Chunk& chunk, int threads, const Visit& visit) const {
+  void walk(const Chunk& chunk, const Offsets& origin, int threads, const Visit& visit) const {
     partition_.for_each_stretch(chunk, [&](Offsets start, std::int64_t place, std::int64_t count) {
+      start.advance(origin);
       const std::int64_t step = adds_terms_ && threads > 1 ? 1 : count;
       for (std::int64_t each = 0; each < count; each += step) {
         walk(start, place + each, step, threads, visit);
@@ -57,7 +58,7 @@ class RunWalker {
   template <class Visit>
   void walk(Offsets start, std::int64_t place, std::int64_t count, int threads,
             const Visit& visit) const {
-    start.buffer = place * loops_[across_].buffer_stride;
+    start.buffer = first_ + (place * loops_[across_].buffer_stride);
     start.sum = place * loops_[across_].sum_stride;
     const auto size = [&](std::size_t loop) {
       return loop == across_ ? count : loops_[loop].axis.size;
@@ -76,22 +77,14 @@ class RunWalker {
         }
         task /= steps;
       }
-      const std::int64_t end = std::min(begin + max_run_length, size(along_));
-      // A run is cut in two where its index in the buffer wraps around.
-      const std::int64_t wrap = std::clamp(along().period - along().first, begin, end);
-      for (const auto& [from, to] : {std::array{begin, wrap}, std::array{wrap, end}}) {
-        if (from == to) continue;
-        Offsets run = base;
-        advance(run, along(), from);
-        visit(run, to - from);
-      }
+      advance(base, loops_[along_], begin);
+      visit(base, std::min(max_run_length, size(along_) - begin));
     });
   }
 
   static void advance(Offsets& offsets, const Loop& loop, std::int64_t steps) {
-    const std::int64_t index = loop.first + steps;
     offsets.advance(loop.axis, steps);
-    offsets.buffer += (index < loop.period ? index : index - loop.period) * loop.buffer_stride;
+    offsets.buffer += steps * loop.buffer_stride;
     offsets.sum += steps * loop.sum_stride;
   }
 
@@ -104,6 +97,8 @@ class RunWalker {
   std::size_t along_;
   std::size_t across_;
   std::int64_t volume_ = 1;
+  /// Where the array's first element lies in a place of the buffer.
+  std::int64_t first_ = 0;
 };
 
 }  // namespace stagefft::cpu

@@ -37,7 +37,8 @@ plans::Transform sample_of(plans::Transform transform) {
   constexpr std::size_t enough_bytes = 5 << 28;  // holds the spectra of 1 GiB of real data
   for (const Side side : {Side::in, Side::out}) {
     const auto distance = [&](const Axis& axis) { return axis.distance(side); };
-    while (bytes_of(transform, side) > enough_bytes) {
+    // Frames and blocks share one signal, which fewer of them would not shorten.
+    while (bytes_of(transform, side) > enough_bytes && transform.port(side).boundaries.empty()) {
       Axis* slowest = transform.summed && transform.summed->size > 2 ? &*transform.summed : nullptr;
       for (Axis& axis : transform.batch) {
         if (slowest == nullptr || distance(axis) > distance(*slowest)) slowest = &axis;

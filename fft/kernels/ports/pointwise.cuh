@@ -6,7 +6,7 @@
 
 #include "fft/kernels/butterfly.cuh"
 #include "fft/kernels/meta.cuh"
-#include "fft/kernels/ports/storage.cuh"
+#include "fft/kernels/ports/access.cuh"
 
 namespace stagefft::kernels {
 
@@ -14,29 +14,16 @@ namespace stagefft::kernels {
 enum class Values : unsigned char {
   complex,
   real,  ///< a real number, and a second part that means nothing
-  pair,  ///< an even real sample and the odd one after it
+  pair,  ///< two real elements, such as an even sample and the odd one after it
 };
 
-/// All that a port or an operation knows about the point that it is to load, store or work on.
-template <class Arguments, class Location>
-struct Access {
-  const Arguments& arguments;
-  Location location;
-  InBounds in_bounds;
-
-  /// The value of an affine index at the point's part 0 or 1.
-  [[nodiscard]] STAGEFFT_INLINE long long affine_index(int number, int part = 0) const {
-    return location.indices[number] + (part * arguments.indices[number].part);
-  }
-};
-
-/// Negates the points at which an affine index is odd. That index is the sum of the point's indices
-/// on the shifted axes, so this shifts the spectrum by half its length along each.
-template <int Number>
+/// Negates the values at which an affine index is odd.
+template <Values Given, int Number>
 struct Alternate {
   template <class Real, class Access>
   static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
-    return (access.affine_index(Number) & 1) == 0 ? point : Complex<Real>{-point.re, -point.im};
+    const auto is_odd = [&](int part) { return (access.affine_index(Number, part) & 1) != 0; };
+    return {is_odd(0) ? -point.re : point.re, is_odd(Given == Values::pair) ? -point.im : point.im};
   }
 };
 
@@ -46,9 +33,9 @@ template <Values Given, int Number, Format Operand, class Real, class Access>
 STAGEFFT_INLINE Complex<Real> load_operand(const Access& access) {
   constexpr bool serves_both = Given == Values::pair && Operand.storage == Storage::real;
   const InBounds in_bounds = access.in_bounds;
-  const Complex<Real> element =
-      load_point<Operand, Real>(access.affine_index(Number), access.affine_index(Number, 1),
-                                serves_both ? InBounds{in_bounds.re || in_bounds.im} : in_bounds);
+  const Complex<Real> element = load_point<Operand, Real>(
+      access.affine_index(Number), access.affine_index(Number, 1),
+      Operand.storage == Storage::split ? in_bounds : InBounds{in_bounds.re || in_bounds.im});
   return {element.re, serves_both ? element.re : element.im};
 }
 

@@ -6,27 +6,17 @@
 
 namespace stagefft::kernels {
 
-/// A point is in bounds if each of these affine indices lies in [0, limit). Compared as unsigned, a
-/// negative one is above any limit.
-template <int... Number>
-struct Bounds {
-  template <class Access>
-  static STAGEFFT_INLINE bool contain([[maybe_unused]] const Access& access,
-                                      [[maybe_unused]] int part) {
-    return ((static_cast<unsigned>(access.affine_index(Number, part)) <
-             static_cast<unsigned>(access.arguments.indices[Number].limit)) &&
-            ...);
-  }
-};
-
-template <Side Where, Format As, class PortBounds, class... Operations>
+template <Side Where, Format As, class PortFolds, class PortBounds, class... Operations>
 struct Port {
   static constexpr bool has_work = sizeof...(Operations) > 0;
 
   template <class Arguments, class Location>
   static STAGEFFT_INLINE Access<Arguments, Location> access(const Arguments& arguments,
                                                             Location location) {
-    Access<Arguments, Location> found{arguments, location, {}};
+    Access<Arguments, Location> found(
+        arguments, location,
+        (Where == Side::in ? arguments.in_strides : arguments.out_strides).part);
+    PortFolds::apply(found);
     found.in_bounds = {PortBounds::contain(found, 0),
                        PortBounds::contain(found, As.storage == Storage::split)};
     return found;
@@ -34,8 +24,7 @@ struct Port {
 
   template <class Real, class Access>
   static STAGEFFT_INLINE Complex<Real> load(const Access& access) {
-    return load_point<As, Real>(access.location.address,
-                                access.location.address + part_stride(access), access.in_bounds);
+    return load_point<As, Real>(access.parts[0].address, access.parts[1].address, access.in_bounds);
   }
 
   template <class Real, class Access>
@@ -47,14 +36,20 @@ struct Port {
 
   template <class Real, class Access>
   static STAGEFFT_INLINE void store(Complex<Real> point, const Access& access) {
-    store_point<As>(access.location.address, access.location.address + part_stride(access),
-                    access.in_bounds, point);
+    store_point<As>(access.parts[0].address, access.parts[1].address, access.in_bounds, point);
   }
+};
 
- private:
-  template <class Access>
-  static STAGEFFT_INLINE long long part_stride(const Access& access) {
-    return (Where == Side::in ? access.arguments.in_strides : access.arguments.out_strides).part;
+/// An input of which few points lie outside `Edges`, which are Bounds. A thread that has none of
+/// those may use the cheaper port `Inner`.
+template <class Edges, class Inner, class Outer>
+struct PortWithEdges : Outer {
+  using Interior = Inner;
+
+  template <class Arguments, class Location>
+  static STAGEFFT_INLINE bool is_interior(const Arguments& arguments, Location location) {
+    const Access<Arguments, Location> unfolded(arguments, location);
+    return Edges::contain(unfolded, 0) && Edges::contain(unfolded, 1);
   }
 };
 

@@ -1,14 +1,18 @@
 // What a Pipeline does to its data, in this order:
 //
-//   element-wise operations
-//   Pad
-//   Fft and then perhaps Shift, or Convolve, or Correlate
-//   Crop
+//   Frames
 //   element-wise operations
 //   Sum
+//   Pad
+//   Shift, Fft, Shift; or one of Dct, Dst, Convolve and Correlate
+//   Crop
+//   element-wise operations
+//   Sum or OverlapAdd
+//   element-wise operations
 //
 // Only the transform is required. The element-wise operations are Multiply, Add, Function,
-// Conjugate, RealPart, Magnitude, Power and Log. The last five may also come before Shift or Crop.
+// Conjugate, RealPart, Magnitude, Power and Log. The last five may also directly follow the
+// transform or its Shift.
 #pragma once
 
 #include <cstddef>
@@ -99,9 +103,38 @@ struct Function {
   std::string source;
 };
 
-/// The input has only these lengths, one for each of `Problem::axes`. Zeros follow, up to `shape`.
+/// What lies past the ends of a signal.
+enum class Edges : std::uint8_t {
+  zeros,
+  /// About its first and last samples, which are not repeated: c b | a b c d | c b.
+  reflect,
+};
+
+/// The input is a signal along the one transformed axis, and has size 1 along the batch axis
+/// `axis`. Index f of that axis is the frame that begins at sample `first + f·hop`.
+struct Frames {
+  int axis;
+  std::int64_t hop;
+  /// Of the signal.
+  std::int64_t length;
+  std::int64_t first = 0;
+  Edges edges = Edges::zeros;
+};
+
+/// The counterpart of Frames: the output is a signal, to which frame f is added from sample
+/// `first + f·hop` on. The order of the additions is fixed.
+struct OverlapAdd {
+  int axis;
+  std::int64_t hop;
+  std::int64_t length;
+  std::int64_t first = 0;
+};
+
+/// The input has only these lengths, one for each of `Problem::axes`. The rest of `shape` is zeros.
 struct Pad {
   std::vector<std::int64_t> lengths;
+  /// Where each begins. Empty means at 0. A negative one counts from the end, and wraps round.
+  std::vector<std::int64_t> first{};
 };
 
 /// The transform that the Problem describes.
@@ -110,9 +143,21 @@ struct Fft {
   bool full_spectrum = false;
 };
 
-/// Moves index 0 to the middle of each transformed axis, except the one along which a
-/// real-to-complex transform gives half a spectrum. It is refused if that is the only one.
+/// After an Fft it moves index 0 to the middle of each transformed axis, as NumPy's fftshift does.
+/// Before one it moves the middle to index 0, as ifftshift does. It leaves out an axis with half a
+/// spectrum, and is refused if that is the only one.
 struct Shift {};
+
+/// The cosine transform of real data, of type 1 to 4, along each of `Problem::axes`. Like FFTW's,
+/// it is not normalised.
+struct Dct {
+  int type = 2;
+};
+
+/// The sine transform, and otherwise as Dct.
+struct Dst {
+  int type = 2;
+};
 
 /// y[n] = Σ taps[m]·x[(n - m) mod N]. Along a transformed axis, the taps have any length up to N.
 /// They may be on the host or the plan's device, and are read once, after earlier work on `stream`.
@@ -130,18 +175,19 @@ struct Correlate {
 /// The output has only these lengths, one for each of `Problem::axes`.
 struct Crop {
   std::vector<std::int64_t> lengths;
-  /// Where each begins. Empty means at 0.
+  /// Where each begins. Empty means at 0. A negative one counts from the end, and wraps round.
   std::vector<std::int64_t> first{};
 };
 
-/// Over a batch axis, which has size 1 in the output. A negative one counts from the end. The order
+/// Over a batch axis, which has size 1 from then on. A negative one counts from the end. The order
 /// of the additions is fixed.
 struct Sum {
   int axis;
 };
 
-using Operation = std::variant<Multiply, Function, Pad, Fft, Shift, Convolve, Correlate, Crop,
-                               Power, Sum, Add, Conjugate, RealPart, Magnitude, Log>;
+using Operation =
+    std::variant<Multiply, Function, Pad, Fft, Shift, Convolve, Correlate, Crop, Power, Sum, Add,
+                 Conjugate, RealPart, Magnitude, Log, Frames, OverlapAdd, Dct, Dst>;
 
 namespace detail {
 

@@ -19,6 +19,18 @@ Sizes resized(Sizes shape, const Problem& problem, const Sizes& lengths) {
   return shape;
 }
 
+/// `framing` is a Frames, an OverlapAdd or null.
+Sizes of_signal(Sizes shape, const Problem& problem, const auto* framing) {
+  if (framing == nullptr) return shape;
+  shape[static_cast<std::size_t>(framing->axis)] = 1;
+  return resized(shape, problem, {framing->length});
+}
+
+Sizes summed(Sizes shape, const Sum* sum) {
+  if (sum != nullptr) shape[static_cast<std::size_t>(sum->axis)] = 1;
+  return shape;
+}
+
 reference::Domain domain_of(ElementType type) {
   return type.complex ? reference::Domain::complex : reference::Domain::real;
 }
@@ -37,13 +49,25 @@ std::string text_of(const step::Filter& filter) {
   return text(filter.correlates ? "Correlate(" : "Convolve(", text_of(filter.taps),
               filter.on_host ? ", on the host)" : ")");
 }
-std::string text_of(const Pad& pad) { return text("Pad(", braced(pad.lengths), ")"); }
+std::string text_of(const Pad& pad) {
+  return text("Pad(", braced(pad.lengths), " from ", braced(pad.first), ")");
+}
 std::string text_of(const Crop& crop) {
   return text("Crop(", braced(crop.lengths), " from ", braced(crop.first), ")");
 }
 std::string text_of(const Sum& sum) { return text("Sum(", sum.axis, ")"); }
 std::string text_of(const step::Add& add) { return text("Add(", text_of(add.array), ")"); }
 std::string text_of(const Log& log) { return text("Log(", log.floor, ", ", log.factor, ")"); }
+std::string text_of(const Frames& frames) {
+  return text("Frames(axis ", frames.axis, ", hop ", frames.hop, ", length ", frames.length,
+              " from ", frames.first, frames.edges == Edges::reflect ? ", reflected)" : ")");
+}
+std::string text_of(const OverlapAdd& overlap) {
+  return text("OverlapAdd(axis ", overlap.axis, ", hop ", overlap.hop, ", length ", overlap.length,
+              " from ", overlap.first, ")");
+}
+std::string text_of(Dct dct) { return text("Dct(", dct.type, ")"); }
+std::string text_of(Dst dst) { return text("Dst(", dst.type, ")"); }
 std::string text_of(Fft fft) { return fft.full_spectrum ? "Fft(full)" : "Fft"; }
 std::string text_of(Conjugate) { return "Conjugate"; }
 std::string text_of(RealPart) { return "RealPart"; }
@@ -76,7 +100,8 @@ bool PipelineCase::is_real_at(std::size_t position) const {
 
 std::size_t PipelineCase::transform_position() const {
   const auto found = std::ranges::find_if(steps, [](const Step& each) {
-    return std::holds_alternative<Fft>(each) || std::holds_alternative<step::Filter>(each);
+    return std::holds_alternative<Fft>(each) || std::holds_alternative<step::Filter>(each) ||
+           std::holds_alternative<Dct>(each) || std::holds_alternative<Dst>(each);
   });
   return static_cast<std::size_t>(found - steps.begin());
 }
@@ -84,27 +109,32 @@ std::size_t PipelineCase::transform_position() const {
 Kind PipelineCase::kind() const {
   if (find<Fft>() == nullptr || find<Fft>()->full_spectrum) return Kind::complex;
   if (is_real_at(transform_position())) return Kind::real_to_complex;
-  const auto after = std::span(steps).subspan(transform_position());
-  return out.complex || std::ranges::any_of(after, makes_real) ? Kind::complex
+  const auto later = std::span(steps).subspan(transform_position());
+  return out.complex || std::ranges::any_of(later, makes_real) ? Kind::complex
                                                                : Kind::complex_to_real;
 }
 
 Layout PipelineCase::input_layout() const {
-  Sizes shape = Layout::input(problem, kind()).shape();
-  if (const auto* pad = find<Pad>()) shape = resized(shape, problem, pad->lengths);
-  return Layout(shape, problem.in_strides, domain_of(in));
+  return Layout(of_signal(padded_shape(), problem, find<Frames>()), problem.in_strides,
+                domain_of(in));
+}
+
+Sizes PipelineCase::padded_shape() const {
+  const Sizes whole = Layout::input({problem.shape, problem.axes}, kind()).shape();
+  const auto* pad = find<Pad>();
+  return pad == nullptr ? whole : resized(whole, problem, pad->lengths);
 }
 
 Sizes PipelineCase::cropped_shape() const {
-  const Sizes whole = Layout::output(problem, kind()).shape();
+  const Sizes whole =
+      summed(Layout::output({problem.shape, problem.axes}, kind()).shape(), before<Sum>());
   const auto* crop = find<Crop>();
   return crop == nullptr ? whole : resized(whole, problem, crop->lengths);
 }
 
 Layout PipelineCase::output_layout() const {
-  Sizes shape = cropped_shape();
-  if (const auto* sum = find<Sum>()) shape[static_cast<std::size_t>(sum->axis)] = 1;
-  return Layout(shape, problem.out_strides, domain_of(out));
+  return Layout(of_signal(summed(cropped_shape(), after<Sum>()), problem, find<OverlapAdd>()),
+                problem.out_strides, domain_of(out));
 }
 
 std::ostream& operator<<(std::ostream& stream, const PipelineCase& pipeline) {

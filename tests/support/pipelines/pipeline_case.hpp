@@ -1,6 +1,7 @@
 // A Pipeline and its data, described by values that are known only at run time.
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <cstdint>
 #include <functional>
@@ -58,8 +59,9 @@ struct Filter {
 
 }  // namespace step
 
-using Step = std::variant<step::Multiply, step::Function, Pad, Fft, Shift, step::Filter, Crop,
-                          Power, Sum, step::Add, Conjugate, RealPart, Magnitude, Log>;
+using Step =
+    std::variant<step::Multiply, step::Function, Pad, Fft, Shift, step::Filter, Crop, Power, Sum,
+                 step::Add, Conjugate, RealPart, Magnitude, Log, Frames, OverlapAdd, Dct, Dst>;
 
 /// What a step::Function is passed, or has built in.
 struct FunctionParameters {
@@ -85,22 +87,33 @@ struct PipelineCase {
 
   /// The first step of this type, or null.
   template <class Type>
-  [[nodiscard]] const Type* find() const {
-    for (const Step& each : steps) {
-      if (const auto* found = std::get_if<Type>(&each)) return found;
+  [[nodiscard]] const Type* find(std::size_t begin = 0, std::size_t end = SIZE_MAX) const {
+    for (std::size_t each = begin; each < std::min(end, steps.size()); ++each) {
+      if (const auto* found = std::get_if<Type>(&steps[each])) return found;
     }
     return nullptr;
+  }
+  /// The same on one side of the transform.
+  template <class Type>
+  [[nodiscard]] const Type* before() const {
+    return find<Type>(0, transform_position());
+  }
+  template <class Type>
+  [[nodiscard]] const Type* after() const {
+    return find<Type>(transform_position());
   }
 
   /// Whether the values that reach `steps[position]` are real.
   [[nodiscard]] bool is_real_at(std::size_t position) const;
-  /// Of the Fft or the Filter, among the steps.
+  /// Of the transform, among the steps.
   [[nodiscard]] std::size_t transform_position() const;
-  /// Of an Fft. A Filter counts as complex, since it halves no axis of either array.
+  /// Of an Fft. Other transforms count as complex, since they halve no axis of either array.
   [[nodiscard]] Kind kind() const;
 
   [[nodiscard]] reference::Layout input_layout() const;
-  /// After any Crop and before any Sum.
+  /// After any Frames, and before any Sum or Pad.
+  [[nodiscard]] Sizes padded_shape() const;
+  /// After any Crop, and before any further Sum or OverlapAdd.
   [[nodiscard]] Sizes cropped_shape() const;
   [[nodiscard]] reference::Layout output_layout() const;
 };

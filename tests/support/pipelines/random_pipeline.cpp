@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "tests/support/pipelines/pipeline_case.hpp"
@@ -14,33 +15,34 @@ using reference::Layout;
 class Composer {
  public:
   Composer(std::uint64_t seed, const PipelineLimits& limits) : dice_(~seed), limits_(limits) {
-    const bool filters = below(5) < 2;
-    const Kind kind = filters ? Kind::complex : static_cast<Kind>(below(3));
-    const bool stays_real = filters ? one_in(2) : kind == Kind::real_to_complex;
+    const bool filters = one_in(3);
+    const bool trigonometric = !filters && one_in(3);
+    const Kind kind = filters || trigonometric ? Kind::complex : static_cast<Kind>(below(3));
+    const bool stays_real = trigonometric || (filters ? one_in(2) : kind == Kind::real_to_complex);
     RandomCase drawn = random_case(seed, limits.problem, kind);
-    if (filters) drawn.problem.direction = Direction::forward;
+    if (filters || trigonometric) drawn.problem.direction = Direction::forward;
     made_ = {.problem = drawn.problem, .steps = {}, .placement = drawn.placement, .seed = seed};
     if (!in_place()) made_.placement = one_in(4) ? Placement::misaligned : Placement::out_of_place;
     axes_ = reference::transformed_axes(made_.problem);
     resizes_ = !in_place() || kind == Kind::complex;
 
-    real_ = stays_real ? in_place() || !one_in(8) : !in_place() && one_in(5);
+    real_ = stays_real ? in_place() || trigonometric || !one_in(8) : !in_place() && one_in(5);
     made_.in = {scalar(!in_place(), !real_), !real_};
     add_load(Layout::input(made_.problem, kind).shape(), stays_real, kind == Kind::complex_to_real);
     if (filters) {
       add_filter(!stays_real && (real_ || !one_in(3)));
+    } else if (trigonometric) {
+      add_trigonometric();
     } else {
-      made_.steps.emplace_back(Fft{.full_spectrum = real_ && kind == Kind::complex});
-      const bool has_whole_axis = kind != Kind::real_to_complex || axes_.size() > 1;
-      if (one_in(3) && has_whole_axis) made_.steps.emplace_back(Shift{});
-      real_ = kind == Kind::complex_to_real;
+      add_fft(kind);
     }
-    add_store(Layout::output(made_.problem, kind).shape(), kind == Kind::complex_to_real);
+    add_store(reduced(Layout::output(made_.problem, kind).shape()), kind, trigonometric);
     made_.out = {in_place() ? made_.in.scalar : scalar(false), !real_};
 
     // The strides that were drawn leave gaps for whatever is padded, cropped or summed.
     if (!in_place() && one_in(2)) made_.problem.in_strides.clear();
-    if (!in_place() && one_in(2)) made_.problem.out_strides.clear();
+    if (made_.find<OverlapAdd>() != nullptr || (!in_place() && one_in(2)))
+      made_.problem.out_strides.clear();
     if (made_.out.scalar == Scalar::fp16) {
       gain_ *= std::sqrt(static_cast<double>(reference::transform_length(made_.problem)));
     }
@@ -131,23 +133,84 @@ class Composer {
     }
   }
 
-  void add_load(Sizes shape, bool ends_real, bool ends_complex) {
-    Pad pad;
-    if (resizes_ && one_in(2)) {
-      for (const std::size_t axis : axes_) {
-        shape[axis] = length_within(shape[axis]);
-        pad.lengths.push_back(shape[axis]);
-      }
+  /// A batch axis for a Sum, Frames or OverlapAdd, if one comes up. Equal terms round the same way
+  /// each time, which the allowance for a sum does not cover.
+  std::optional<int> batch_axis() {
+    const auto axis = static_cast<std::size_t>(below(std::ssize(made_.problem.shape)));
+    if (in_place() || is_transformed(axis) || made_.problem.in_strides[axis] == 0) return {};
+    return static_cast<int>(axis);
+  }
+
+  /// After any Sum so far.
+  [[nodiscard]] Sizes reduced(Sizes shape) const {
+    if (const auto* sum = made_.find<Sum>()) shape[static_cast<std::size_t>(sum->axis)] = 1;
+    return shape;
+  }
+
+  /// For frames of this shape. The signal may end short of them, or go on.
+  OverlapAdd framing(const Sizes& shape, int axis) {
+    const std::int64_t length = shape[axes_.front()];
+    const std::int64_t hop = length_within(length + 2);
+    const std::int64_t first = one_in(2) ? -(length / 2) : below(2 * length) - length;
+    const std::int64_t end = first + ((shape[static_cast<std::size_t>(axis)] - 1) * hop) + length;
+    return {axis, hop, std::max<std::int64_t>(end + 2 - below(length + 2), 1), first};
+  }
+
+  /// `Resize` is Pad or Crop. It shortens the shape, which has half a spectrum if it is `halved`.
+  template <class Resize>
+  Resize resize(Sizes& shape, bool halved) {
+    Resize made;
+    const bool from_zero = one_in(2);
+    for (const std::size_t axis : axes_) {
+      const std::int64_t length = length_within(shape[axis]);
+      const bool wraps = one_in(3) && !(halved && axis == axes_.back());
+      made.lengths.push_back(length);
+      if (!from_zero)
+        made.first.push_back(wraps ? -length_within(shape[axis]) : below(shape[axis] - length + 1));
+      shape[axis] = length;
+    }
+    return made;
+  }
+
+  void add_load(Sizes shape, bool ends_real, bool halved) {
+    const Pad pad = resizes_ && one_in(2) ? resize<Pad>(shape, halved) : Pad{};
+    if (const std::optional<int> axis = batch_axis(); axis && axes_.size() == 1) {
+      const auto [same, hop, length, first] = framing(shape, *axis);
+      const std::int64_t end =
+          first + ((shape[static_cast<std::size_t>(same)] - 1) * hop) + shape[axes_.front()];
+      const bool reflects = first > -length && end < 2 * length && !one_in(3);
+      made_.steps.emplace_back(
+          Frames{same, hop, length, first, reflects ? Edges::reflect : Edges::zeros});
     }
     add_pointwise(shape, !ends_real || !real_, true);
     if (ends_real && (!real_ || one_in(10))) make_real(false);
-    if (ends_complex && real_)
+    if (halved && real_)
       made_.steps.emplace_back(step::Multiply{broadcast_array(shape, true, false)});
+    if (const std::optional<int> axis = batch_axis(); axis && one_in(2))
+      made_.steps.emplace_back(Sum{*axis});
     if (!pad.lengths.empty()) made_.steps.emplace_back(pad);
   }
 
+  void add_fft(Kind kind) {
+    const auto add_shift = [&](Kind halving) {
+      if (one_in(3) && (kind != halving || axes_.size() > 1)) made_.steps.emplace_back(Shift{});
+    };
+    add_shift(Kind::complex_to_real);
+    made_.steps.emplace_back(Fft{.full_spectrum = real_ && kind == Kind::complex});
+    add_shift(Kind::real_to_complex);
+    real_ = kind == Kind::complex_to_real;
+  }
+
+  void add_trigonometric() {
+    const auto type = static_cast<int>(1 + below(4));
+    const bool has_one_point = std::ranges::any_of(
+        axes_, [&](std::size_t axis) { return made_.problem.shape[axis] == 1; });
+    made_.steps.push_back(one_in(2) || (type == 1 && has_one_point) ? Step(Dst{type}) : Dct{type});
+    gain_ *= 1 << axes_.size();
+  }
+
   void add_filter(bool complex) {
-    Sizes shape = made_.problem.shape;
+    Sizes shape = reduced(made_.problem.shape);
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (is_transformed(axis)) {
         shape[axis] = length_within(shape[axis]);
@@ -158,33 +221,32 @@ class Composer {
     made_.steps.emplace_back(step::Filter{array(shape, complex, true), one_in(2), one_in(2)});
   }
 
-  void add_store(Sizes shape, bool to_real) {
+  void add_store(Sizes shape, Kind kind, bool trigonometric) {
+    const bool to_real = kind == Kind::complex_to_real;
     // In place the output keeps its type, and a Power would make complex-to-real complex.
     const std::int64_t power = to_real || (in_place() && !real_) ? -1 : below(9);
     const auto add_power_at = [&](int place) {
       if (power == place) make_real(true);
     };
     add_power_at(0);
-    if (resizes_ && one_in(2)) {
-      Crop crop;
-      const bool from_zero = one_in(3);
-      for (const std::size_t axis : axes_) {
-        const std::int64_t length = length_within(shape[axis]);
-        crop.lengths.push_back(length);
-        if (!from_zero) crop.first.push_back(below(shape[axis] - length + 1));
-        shape[axis] = length;
-      }
-      made_.steps.emplace_back(crop);
-    }
+    if (resizes_ && one_in(2))
+      made_.steps.emplace_back(resize<Crop>(shape, kind == Kind::real_to_complex));
     add_power_at(1);
-    add_pointwise(shape, !to_real && !(in_place() && real_), false);
+    const bool may_be_complex = !to_real && !trigonometric && !(in_place() && real_);
+    add_pointwise(shape, may_be_complex, false);
     add_power_at(2);
 
-    const auto axis = static_cast<std::size_t>(below(std::ssize(shape)));
-    // Equal terms round the same way each time, which the allowance for a sum does not cover.
-    if (!in_place() && !is_transformed(axis) && made_.problem.in_strides[axis] != 0) {
-      made_.steps.emplace_back(Sum{static_cast<int>(axis)});
+    const std::optional<int> axis = batch_axis();
+    if (!axis || (trigonometric && axes_.size() > 1)) return;
+    if (axes_.size() == 1 && one_in(2)) {
+      const OverlapAdd overlap = framing(shape, *axis);
+      made_.steps.emplace_back(overlap);
+      shape[axes_.front()] = overlap.length;
+    } else {
+      made_.steps.emplace_back(Sum{*axis});
     }
+    shape[static_cast<std::size_t>(*axis)] = 1;
+    if (made_.steps.size() + 3 <= max_operations) add_pointwise(shape, may_be_complex, false);
   }
 
   Dice dice_;

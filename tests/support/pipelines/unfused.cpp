@@ -79,15 +79,11 @@ class Unfused {
         operands_(operands),
         axes_(reference::transformed_axes(pipeline.problem)),
         halved_(axes_.back()),
-        rotation_(shape_.size()),
+        in_rotation_(
+            rotation(pipeline.find<Pad>(), pipeline.before<Shift>(), Kind::complex_to_real)),
+        out_rotation_(
+            rotation(pipeline.find<Crop>(), pipeline.after<Shift>(), Kind::real_to_complex)),
         index_(shape_.size()) {
-    const auto* crop = pipeline.find<Crop>();
-    for (std::size_t each = 0; each < axes_.size(); ++each) {
-      const std::size_t axis = axes_[each];
-      const bool is_half = kind_ == Kind::real_to_complex && axis == halved_;
-      if (pipeline.find<Shift>() != nullptr && !is_half) rotation_[axis] = (shape_[axis] + 1) / 2;
-      if (crop != nullptr && !crop->first.empty()) rotation_[axis] += crop->first[each];
-    }
     std::ranges::sort(axes_);
     Sizes lengths;
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
@@ -107,13 +103,17 @@ class Unfused {
     std::iota(line.axes.begin(), line.axes.end(), 0);
     forward_ = reference::planned_fftw<Wide>(line, Kind::complex, points_.data(), points_.data());
     line.direction = Direction::inverse;
+    if (const auto* dct = pipeline.find<Dct>()) use_r2r(lengths, false, dct->type);
+    if (const auto* dst = pipeline.find<Dst>()) use_r2r(lengths, true, dst->type);
     inverse_ = reference::planned_fftw<Wide>(line, Kind::complex, points_.data(), points_.data());
   }
 
   void run(const std::function<void(const Expected&)>& visit) {
     const Layout output = pipeline_.output_layout();
     if (output.size() == 0) return;
-    const auto emit = [&](const Sample& sample) {
+    const auto emit = [&](Sample sample) {
+      for (std::size_t each = sum_ + 1; each < operands_.size(); ++each)
+        apply(each, output.shape(), sample);
       visit({dot(index_, output.strides()), sample.value, static_cast<double>(sample.allowance)});
     };
     std::int64_t left = product(output.shape(), batch_axes_);
@@ -121,8 +121,10 @@ class Unfused {
     walk(index_, output.shape(), batch_axes_, [&] {
       --left;
       if (done++ % pipeline_.compared_every != 0 && left > 0) return;
-      if (const auto* sum = pipeline_.find<Sum>()) {
-        add_up(static_cast<std::size_t>(sum->axis), emit);
+      if (const auto* sum = pipeline_.after<Sum>()) {
+        add_up({sum->axis, 0, product(cropped_, axes_)}, output.shape(), emit);
+      } else if (const auto* overlap = pipeline_.find<OverlapAdd>()) {
+        add_up(*overlap, output.shape(), emit);
       } else {
         solve(emit);
       }
@@ -130,19 +132,61 @@ class Unfused {
   }
 
  private:
-  /// The terms' errors may all lean one way, but the additions' own grow as a random walk.
-  void add_up(std::size_t axis, const auto& emit) {
-    std::vector<Sample> sums(static_cast<std::size_t>(product(cropped_, axes_)));
-    const Wide adding = roundoff * std::sqrt(static_cast<Wide>(shape_[axis]));
-    walk(index_, shape_, {&axis, 1}, [&] {
-      auto sum = sums.begin();
+  /// From an index of the input or the output to the transform's. `resize` is a Pad, a Crop or
+  /// null.
+  [[nodiscard]] Sizes rotation(const auto* resize, const Shift* shift, Kind halving) const {
+    Sizes by(shape_.size());
+    for (std::size_t each = 0; each < axes_.size(); ++each) {
+      const std::size_t axis = axes_[each];
+      if (shift != nullptr && (kind_ != halving || axis != halved_))
+        by[axis] = (shape_[axis] + 1) / 2;
+      if (resize != nullptr && !resize->first.empty())
+        by[axis] += shape_[axis] + resize->first[each];
+    }
+    return by;
+  }
+
+  /// Of `index_`, in `points_`.
+  [[nodiscard]] std::int64_t place(const Sizes& rotation) const {
+    std::int64_t position = 0;
+    for (const std::size_t axis : axes_) {
+      position = (position * shape_[axis]) + ((index_[axis] + rotation[axis]) % shape_[axis]);
+    }
+    return position;
+  }
+
+  /// Each is part of a Fourier transform of about twice the length.
+  void use_r2r(const Sizes& lengths, bool sine, int type) {
+    forward_ = reference::planned_fftw_r2r(lengths, sine, type, points_.data());
+    std::int64_t doubled = 1;
+    for (const std::int64_t length : lengths) doubled *= 2 * (length + 1);
+    gain_ = std::sqrt(static_cast<Wide>(doubled));
+    transform_error_ = 1.5 * reference::error_unit<Real>(doubled);
+  }
+
+  /// The rounding of each of so many additions grows as a random walk. The terms' own errors may
+  /// all lean one way.
+  static void accumulate(Sample& sum, const Sample& term, std::int64_t terms) {
+    sum.value += term.value;
+    sum.allowance +=
+        term.allowance + (roundoff * std::sqrt(static_cast<Wide>(terms)) * magnitude(term.value));
+  }
+
+  /// A Sum is the case with a hop of 0.
+  void add_up(const OverlapAdd& overlap, const Sizes& shape, const auto& emit) {
+    const auto axis = static_cast<std::size_t>(overlap.axis);
+    const std::int64_t terms =
+        overlap.hop == 0 ? cropped_[axis] : (cropped_[halved_] / overlap.hop) + 1;
+    std::vector<Sample> sums(static_cast<std::size_t>(overlap.length));
+    walk(index_, cropped_, {&axis, 1}, [&] {
+      std::int64_t position = overlap.first + (index_[axis] * overlap.hop);
       solve([&](const Sample& term) {
-        sum->value += term.value;
-        sum++->allowance += term.allowance + (adding * magnitude(term.value));
+        if (position >= 0 && position < overlap.length) accumulate(sums[position], term, terms);
+        ++position;
       });
     });
     auto sum = sums.begin();
-    walk(index_, cropped_, axes_, [&] { emit(*sum++); });
+    walk(index_, shape, axes_, [&] { emit(*sum++); });
   }
 
   /// One transform, at the batch indices in `index_`.
@@ -158,13 +202,9 @@ class Unfused {
         std::abs(scale) * whole / std::sqrt(static_cast<Wide>(product(cropped_, axes_)));
 
     walk(index_, cropped_, axes_, [&] {
-      std::int64_t position = 0;
-      for (const std::size_t axis : axes_) {
-        position = (position * shape_[axis]) + ((index_[axis] + rotation_[axis]) % shape_[axis]);
-      }
-      Sample sample{points_[position] * scale, allowance};
+      Sample sample{points_[place(out_rotation_)] * scale, allowance};
       if (gives_real_) sample.value.imag(0);
-      for (std::size_t each = middle_ + 1; each < operands_.size(); ++each) {
+      for (std::size_t each = middle_ + 1; each < sum_; ++each) {
         apply(each, cropped_, sample);
       }
       emit(sample);
@@ -173,22 +213,43 @@ class Unfused {
 
   /// Returns the L2 norm of the allowances.
   Wide load() {
-    const Layout& layout = input_.view().layout;
     std::ranges::fill(points_, Complex{});
     Wide squares = 0;
-    walk(index_, layout.shape(), axes_, [&] {
-      Sample sample{Complex(input_.at(dot(index_, layout.strides())))};
-      if (pipeline_.in.scalar == Scalar::int32)
-        sample.allowance = roundoff * magnitude(sample.value);
-      for (std::size_t each = 0; each < middle_; ++each) apply(each, layout.shape(), sample);
+    walk(index_, padded_, axes_, [&] {
+      Sample sample;
+      if (const Sum* sum = input_sum_) {
+        const auto axis = static_cast<std::size_t>(sum->axis);
+        walk(index_, padded_, {&axis, 1}, [&] { accumulate(sample, read(), padded_[axis]); });
+      } else {
+        sample = read();
+      }
       // A bin stands for its mirror image too, and the real part of their sum is twice its own.
-      const bool mirrored =
-          kind_ == Kind::complex_to_real && 2 * index_[halved_] % shape_[halved_] != 0;
+      const bool mirrored = kind_ == Kind::complex_to_real &&
+                            2 * (index_[halved_] + in_rotation_[halved_]) % shape_[halved_] != 0;
       const Wide weight = mirrored ? 2 : 1;
-      points_[position_of(index_, shape_, axes_)] = weight * sample.value;
+      points_[place(in_rotation_)] = weight * sample.value;
       squares += weight * weight * sample.allowance * sample.allowance;
     });
     return std::sqrt(squares);
+  }
+
+  /// The input's element at `index_`, after its work.
+  [[nodiscard]] Sample read() const {
+    const Layout& layout = input_.view().layout;
+    std::int64_t offset = dot(index_, layout.strides());
+    if (frames_ != nullptr) {
+      const auto axis = static_cast<std::size_t>(frames_->axis);
+      const std::int64_t last = frames_->length - 1;
+      std::int64_t position = frames_->first + (index_[axis] * frames_->hop) + index_[halved_];
+      if (frames_->edges == Edges::reflect) position = last - std::abs(last - std::abs(position));
+      if (position < 0 || position > last) return {};
+      offset += ((position - index_[halved_]) * layout.stride(halved_)) -
+                (index_[axis] * layout.stride(axis));
+    }
+    Sample sample{Complex(input_.at(offset))};
+    if (pipeline_.in.scalar == Scalar::int32) sample.allowance = roundoff * magnitude(sample.value);
+    for (std::size_t each = 0; each < middle_; ++each) apply(each, padded_, sample);
+    return sample;
   }
 
   [[nodiscard]] Wide norm() const {
@@ -200,7 +261,7 @@ class Unfused {
   /// This and `convolve` take the L2 norm of the input's error, and return the result's.
   Wide transform(Wide error) {
     (pipeline_.problem.direction == Direction::forward ? forward_ : inverse_)();
-    return error * std::sqrt(static_cast<Wide>(points_.size()));
+    return error * gain_;
   }
 
   /// Three transforms err: the input's, the taps' and the inverse.
@@ -280,6 +341,17 @@ class Unfused {
   Kind kind_ = pipeline_.kind();
   std::size_t middle_ = pipeline_.transform_position();
   bool gives_real_ = pipeline_.is_real_at(middle_ + 1);
+  /// The position of the Sum or OverlapAdd after the transform, or else the end.
+  std::size_t sum_ =
+      std::find_if(pipeline_.steps.begin() + static_cast<int>(middle_), pipeline_.steps.end(),
+                   [](const Step& each) {
+                     return std::holds_alternative<Sum>(each) ||
+                            std::holds_alternative<OverlapAdd>(each);
+                   }) -
+      pipeline_.steps.begin();
+  const Frames* frames_ = pipeline_.find<Frames>();
+  const Sum* input_sum_ = pipeline_.before<Sum>();
+  Sizes padded_ = pipeline_.padded_shape();
   Sizes cropped_ = pipeline_.cropped_shape();
   /// Relative, and the same as `tolerance` allows a Plan.
   Wide transform_error_ =
@@ -289,8 +361,8 @@ class Unfused {
   Axes axes_;
   Axes batch_axes_;
   std::size_t halved_;
-  /// From an index of the output to the transform's, by Shift and Crop.
-  Sizes rotation_;
+  Sizes in_rotation_;
+  Sizes out_rotation_;
   /// For each step.
   std::vector<Layout> layouts_;
   std::vector<bool> real_at_;
@@ -298,6 +370,8 @@ class Unfused {
   Sizes index_;
   std::vector<Complex> points_ = std::vector<Complex>(
       static_cast<std::size_t>(reference::transform_length(pipeline_.problem)));
+  /// What the transform multiplies the L2 norm of an error by.
+  Wide gain_ = std::sqrt(static_cast<Wide>(points_.size()));
   std::function<void()> forward_;
   std::function<void()> inverse_;
   /// Of the channel whose spectrum `response_` holds.
