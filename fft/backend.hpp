@@ -3,9 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include <stagefft/plan.hpp>
 
@@ -26,6 +29,20 @@ struct Execution {
   const void* parameters = nullptr;
   /// Added to the affine indices, if this is one chunk of a larger batch.
   plans::IndexStrides index_offsets{};
+  /// For each operation, null or an array to read instead of its own. It may be empty.
+  std::span<const void* const> replacements{};
+  /// Those of a filter that has taps.
+  const void* spectra = nullptr;
+
+  [[nodiscard]] bool replaces(const plans::UserArray& array) const {
+    return array.position < replacements.size() && replacements[array.position] != nullptr;
+  }
+  [[nodiscard]] const void* data_of(const plans::UserArray& array) const {
+    return replaces(array) ? replacements[array.position] : array.data;
+  }
+  [[nodiscard]] const void* data_of(const plans::Filtering& filter) const {
+    return filter.taps ? spectra : data_of(filter.product.operand);
+  }
 };
 
 /// Runs one transform on one device. Immutable, and safe to call from many threads.
@@ -43,6 +60,8 @@ class Executor {
   [[nodiscard]] virtual std::size_t workspace_bytes() const = 0;
   /// One indented line for each pass.
   [[nodiscard]] virtual std::string describe() const = 0;
+  /// If it wants a filter's spectra in an order of its own, the copies that together put them so.
+  [[nodiscard]] virtual std::vector<plans::Transform> filter_copies() const { return {}; }
 };
 
 /// Whether queued work might still use the memory that a copy writes to.
@@ -65,6 +84,8 @@ class Backend {
   /// The copy is complete on return.
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream,
                     Destination destination) const = 0;
+  /// Calls `queue_work` with a stream that waits for no other, and waits for that work.
+  virtual void run_now(const std::function<void(Stream)>& queue_work) const { queue_work(nullptr); }
   /// Throws Error, naming the argument, unless this device's plans can use the memory on that
   /// stream. While planning there is no stream, and it is enough that some stream might be able to.
   virtual void check_memory(const char* argument, const void* pointer,

@@ -5,11 +5,41 @@
 #include <vector>
 
 #include "fft/phases.hpp"
+#include "fft/spectra.hpp"
 #include "plans/base/text.hpp"
 #include "plans/problem/parts.hpp"
+#include "plans/problem/second_parts.hpp"
 
 namespace stagefft {
 namespace {
+
+std::unique_ptr<const Executor> plan_part(const Backend& backend, const plans::Transform& part,
+                                          const PlanOptions& options) {
+  return with_spectra(backend, part, backend.plan(part, options), options.threads);
+}
+
+/// Runs one executor out of place, and another in place.
+class PlacedExecutor final : public Executor {
+ public:
+  PlacedExecutor(std::unique_ptr<const Executor> out_of_place,
+                 std::unique_ptr<const Executor> in_place)
+      : out_of_place_(std::move(out_of_place)), in_place_(std::move(in_place)) {}
+
+  void execute(const Execution& execution) const override {
+    (execution.in == execution.out ? in_place_ : out_of_place_)->execute(execution);
+  }
+  [[nodiscard]] std::size_t workspace_bytes() const override {
+    return std::max(out_of_place_->workspace_bytes(), in_place_->workspace_bytes());
+  }
+  [[nodiscard]] std::string describe() const override {
+    return text(out_of_place_->describe(), " in place, with a copy through ",
+                in_place_->workspace_bytes(), " bytes of workspace\n");
+  }
+
+ private:
+  std::unique_ptr<const Executor> out_of_place_;
+  std::unique_ptr<const Executor> in_place_;
+};
 
 class LoweredExecutor final : public Executor {
  public:
@@ -42,15 +72,13 @@ class LoweredExecutor final : public Executor {
     for (const Table& table : tables_)
       backend_.keep_for_capture(execution.options.stream, table.memory);
     for (const Loop& loop : loops_) {
-      for (std::int64_t chunk = 0; chunk < loop.chunks.count(); ++chunk) {
-        for (const Part& part : loop.parts)
-          part.executor->execute(of_part(execution, workspace, loop, chunk, part));
-      }
+      for (std::int64_t chunk = 0; chunk < loop.chunks.count(); ++chunk)
+        run(execution, workspace, loop, chunk);
     }
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override {
-    return between_bytes_ + part_bytes_;
+    return (arrays_between_ * between_bytes_) + part_bytes_;
   }
 
   [[nodiscard]] std::string describe() const override {
@@ -76,6 +104,7 @@ class LoweredExecutor final : public Executor {
   };
   struct Loop {
     plans::ChunkStarts chunks;
+    std::int64_t overlapping_chunks;
     /// Of an element of the input, and of the output.
     int in_bytes;
     int out_bytes;
@@ -88,15 +117,33 @@ class LoweredExecutor final : public Executor {
   }
 
   void load(const plans::PartLoop& loop, const PlanOptions& options) {
-    Loop loaded{loop.chunks, loop.parts.front().element_bytes(plans::Side::in),
+    if (loop.overlapping_chunks > 1) arrays_between_ = 3;
+    Loop loaded{loop.chunks, loop.overlapping_chunks,
+                loop.parts.front().element_bytes(plans::Side::in),
                 loop.parts.back().element_bytes(plans::Side::out)};
     for (const plans::Transform& part : loop.parts) {
-      loaded.parts.push_back({plans::describe(part), backend_.plan(part, options)});
+      loaded.parts.push_back({plans::describe(part), plan_part(backend_, part, options)});
       part_bytes_ = std::max(part_bytes_, loaded.parts.back().executor->workspace_bytes());
     }
     between_bytes_ = std::max(
         between_bytes_, static_cast<std::size_t>(plans::round_to_cache_lines(loop.between_bytes)));
     loops_.push_back(std::move(loaded));
+  }
+
+  /// Among chunks that overlap, the last part of each waits for the first part of the next. That of
+  /// the circle's first chunk waits until the end.
+  void run(const Execution& execution, const Loan& workspace, const Loop& loop,
+           std::int64_t chunk) const {
+    const auto run_part = [&](const Part& part, std::int64_t number) {
+      part.executor->execute(of_part(execution, workspace, loop, number, part));
+    };
+    for (const Part& part : std::span(loop.parts).first(loop.parts.size() - 1))
+      run_part(part, chunk);
+    const std::int64_t place = chunk % loop.overlapping_chunks;
+    if (place >= 2) run_part(loop.parts.back(), chunk - 1);
+    if (place + 1 < loop.overlapping_chunks) return;
+    if (place >= 1) run_part(loop.parts.back(), chunk);
+    run_part(loop.parts.back(), chunk - place);
   }
 
   /// The workspace holds the data between the parts, and after that the parts' own workspace.
@@ -106,11 +153,15 @@ class LoweredExecutor final : public Executor {
     execution.in = static_cast<const std::byte*>(execution.in) + (start.in_stride * loop.in_bytes);
     execution.out = static_cast<std::byte*>(execution.out) + (start.out_stride * loop.out_bytes);
     execution.index_offsets = start.index_strides;
-    void* const between = between_bytes_ > 0 ? workspace.data() : execution.out;
+    const auto place = static_cast<std::size_t>(chunk % loop.overlapping_chunks);
+    const std::size_t array = place == 0 ? 0 : 1 + (place % 2);
+    void* const between =
+        between_bytes_ > 0 ? workspace.data() + (array * between_bytes_) : execution.out;
     if (&part != &loop.parts.front()) execution.in = between;
     if (&part != &loop.parts.back()) execution.out = between;
     if (shares_workspace())
-      execution.options.workspace = {workspace.data() + between_bytes_, part_bytes_};
+      execution.options.workspace = {workspace.data() + (arrays_between_ * between_bytes_),
+                                     part_bytes_};
     return execution;
   }
 
@@ -142,6 +193,7 @@ class LoweredExecutor final : public Executor {
   std::vector<Table> tables_;
   std::vector<Loop> loops_;
   std::size_t between_bytes_ = 0;
+  std::size_t arrays_between_ = 1;
   std::size_t part_bytes_ = 0;
   std::shared_ptr<const Pool> pool_;
 };
@@ -159,8 +211,14 @@ std::unique_ptr<const Executor> plan_any_length(const Backend& backend,
   const bool unchanged =
       parts.size() == 1 && first.kind == transform.kind && first.axes == transform.axes &&
       first.affine_index_count == transform.affine_index_count && !transform.trigonometric;
-  if (unchanged) return backend.plan(transform, options);
-  return std::make_unique<LoweredExecutor>(backend, std::move(loops), options);
+  if (unchanged) return plan_part(backend, first, options);
+  std::vector<plans::PartLoop> in_place =
+      parts.size() == 1 ? plans::in_place_parts(first) : std::vector<plans::PartLoop>{};
+  auto executor = std::make_unique<LoweredExecutor>(backend, std::move(loops), options);
+  if (in_place.empty()) return executor;
+  return std::make_unique<PlacedExecutor>(
+      std::move(executor),
+      std::make_unique<LoweredExecutor>(backend, std::move(in_place), options));
 }
 
 }  // namespace stagefft

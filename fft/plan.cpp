@@ -1,5 +1,7 @@
 #include <stagefft/plan.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <new>
 #include <optional>
@@ -68,6 +70,9 @@ struct UntypedPlan::State {
   std::vector<std::shared_ptr<const Memory>> operands{};
   /// Null when the batch is empty.
   std::unique_ptr<const Executor> executor{};
+  /// Of the operations. Taps are among them, although only their replacements are read again.
+  std::vector<plans::UserArray> arrays{};
+  std::optional<std::size_t> taps_position{};
   plans::Extent in_extent = transform.extent(plans::Side::in);
   plans::Extent out_extent = transform.extent(plans::Side::out);
 
@@ -85,63 +90,83 @@ struct UntypedPlan::State {
     check_buffer(argument, array.memory.get(), device);
   }
 
-  template <class Visit>
-  void for_each_work(Visit visit) const {
-    for (const plans::Port* port : {&transform.in, &transform.out}) {
-      std::ranges::for_each(port->work, visit);
+  /// Checks the operations' arrays and functions, and keeps the Buffers that executions will read.
+  void take_operands(const std::vector<Operation>& operations) {
+    for (const std::vector<plans::Pointwise>* work :
+         {&transform.in.work, &transform.out.work, &transform.last_work}) {
+      for (const plans::Pointwise& each : *work) {
+        if (each.has_array()) arrays.push_back(each.operand);
+        if (each.action != plans::Action::function || !device.is_cpu()) continue;
+        fail(each.operand.name, " is CUDA source and needs a GPU; this plan is for the CPU");
+      }
     }
-    std::ranges::for_each(transform.last_work, visit);
-  }
-
-  /// Of those that each execution reads.
-  template <class Visit>
-  void for_each_array(Visit visit) const {
-    for_each_work([&](const plans::Pointwise& each) {
-      if (each.has_array()) visit(each.operand);
-    });
-  }
-
-  void check_functions() const {
-    for_each_work([&](const plans::Pointwise& each) {
-      if (each.action != plans::Action::function || !device.is_cpu()) return;
-      fail(each.operand.name, " is CUDA source and needs a GPU; this plan is for the CPU");
-    });
-  }
-
-  /// Keeps the Buffers that executions will read. Taps are read only while planning.
-  void keep_operands(const std::vector<Operation>& operations) {
-    for (std::size_t position = 0; position < operations.size(); ++position) {
-      const Operand* operand = plans::operand_of(operations[position]);
-      if (operand == nullptr) continue;
-      check_buffer(text("the array of ", plans::name_of(operations, position)).c_str(),
-                   operand->memory.get(), device);
-      if (std::holds_alternative<Multiply>(operations[position]) ||
-          std::holds_alternative<Add>(operations[position])) {
-        operands.push_back(operand->memory);
+    if (transform.filter && transform.filter->taps) {
+      arrays.push_back(transform.filter->taps->array);
+      if (!transform.filter->taps->from_spectrum) taps_position = arrays.back().position;
+    }
+    if (transform.empty()) return;
+    for (const plans::UserArray& array : arrays) {
+      const std::string name = text("the array of ", array.name);
+      const std::shared_ptr<const Memory>& memory =
+          plans::operand_of(operations[array.position])->memory;
+      check_buffer(name.c_str(), memory.get(), device);
+      if (array.position == taps_position) {
+        check_address(name.c_str(), array.data, plans::bytes_of(array.type.scalar));
+      } else {
+        check_pointer(name.c_str(), array.data, array.type, std::nullopt);
+        operands.push_back(memory);
       }
     }
   }
 
-  void check_operands() const {
-    for_each_array([&](const plans::UserArray& operand) {
-      check_pointer(text("the array of ", operand.name).c_str(), operand.data, operand.type,
-                    std::nullopt);
-    });
-    if (!transform.filter) return;
-    const plans::UserArray& taps = transform.filter->taps;
-    check_address(text("the array of ", taps.name).c_str(), taps.data,
-                  plans::bytes_of(taps.type.scalar));
+  /// Checks a replacement, and enters it among the others.
+  void take(const Replacement& given, Stream stream, std::span<const void*> replacements) const {
+    const auto planned = std::ranges::find(arrays, given.operation, &plans::UserArray::position);
+    if (planned == arrays.end())
+      fail("arrays names operations[", given.operation, "], which has no array");
+    const std::string name = text("the new array of ", planned->name);
+    if (replacements[given.operation] != nullptr) fail(name, " is given twice");
+    if (given.type != planned->type) {
+      fail(name, " holds ", plans::name(given.type), "; the plan was made for ",
+           plans::name(planned->type));
+    }
+    check_array(name.c_str(), given.array, planned->extent, planned->type);
+    check_pointer(name.c_str(), given.array.address, planned->type, stream);
+    // A kernel that takes real data in pairs may load those of an aligned array in one access.
+    const int pair_bytes = 2 * plans::bytes_of(planned->type);
+    const bool in_pairs = !device.is_cpu() && !planned->type.complex &&
+                          planned->position != taps_position &&
+                          (transform.kind != Kind::complex || transform.trigonometric);
+    if (in_pairs && reinterpret_cast<std::intptr_t>(planned->data) % pair_bytes !=
+                        reinterpret_cast<std::intptr_t>(given.array.address) % pair_bytes) {
+      fail(name, " is ", given.array.address, "; it must be aligned like the plan's own, ",
+           planned->data, ", modulo ", pair_bytes, " bytes");
+    }
+    replacements[given.operation] = given.array.address;
   }
 
-  void check_spares_operands(const char* argument, const Range& written) const {
-    for_each_array([&](const plans::UserArray& operand) {
-      if (!written.intersects(range_of(operand.data, operand.extent))) return;
-      fail(argument, " overlaps the array of ", operand.name, "; it must be memory of its own");
+  /// Calls `visit(array, data)` for each array that the execution reads.
+  template <class Visit>
+  void for_each_array(const Execution& execution, Visit visit) const {
+    for (const plans::UserArray& array : arrays) {
+      if (array.position != taps_position || execution.replaces(array))
+        visit(array, execution.data_of(array));
+    }
+  }
+
+  void check_spares_operands(const Execution& execution, const char* argument,
+                             const Range& written) const {
+    for_each_array(execution, [&](const plans::UserArray& array, const void* data) {
+      if (!written.intersects(range_of(data, array.extent))) return;
+      fail(argument, " overlaps the array of ", array.name, "; it must be memory of its own");
     });
   }
 
-  void check_arguments(const void* in, const void* out, const ExecuteOptions& options) const {
-    auto [stream, workspace] = options;
+  void check_arguments(const Execution& execution) const {
+    const void* const in = execution.in;
+    const void* const out = execution.out;
+    Stream stream = execution.options.stream;
+    const std::span<std::byte> workspace = execution.options.workspace;
     const Range input = range_of(in, in_extent);
     const Range output = range_of(out, out_extent);
     check_pointer("in", in, transform.in.type, stream);
@@ -154,9 +179,9 @@ struct UntypedPlan::State {
       fail("in (", in, ") and out (", out,
            ") overlap; their address ranges must not intersect unless in == out");
     }
-    check_spares_operands("out", output);
-    for_each_array([&](const plans::UserArray& operand) {
-      device.backend().check_memory("the array of an operation", operand.data, stream);
+    check_spares_operands(execution, "out", output);
+    for_each_array(execution, [&](const plans::UserArray& /*array*/, const void* data) {
+      device.backend().check_memory("the array of an operation", data, stream);
     });
 
     const std::size_t needed = executor->workspace_bytes();
@@ -170,7 +195,7 @@ struct UntypedPlan::State {
       fail("workspace (", static_cast<const void*>(workspace.data()), ") overlaps ",
            scratch.intersects(input) ? "in" : "out", "; it must be memory of its own");
     }
-    check_spares_operands("workspace", scratch);
+    check_spares_operands(execution, "workspace", scratch);
   }
 };
 
@@ -178,10 +203,8 @@ UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const
                          const std::vector<Operation>& operations, const PlanOptions& options) {
   State made{device, plans::validate(problem, signature, operations)};
   plans::validate(options);
-  made.check_functions();
+  made.take_operands(operations);
   if (!made.transform.empty()) {
-    made.keep_operands(operations);
-    made.check_operands();
     try {
       made.executor = plan_any_length(device.backend(), made.transform, options);
     } catch (const std::bad_alloc&) {
@@ -198,8 +221,13 @@ void UntypedPlan::execute(const UntypedPointer& in, const UntypedPointer& out,
   if (plan.transform.parameter_bytes > 0) check_address("parameters", parameters, 1);
   plan.check_array("in", in, plan.in_extent, plan.transform.in.type);
   plan.check_array("out", out, plan.out_extent, plan.transform.out.type);
-  plan.check_arguments(in.address, out.address, options);
-  plan.executor->execute({in.address, const_cast<void*>(out.address), options, parameters});
+  Execution execution{
+      in.address, const_cast<void*>(out.address), {options.stream, options.workspace}, parameters};
+  std::array<const void*, max_operations> replacements{};
+  for (const Replacement& each : options.arrays) plan.take(each, options.stream, replacements);
+  execution.replacements = replacements;
+  plan.check_arguments(execution);
+  plan.executor->execute(execution);
 }
 
 std::size_t UntypedPlan::workspace_bytes() const {

@@ -127,8 +127,8 @@ inline std::complex<double> decode(ElementType type, const std::byte* from) {
 inline void encode(ElementType type, std::complex<double> value, std::byte* to) {
   if (type.scalar == Scalar::int4) {
     const auto digit_of = [](double part) { return static_cast<int>(part + 16) % 16; };
-    return store(static_cast<std::uint8_t>((16 * digit_of(value.real())) + digit_of(value.imag())),
-                 to);
+    store(static_cast<std::uint8_t>((16 * digit_of(value.real())) + digit_of(value.imag())), to);
+    return;
   }
   encode(type.scalar, value.real(), to);
   if (type.complex) encode(type.scalar, value.imag(), to + size_of(type.scalar));

@@ -40,8 +40,11 @@ std::array<double, 3> time_plans(const Gpu& gpu, const Task& task, Tuning& tunin
   Buffer<std::byte> out(gpu.device(), task.out().bytes());
   fill_with_noise(task.in(), in.data(), gpu.stream());
   const auto run = [&](std::size_t which) {
-    if (which == plans.size()) return gpu.copy(out.data(), in.data(), task.signal().bytes());
-    plans.at(which).execute({in.data()}, {out.data()}, {.stream = gpu.stream()});
+    if (which == plans.size()) {
+      gpu.copy(out.data(), in.data(), task.signal().bytes());
+    } else {
+      plans.at(which).execute({in.data()}, {out.data()}, {.stream = gpu.stream()});
+    }
   };
   constexpr int rounds = 11;
   constexpr int executions = 3;

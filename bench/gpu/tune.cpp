@@ -59,7 +59,7 @@ detail::UntypedPlan tune(const Device& device, const TunedFamily& family, const 
   if (family.stored) signature.in.scalar = signature.out.scalar = *family.stored;
   if (family.convolves) {
     signature.out = signature.in;
-    operation = Convolve{taps};
+    operation = Convolve{{taps.data(), shape, {0}}};  // short taps would run in blocks
   }
   const PlanOptions options{.effort = Effort::measure, .tuning = &tuning};
   return {device, signature, family.task(shape).problem, {operation}, options};

@@ -61,10 +61,8 @@ class CpuBackend final : public Backend {
 
  private:
   template <class Real>
-  [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
-                                                     int threads) const {
-    if (transform.is_fused())
-      return std::make_unique<PipelineExecutor<Real>>(*this, transform, threads);
+  static std::unique_ptr<const Executor> plan(const plans::Transform& transform, int threads) {
+    if (transform.is_fused()) return std::make_unique<PipelineExecutor<Real>>(transform, threads);
     return std::make_unique<PlainExecutor<Real>>(transform, threads);
   }
 

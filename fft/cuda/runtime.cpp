@@ -127,6 +127,14 @@ class Runtime final : public gpu::Runtime {
     cuda::copy(gpu_, to, from, bytes, stream, destination);
   }
 
+  void run_now(const std::function<void(Stream)>& queue_work) const override {
+    const ContextScope scope(gpu_);
+    const RelaxedCapture relaxed;
+    const OwnedStream stream = make_stream();
+    queue_work(stream.get());
+    check(driver().stream_synchronize(stream.get()), "work on GPU ", gpu_.ordinal, " failed");
+  }
+
   void check_memory(const char* argument, const void* pointer,
                     std::optional<Stream> stream) const override {
     cuda::check_memory(gpu_, argument, pointer, stream);

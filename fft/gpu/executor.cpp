@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 
-#include "fft/gpu/filter.hpp"
 #include "fft/gpu/launch.hpp"
 #include "fft/gpu/runtime.hpp"
 #include "plans/base/text.hpp"
@@ -67,10 +66,9 @@ class ProfilerRange {
 class ScheduleExecutor final : public Executor {
  public:
   ScheduleExecutor(std::shared_ptr<const Runtime> runtime, plans::Schedule schedule,
-                   SharedFilter filter, std::unique_ptr<const ScheduleExecutor> portable = nullptr)
+                   std::unique_ptr<const ScheduleExecutor> portable = nullptr)
       : runtime_(std::move(runtime)),
         schedule_(std::move(schedule)),
-        filter_(std::move(filter)),
         portable_(std::move(portable)) {
     const std::vector<LoadedKernel> kernels = runtime_->load_kernels(kernels_for(schedule_));
     auto kernel = kernels.begin();
@@ -79,14 +77,6 @@ class ScheduleExecutor final : public Executor {
       workspace_bytes_ = std::max(workspace_bytes_, loaded.workspace_bytes);
     }
     if (workspace_bytes_ > 0) pool_ = runtime_->pool();
-    if (!schedule_.transform().filter) return;
-    if (!filter_) {
-      filter_ =
-          std::make_shared<const Buffer<std::byte>>(prepare_filter(Device(runtime_), schedule_));
-    }
-    holdings_->push_back(filter_);
-    index_offsets_.set(schedule_.transform().filter->affine_index,
-                       reinterpret_cast<std::intptr_t>(filter_->data()));
   }
 
   void check(const Execution& execution) const override { static_cast<void>(suited_to(execution)); }
@@ -98,7 +88,9 @@ class ScheduleExecutor final : public Executor {
 
   [[nodiscard]] std::string describe() const override { return plans::describe(schedule_); }
 
-  [[nodiscard]] const SharedFilter& filter() const { return filter_; }
+  [[nodiscard]] std::vector<plans::Transform> filter_copies() const override {
+    return plans::filter_copies(schedule_);
+  }
 
  private:
   [[nodiscard]] const LoadedVariant& variant_for(const Execution& execution) const {
@@ -132,17 +124,28 @@ class ScheduleExecutor final : public Executor {
     for (const LoadedLoop& loop : variant.loops) loop.run(*runtime_, whole, options.stream);
   }
 
-  /// In a kernel, the affine index of an operand counts bytes.
+  /// In a kernel, the affine index of an operand or a filter is an address.
   [[nodiscard]] plans::IndexStrides index_offsets(const Execution& execution) const {
-    plans::IndexStrides offsets = execution.index_offsets;
-    for (const plans::Port* port : {&schedule_.transform().in, &schedule_.transform().out}) {
+    const auto address = [](const void* array) { return reinterpret_cast<std::intptr_t>(array); };
+    const plans::Transform& transform = schedule_.transform();
+    const plans::IndexStrides& given = execution.index_offsets;
+    plans::IndexStrides offsets = given;
+    for (const plans::Port* port : {&transform.in, &transform.out}) {
       for (const plans::Pointwise& work : port->work) {
-        if (!work.has_array() || offsets[work.affine_index] == 0) continue;
-        offsets.set(work.affine_index,
-                    offsets[work.affine_index] * plans::bytes_of(work.operand.type));
+        if (!work.has_array()) continue;
+        const std::int64_t bytes = (given[work.affine_index] * plans::bytes_of(work.operand.type)) +
+                                   address(execution.data_of(work.operand)) -
+                                   address(work.operand.data);
+        if (bytes != offsets[work.affine_index]) offsets.set(work.affine_index, bytes);
       }
     }
-    return offsets += index_offsets_;
+    if (!transform.filter) return offsets;
+    const plans::GpuFilter& filter = schedule_.problem.filter;
+    for (const plans::GpuPointwise& each : filter.work) {
+      offsets.set(each.work.affine_index, (given[filter.index()] * filter.unit) +
+                                              address(execution.data_of(*transform.filter)));
+    }
+    return offsets;
   }
 
   /// Advances `kernel` by one for each launch.
@@ -165,13 +168,10 @@ class ScheduleExecutor final : public Executor {
   std::shared_ptr<const Runtime> runtime_;
   plans::Schedule schedule_;
   std::string name_ = plans::describe(schedule_.transform());
-  SharedFilter filter_;
   /// The same transform in smaller clusters. Null if this one's are portable.
   std::unique_ptr<const ScheduleExecutor> portable_;
-  /// The kernels, the tables and the filter. A graph that outlives the plan shares them.
+  /// The kernels and the tables. A graph that outlives the plan shares them.
   std::shared_ptr<Holdings> holdings_ = std::make_shared<Holdings>();
-  /// The filter's affine index counts from the filter's address, which this holds.
-  plans::IndexStrides index_offsets_;
   std::map<const plans::Variant*, LoadedVariant> variants_;
   std::size_t workspace_bytes_ = 0;
   /// Null if no execution needs a workspace.
@@ -180,16 +180,15 @@ class ScheduleExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<const Executor> Runtime::load(const plans::Schedule& schedule,
-                                              SharedFilter filter) const {
-  return std::make_unique<ScheduleExecutor>(shared_from_this(), schedule, std::move(filter));
+std::unique_ptr<const Executor> Runtime::load(const plans::Schedule& schedule) const {
+  return std::make_unique<ScheduleExecutor>(shared_from_this(), schedule);
 }
 
 std::unique_ptr<const Executor> Runtime::load_both(const plans::Schedule& schedule,
                                                    const plans::Schedule& portable) const {
-  auto other = std::make_unique<const ScheduleExecutor>(shared_from_this(), portable, nullptr);
-  const SharedFilter filter = other->filter();
-  return std::make_unique<ScheduleExecutor>(shared_from_this(), schedule, filter, std::move(other));
+  return std::make_unique<ScheduleExecutor>(
+      shared_from_this(), schedule,
+      std::make_unique<const ScheduleExecutor>(shared_from_this(), portable));
 }
 
 }  // namespace stagefft::gpu

@@ -207,8 +207,12 @@ std::string port_name(const char* side, plans::GpuPort port,
 }
 
 std::string convolution_name(const plans::ScheduledPass& pass, Precision precision) {
-  if (!pass.filter_index) return "NoConvolution";
-  return text("Convolution<", *pass.filter_index, ", ", bounds_name(pass.filter_bounds), ", ",
+  if (!pass.role.convolves) return "NoConvolution";
+  const plans::GpuFilter& filter = pass.filter;
+  return text(std::boolalpha, "Convolution<Factors<", format_name(filter.format, false), ", ",
+              filter.index(), ", ", filter.work.back().work.affine_index, ", ",
+              filter.work.front().work.conjugated, ", ", filter.symmetrizes, ", ",
+              folds_name(filter, pass.moves), ", ", bounds_name(filter.bounds), ">, ",
               fft_name(pass.way_back(), precision), ">");
 }
 

@@ -57,7 +57,7 @@ std::optional<RootTable> root_table(Precision precision, const plans::ScheduledP
 }
 
 std::optional<RootTable> fix_up_table(Precision precision, const plans::Pass& pass) {
-  if (pass.role.fix_up == plans::FixUp::none || pass.role.convolves) return std::nullopt;
+  if (pass.role.fix_up == plans::FixUp::none) return std::nullopt;
   // The fix-up needs W(2M)^K, which are the roots of one more radix-2 stage along the halved axis.
   const plans::Addressing& addressing = pass.addressing;
   const std::vector<plans::Axis>& segments = addressing.segments;

@@ -29,8 +29,6 @@ struct LoadedKernel {
   std::shared_ptr<const void> owner{};
 };
 
-using SharedFilter = std::shared_ptr<const Buffer<std::byte>>;
-
 /// A back end that runs schedules: CUDA, or the tests' emulator. Nothing in fft/gpu calls CUDA.
 // NOLINTNEXTLINE(misc-multiple-inheritance): the second base only gives it pointers to itself
 class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
@@ -41,10 +39,8 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
   }
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const final;
-  /// An executor for any schedule that fits this device. It prepares a convolution's filter, unless
-  /// it is given one.
-  [[nodiscard]] std::unique_ptr<const Executor> load(const plans::Schedule& schedule,
-                                                     SharedFilter filter = nullptr) const;
+  /// An executor for any schedule that fits this device.
+  [[nodiscard]] std::unique_ptr<const Executor> load(const plans::Schedule& schedule) const;
   /// The same, but it runs `portable` on a stream whose context cannot hold the schedule's
   /// clusters.
   [[nodiscard]] std::unique_ptr<const Executor> load_both(const plans::Schedule& schedule,

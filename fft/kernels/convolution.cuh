@@ -7,23 +7,68 @@
 // plans::reversed_steps. It starts without an exchange, and ends with each point where it was
 // loaded.
 //
-// Real data is taken in pairs, as in spectrum.cuh. The real fix-up, the product and the inverse
-// fix-up together come to
+// Real data is taken in pairs, as in spectrum.cuh, which also has the notation. With the filter's
+// spectrum H, the real fix-up, the product and the inverse fix-up together come to
 //
-//   Z[k] <- A[k]·Z[k] + B[k]·conj Z[-k],
+//   Z[k, K] <- g·(a + m) + h·(a - m),     m = Im w·a + i·Re w·b,
 //
-// and the filter holds A and B; see fft/gpu/filter.cpp.
+// where g = H[k, K], h = conj H[-k, M - K] and w = W(2M)^K.
 #pragma once
 
 #include "fft/kernels/block_fft.cuh"
-#include "fft/kernels/mirror_exchange.cuh"
-#include "fft/kernels/ports/port.cuh"
+#include "fft/kernels/ports/access.cuh"
+#include "fft/kernels/spectrum.cuh"
 
 namespace stagefft::kernels {
 
-/// Affine index `Number` is the address of a point's entry in the filter. Outside
-/// `FilterBounds` the filter is zero. `WayBack` is the BlockFft with the reversed steps.
-template <int Number, class FilterBounds, class WayBack>
+/// Loads a filter's spectrum, which is zero outside `FilterBounds`. Affine index `Own` is the
+/// address of H[k, K], and `Mirror` that of H[-k, M - K]. The second part of each is at the other
+/// end of the halved axis.
+template <Format As, int Own, int Mirror, bool Conjugated, bool Symmetrizes, class FilterFolds,
+          class FilterBounds>
+struct Factors {
+  template <class Arguments, class Location>
+  static STAGEFFT_INLINE Access<Arguments, Location> access(const Arguments& arguments,
+                                                            Location location) {
+    Access<Arguments, Location> found(arguments, location);
+    FilterFolds::apply(found);
+    found.in_bounds.re = FilterBounds::contain(found, 0);
+    return found;
+  }
+
+  /// g, or for complex data the whole factor.
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> own(const Access& access, int part = 0) {
+    const Complex<Real> factor =
+        load_point<As, Real>(access.affine_index(Own, part), 0, access.in_bounds);
+    return Conjugated ? conjugate(factor) : factor;
+  }
+
+  /// h.
+  template <class Real, class Access>
+  static STAGEFFT_INLINE Complex<Real> mirror(const Access& access, int part = 0) {
+    const Complex<Real> factor =
+        load_point<As, Real>(access.affine_index(Mirror, part), 0, access.in_bounds);
+    return Conjugated ? factor : conjugate(factor);
+  }
+
+  /// For K = 0. As in a complex-to-real transform, only the Hermitian parts of g and h count.
+  template <class Real, class Access>
+  static STAGEFFT_INLINE void symmetrize([[maybe_unused]] const Access& access,
+                                         [[maybe_unused]] Complex<Real>& g,
+                                         [[maybe_unused]] Complex<Real>& h) {
+    if constexpr (Symmetrizes) {
+      const auto mean = [](Complex<Real> a, Complex<Real> b) {
+        return Complex<Real>{(a.re + b.re) / 2, (a.im + b.im) / 2};
+      };
+      g = mean(g, mirror<Real>(access, 1));
+      h = mean(h, own<Real>(access, 1));
+    }
+  }
+};
+
+/// `Filter` is Factors. `WayBack` is the BlockFft with the reversed steps.
+template <class Filter, class WayBack>
 struct Convolution {
   template <PassTraits Traits, class Forward, class... Segments, class Addresses, class Real>
   static STAGEFFT_INLINE void run(const Addresses& addresses, unsigned term, Complex<Real>* points,
@@ -38,29 +83,37 @@ struct Convolution {
   template <PassTraits Traits, class Step, class... Segments, class Addresses, class Real>
   static STAGEFFT_INLINE void multiply(const Addresses& addresses, unsigned term,
                                        Complex<Real>* points, [[maybe_unused]] Trades& trades) {
-    constexpr bool real = Traits.fix_up.when == FixUp::between;
-    using Mirror = MirrorExchange<Real, Step, Side::out, Traits.fix_up.mirror_lines(), Segments...>;
-    if constexpr (real) Mirror::send_all(points, trades);
-    addresses.template for_each<Step, Side::in, Side::out>(
-        addresses.template start<Side::in>(0, term), [&](int reg, const auto& location) {
-          const Access<typename Addresses::Arguments, typename Addresses::Location> access(
-              addresses.arguments(), location);
-          // For real data, part 0 is A and part 1 is B.
-          const auto entry = [&](int part) {
-            return FilterBounds::contain(access, 0)
-                       ? block::load_table(reinterpret_cast<const Complex<Real>*>(
-                             access.affine_index(Number, part)))
-                       : Complex<Real>{};
-          };
-          points[reg] = points[reg] * entry(0);
-          if constexpr (real) {
-            const bool borrows =
-                Traits.earlier_points > 1 && addresses.template line<Step>(reg).frequency != 0;
-            points[reg] =
-                multiply_add(conjugate(Mirror::receive(reg, borrows)), entry(1), points[reg]);
-          }
-        });
-    if constexpr (real) block::barrier();
+    const auto for_each_factor = [&](auto visit) {
+      addresses.template for_each<Step, Side::in, Side::out>(
+          addresses.template start<Side::in>(0, term), [&](int reg, const auto& location) {
+            visit(reg, Filter::access(addresses.arguments(), location));
+          });
+    };
+    if constexpr (Traits.fix_up.when == FixUp::none) {
+      for_each_factor([&](int reg, const auto& access) {
+        points[reg] = points[reg] * Filter::template own<Real>(access);
+      });
+    } else {
+      using Mirror =
+          MirrorExchange<Real, Step, Side::out, Traits.fix_up.mirror_lines(), Segments...>;
+      Mirror::send_all(points, trades);
+      const Spectrum<Real, Addresses, Traits, Step, LastOf<Segments...>, Segments...> spectrum(
+          addresses);
+      for_each_factor([&](int reg, const auto& access) {
+        const bool borrows =
+            Traits.earlier_points > 1 && addresses.template line<Step>(reg).frequency != 0;
+        const Complex<Real> a = points[reg];
+        const Complex<Real> conj_b = Mirror::receive(reg, borrows);
+        const Complex<Real> w = spectrum.root_at(reg);
+        const Complex<Real> mixed = {block::multiply_add(w.im, a.re, w.re * conj_b.im),
+                                     block::multiply_add(w.im, a.im, w.re * conj_b.re)};
+        Complex<Real> g = Filter::template own<Real>(access);
+        Complex<Real> h = Filter::template mirror<Real>(access);
+        if (spectrum.at_dc(reg)) Filter::symmetrize(access, g, h);
+        points[reg] = multiply_add(h, a - mixed, g * (a + mixed));
+      });
+      block::barrier();
+    }
   }
 
   /// A coordinate: the number of the register that holds the same point in `Step`, which belongs to

@@ -147,7 +147,10 @@ class Pass {
       bool interior = true;
       addresses_.template for_each<First, Side::in>(
           start, [&](int /*reg*/, Location at) { interior &= In::is_interior(arguments_, at); });
-      if (interior) return load_through<typename In::Interior>(start);
+      if (interior) {
+        load_through<typename In::Interior>(start);
+        return;
+      }
     }
     load_through<In>(start);
   }

@@ -109,6 +109,11 @@ class Spectrum {
     }
   }
 
+  /// Whether the register's point has K = 0.
+  [[nodiscard]] STAGEFFT_INLINE bool at_dc(int reg) const { return is_zero<Halved>(reg); }
+  /// W(2M)^K.
+  [[nodiscard]] STAGEFFT_INLINE Point root_at(int reg) const { return root(reg, shared_root(reg)); }
+
  private:
   static constexpr Side side = Traits.fix_up.when == FixUp::on_load ? Side::in : Side::out;
   static constexpr bool mirror_lines = Traits.fix_up.mirror_lines();
@@ -168,8 +173,6 @@ class Spectrum {
     return exponent >= distinct ? times_minus_i(found) : found;
   }
 
-  /// Whether the register's point has K = 0.
-  [[nodiscard]] STAGEFFT_INLINE bool at_dc(int reg) const { return is_zero<Halved>(reg); }
   /// From K = 0 to K = M.
   [[nodiscard]] STAGEFFT_INLINE Location to_nyquist() const { return length_of<Halved>(); }
 

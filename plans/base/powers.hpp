@@ -23,6 +23,11 @@ constexpr std::int64_t modulo(std::int64_t value, std::int64_t divisor) {
   return (value % divisor) + (value % divisor < 0 ? divisor : 0);
 }
 
+/// Likewise.
+constexpr std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
+  return (value - modulo(value, divisor)) / divisor;
+}
+
 constexpr std::int64_t ceil_divide(std::int64_t value, std::int64_t divisor) {
   return (value + divisor - 1) / divisor;
 }

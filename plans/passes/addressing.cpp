@@ -169,10 +169,7 @@ void drop_unused_indices(Digits& digits, const GpuProblem& problem, bool first, 
                          const Role& role) {
   std::vector<int> used = first ? problem.in.affine_indices() : std::vector<int>{};
   if (last) std::ranges::copy(problem.out.affine_indices(), std::back_inserter(used));
-  if (role.convolves && problem.filter_index) {
-    used.push_back(*problem.filter_index);
-    std::ranges::copy(problem.filter_bounds, std::back_inserter(used));
-  }
+  if (role.convolves) std::ranges::copy(problem.filter.affine_indices(), std::back_inserter(used));
   for (Digit& each : digits) {
     IndexStrides kept;
     for (const int index : used) kept.set(index, each.index_strides[index]);
@@ -246,7 +243,8 @@ Addressing make_addressing(const GpuProblem& problem, Digits digits, int pass, b
   if (role.mirror_lines) {
     number_mirrored_lines(addressing, lines, as_axis, problem, target);
   } else {
-    number_lines(addressing, lines, as_axis, role.convolves ? problem.filter_index : std::nullopt);
+    number_lines(addressing, lines, as_axis,
+                 role.convolves ? std::optional(problem.filter.index()) : std::nullopt);
   }
   return addressing;
 }

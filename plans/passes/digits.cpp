@@ -35,9 +35,10 @@ Digit batch_digit(const Axis& axis) {
 Digit with_strides(Digit digit, const GpuProblem& problem) {
   const Axis& axis = problem.axes[digit.axis];
   const auto weight = [&](Side side) {
-    return side == Side::in || problem.convolves ? digit.input_weight : digit.frequency_weight;
+    return side == Side::in ? digit.input_weight : digit.frequency_weight;
   };
-  digit.strides = {axis.in_stride * weight(Side::in), axis.out_stride * weight(Side::out)};
+  digit.strides = {axis.in_stride * weight(Side::in),
+                   axis.out_stride * weight(problem.convolves ? Side::in : Side::out)};
   for (int index = 0; index < axis.index_strides.count(); ++index) {
     digit.index_strides.set(index,
                             axis.index_strides[index] * weight(problem.affine_indices[index].side));

@@ -44,13 +44,13 @@ struct Format {
 
 /// The rest of an affine index, whose strides are in the axes.
 struct AffineIndex {
-  /// Whether it counts the input's indices or the output's frequencies. A convolution's are the
-  /// same.
+  /// Whether it counts the input's indices or the frequencies. A convolution's output counts like
+  /// its input.
   Side side = Side::in;
   /// Its value where the transform's indices are all zero.
   std::int64_t origin = 0;
-  /// Its stride from an even real sample to the odd one, or from one half of a real filter to the
-  /// other.
+  /// Its stride from an even real sample to the odd one, or in the filter of real data from
+  /// frequency 0 to n/2.
   std::int64_t part = 0;
   /// If it is one of a port's bounds. For half a spectrum, it is HalfSpectrum::nyquist.
   std::int64_t limit = 0;

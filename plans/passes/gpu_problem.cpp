@@ -4,26 +4,13 @@
 #include <utility>
 
 #include "plans/base/powers.hpp"
+#include "plans/passes/gpu_filter.hpp"
 
 namespace stagefft::plans {
 namespace {
 
 Format format_of(ElementType type) {
   return {type.complex ? Storage::complex : Storage::real, type.scalar};
-}
-
-template <class Visit>
-void for_each_axis(GpuProblem& problem, Visit visit) {
-  std::ranges::for_each(problem.axes, visit);
-  std::ranges::for_each(problem.batch, visit);
-  if (problem.summed) visit(*problem.summed);
-  if (problem.input_terms) visit(problem.moves[*problem.input_terms].step);
-}
-
-void scale_strides(GpuProblem& problem, int index, std::int64_t factor) {
-  for_each_axis(problem, [&](Axis& axis) {
-    axis.index_strides.set(index, axis.index_strides[index] * factor);
-  });
 }
 
 /// Turns one side's strides from elements into bytes, and likewise those of its operands.
@@ -76,7 +63,7 @@ void add_boundaries(GpuProblem& problem, Side side) {
     // A chunk may start anywhere within the count.
     std::int64_t reach = std::abs(problem.affine_indices[boundary.affine_index].origin) +
                          boundary.count + boundary.period;
-    for_each_axis(problem, [&](const Axis& axis) {
+    problem.for_each_axis([&](const Axis& axis) {
       reach += axis.size * std::abs(axis.index_strides[boundary.affine_index]);
     });
     port.has_long_positions = port.has_long_positions || reach >= two_to(30);
@@ -88,7 +75,7 @@ void add_port(GpuProblem& problem, Side side) {
   const Port& given = problem.transform->port(side);
   GpuPort& port = problem.port(side);
   port.format = format_of(given.type);
-  for_each_axis(problem, [&](Axis& axis) { to_bytes(axis, given, side); });
+  problem.for_each_axis([&](Axis& axis) { to_bytes(axis, given, side); });
   for (const Pointwise& each : given.work) add_work(problem, port, each);
   add_boundaries(problem, side);
   for (std::size_t axis = 0; axis < given.spans.size(); ++axis) {
@@ -100,7 +87,8 @@ void add_port(GpuProblem& problem, Side side) {
   }
 
   // An array may begin past index 0. So move every origin back to where index 0 would be.
-  for (const int index : port.affine_indices()) problem.affine_indices[index].side = side;
+  for (const int index : port.affine_indices())
+    problem.affine_indices[index].side = problem.convolves ? Side::in : side;
   for (std::size_t axis = 0; axis < given.spans.size(); ++axis) {
     move_origin(problem, side, problem.axes[axis].coarsened(1, -given.spans[axis].first));
   }
@@ -127,8 +115,8 @@ void take_pairs(GpuProblem& problem, Side side, const Axis& second) {
 bool keeps_pairs(GpuProblem& problem, const Boundary& boundary) {
   const AffineIndex& position = problem.affine_indices[boundary.affine_index];
   std::int64_t bits = position.origin | position.limit;
-  for_each_axis(problem,
-                [&](const Axis& axis) { bits |= axis.index_strides[boundary.affine_index]; });
+  problem.for_each_axis(
+      [&](const Axis& axis) { bits |= axis.index_strides[boundary.affine_index]; });
   return boundary.fold == Fold::none &&
          (position.part == 0 || (position.part == 1 && bits % 2 == 0));
 }
@@ -174,7 +162,7 @@ void move_pairs_whole(GpuProblem& problem, Side side) {
   const auto choose_storage = [&](Format& format, std::int64_t origin, auto stride) {
     const int bytes = bytes_of({format.scalar, true});
     bool whole = stride(problem.axes.back()) == bytes && origin % bytes == 0;
-    for_each_axis(problem, [&](const Axis& axis) { whole = whole && stride(axis) % bytes == 0; });
+    problem.for_each_axis([&](const Axis& axis) { whole = whole && stride(axis) % bytes == 0; });
     if (whole) format.storage = Storage::complex;
   };
   choose_storage(port.format, port.offset, [&](const Axis& axis) { return axis.stride(side); });
@@ -184,16 +172,6 @@ void move_pairs_whole(GpuProblem& problem, Side side) {
     choose_storage(each.operand, problem.affine_indices[index].origin,
                    [&](const Axis& axis) { return axis.index_strides[index]; });
   }
-}
-
-/// Turns the number of a channel into the offset of a point's factor in the prepared filter. That
-/// has a dense array for each channel, or for real data two.
-void add_filter(GpuProblem& problem, int index) {
-  std::int64_t stride = problem.transform_bytes();
-  problem.filter_index = index;
-  problem.affine_indices[index].part = stride;
-  scale_strides(problem, index, stride * (problem.fix_up == FixUp::none ? 1 : 2));
-  for (Axis& axis : problem.axes) axis.index_strides.set(index, stride /= axis.size);
 }
 
 }  // namespace
@@ -231,7 +209,7 @@ GpuProblem make_gpu_problem(const Transform& transform) {
     if (side == Side::in) find_edges(problem);
     if (has_samples) move_pairs_whole(problem, side);
   }
-  if (transform.filter) add_filter(problem, transform.filter->affine_index);
+  if (transform.filter) add_filter(problem, *transform.filter);
   axes.resize(problem.lengths.size());
   if (problem.last_axis_first) std::ranges::rotate(axes, axes.end() - 1);
   return problem;

@@ -11,6 +11,21 @@
 
 namespace stagefft::plans {
 
+/// What a convolution multiplies by. Its first work loads the spectrum H at a point's frequency k.
+/// For real data its second loads H at the mirror point, where the halved axis has n/2 - k. Outside
+/// its bounds H is zero. Without a convolution it has no work.
+struct GpuFilter : GpuPort {
+  /// The bytes for each unit of the transform's own affine index.
+  std::int64_t unit = 0;
+  /// The library makes H, and stores it in the order that the passes leave the data's spectrum in.
+  /// For real data, a second array has the values at the mirror points.
+  bool in_pass_order = false;
+  /// The user's H for real data may lack the symmetry that a real filter has.
+  bool symmetrizes = false;
+
+  [[nodiscard]] int index() const { return work.front().work.affine_index; }
+};
+
 /// A transform as a GPU's passes see it: complex points, and strides in bytes. Real data is taken
 /// in pairs, each even sample with the odd one after it, which halves the last axis.
 struct GpuProblem : Outline {
@@ -30,10 +45,7 @@ struct GpuProblem : Outline {
   std::vector<Move> moves{};
   /// If the first pass adds up terms as it loads, the number of their Move.
   std::optional<int> input_terms{};
-  /// In a convolution, the affine index that is the offset into the prepared filter.
-  std::optional<int> filter_index{};
-  /// As a port's bounds. Outside them the filter is taken to be zero.
-  std::vector<int> filter_bounds{};
+  GpuFilter filter{};
   /// For the last pass to apply.
   double scale = 1;
 
@@ -52,6 +64,15 @@ struct GpuProblem : Outline {
   [[nodiscard]] std::int64_t transform_bytes() const { return volume(axes) * point_bytes; }
   [[nodiscard]] std::int64_t bytes() const {
     return transform_bytes() * volume(batch) * summed.value_or(Axis{}).size;
+  }
+
+  /// Of every loop over the data.
+  template <class Visit>
+  void for_each_axis(Visit visit) {
+    for (Axis& axis : axes) visit(axis);
+    for (Axis& axis : batch) visit(axis);
+    if (summed) visit(*summed);
+    if (input_terms) visit(moves[*input_terms].step);
   }
 
   /// Returns its number.

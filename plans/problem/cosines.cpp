@@ -134,11 +134,12 @@ void make_fft(Transform& transform, Trigonometric chosen) {
   for (const Side side : {Side::in, Side::out}) span_to_boundary(transform, side, 0);
   transform.trigonometric.reset();
   Rewriter rewriter(transform);
-  if (chosen.type == 1) return chosen.sine ? rewriter.sine_1() : rewriter.cosine_1();
-  if (chosen.sine) rewriter.sine_to_cosine(chosen.type);
-  if (chosen.type == 2) return rewriter.cosine_2();
-  if (chosen.type == 3) return rewriter.cosine_3();
-  transform.axes.front().size % 2 == 0 ? rewriter.even_cosine_4() : rewriter.odd_cosine_4();
+  if (chosen.sine && chosen.type > 1) rewriter.sine_to_cosine(chosen.type);
+  if (chosen.type == 1) chosen.sine ? rewriter.sine_1() : rewriter.cosine_1();
+  if (chosen.type == 2) rewriter.cosine_2();
+  if (chosen.type == 3) rewriter.cosine_3();
+  if (chosen.type == 4)
+    transform.axes.front().size % 2 == 0 ? rewriter.even_cosine_4() : rewriter.odd_cosine_4();
 }
 
 }  // namespace stagefft::plans

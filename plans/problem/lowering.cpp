@@ -6,6 +6,7 @@
 #include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
 #include "plans/base/text.hpp"
+#include "plans/problem/convolution_lengths.hpp"
 #include "plans/problem/cosines.hpp"
 #include "plans/problem/fast_lengths.hpp"
 #include "plans/problem/port_edits.hpp"
@@ -76,51 +77,46 @@ void make_complex(Transform& transform, int largest_prime) {
 ///   X[k] = c[k] · Σ x[n]·c[n] · conj c[k - n],   with the *chirp* c[n] = W(N)^(n²/2).
 ///
 /// If N is odd, (N + 1) / 2 serves as the half. The chirp then has the period N either way, so the
-/// sum is a circular convolution of that length.
-void make_convolution(Transform& transform) {
-  Filter filter{.affine_index = transform.affine_index_count++};
+/// sum is a circular convolution of that length. Where N is not a direct length, a longer one has a
+/// tap of its own for each lag k - n.
+void make_convolution(Transform& transform, const LargestPrime& largest_prime) {
+  Taps& taps = transform.filter.emplace().taps.emplace();
+  taps.affine_index = transform.affine_index_count++;
   std::vector<Phases> before;
   std::vector<Phases> after;
   for (const std::size_t axis : all_axes(transform)) {
     const std::int64_t length = transform.axes[axis].size;
     const std::int64_t rate = sign_of(transform) * (length % 2 == 0 ? 1 : length + 1);
-    const Span in = transform.in.spans[axis];
-    const Span out = transform.out.spans[axis];
+    Span& in = transform.in.spans[axis];
+    Span& out = transform.out.spans[axis];
     before.push_back({length, in.first, in.count, rate});
     after.push_back({length, out.first, out.count, rate});
-    filter.phases.push_back({length, 0, length, -rate});
-    filter.axes.push_back({length});
-    filter.lags.push_back({length});
+
+    Span lags{0, length};  // with both sides counted from their first elements
+    if (!is_direct(transform, axis, largest_prime(transform))) {
+      lags = {1 - in.count, in.count + out.count - 1};
+      transform.axes[axis].size = fast_length(lags.count);
+    }
+    taps.phases.push_back({length, out.first - in.first + lags.first, lags.count, -rate});
+    taps.axes.push_back({lags.count});
+    taps.first.push_back(modulo(lags.first, transform.axes[axis].size));
+    in.first = out.first = 0;
   }
   multiply(transform, Side::in, before);
   multiply(transform, Side::out, after);
-  transform.filter = filter;
   transform.direction = Direction::forward;
 }
 
-/// Gives a circular convolution a fast length along one axis, with the same results.
-///
-/// Output n takes input j with the lag n - j. With the output counted from 0, those lags are
-/// [lowest, highest], and the taps are repeated with their period over that range. The new length
-/// must be so long that no tap wraps round onto another lag in the range.
-void lengthen(Transform& transform, Filter& filter, std::size_t axis) {
-  Lags& lags = filter.lags[axis];
-  Span& out = transform.out.spans[axis];
-  const std::int64_t inputs = transform.in.spans[axis].count;
-  lags = {lags.period, out.first - transform.in.spans[axis].first, 1 - inputs, out.count - 1};
-  out.first = transform.in.spans[axis].first = 0;
-
-  // In each period the taps take up a run of indices. Find the first and the last in the range.
-  const std::int64_t taps = filter.axes[axis].size;
-  const std::int64_t start = (filter.correlates ? 1 - taps : 0) - lags.offset;
-  const auto into_run = [&](std::int64_t index) { return modulo(index - start, lags.period); };
-  const std::int64_t first =
-      lags.lowest + (into_run(lags.lowest) < taps ? 0 : lags.period - into_run(lags.lowest));
-  const std::int64_t last =
-      lags.highest - std::max<std::int64_t>(into_run(lags.highest) - (taps - 1), 0);
-  // Real data needs at least one pair.
-  transform.axes[axis].size = fast_length(std::max(
-      {lags.highest - first + 1, last - lags.lowest + 1, inputs, out.count, std::int64_t{2}}));
+/// A Filter's spectrum serves as it is if it suits a transform that a back end can run.
+void lower_filter(Transform& transform, Filtering& filter, const std::vector<bool>& direct) {
+  if (!filter.taps) return;
+  const Kind back = transform.kind == Kind::complex ? Kind::complex : Kind::complex_to_real;
+  if (filter.taps->from_spectrum == back && std::ranges::count(direct, false) == 0) {
+    filter.taps.reset();
+    transform.scale /= static_cast<double>(volume(transform.axes));
+  } else {
+    choose_lengths(transform, *filter.taps, filter.product.conjugated, direct);
+  }
 }
 
 void check_volume(const Transform& transform) {
@@ -150,18 +146,17 @@ Transform lower(Transform transform, const LargestPrime& largest_prime) {
     });
   };
   if (transform.trigonometric) make_fft(transform, *transform.trigonometric);
-  if (!transform.filter) {
-    if (transform.kind != Kind::complex && !all_direct()) {
+  if (transform.filter) {
+    std::vector<bool> direct;
+    for (const std::size_t axis : all_axes(transform))
+      direct.push_back(is_direct(transform, axis, largest_prime(transform)));
+    lower_filter(transform, *transform.filter, direct);
+  } else {
+    if (transform.kind != Kind::complex && !all_direct())
       make_complex(transform, largest_prime(transform));
-    }
-    if (!all_direct()) make_convolution(transform);
+    if (!all_direct()) make_convolution(transform, largest_prime);
   }
-  for (const std::size_t axis : all_axes(transform)) {
-    if (transform.filter && !is_direct(transform, axis, largest_prime(transform))) {
-      lengthen(transform, *transform.filter, axis);
-      check_volume(transform);
-    }
-  }
+  check_volume(transform);
   for (const Side side : {Side::out, Side::in}) unwrap(transform, side);
   return transform;
 }

@@ -3,7 +3,8 @@
 // A back end has butterflies for the primes up to some limit. It takes real data in pairs, which
 // needs an even length along the halved axis. Its spans do not wrap round. For the rest:
 //
-// - A circular convolution is padded to a fast length, with its taps repeated to wrap round.
+// - A convolution gets a fast length, or is cut into blocks; see convolution_lengths.hpp.
+// - A Filter gets taps, which are the inverse transform of its spectrum.
 // - A real transform runs as a complex one, which is cropped or padded to half a spectrum.
 // - A larger prime turns the transform into a convolution, by Bluestein's algorithm.
 // - A cosine or sine transform becomes an Fft; see cosines.hpp.

@@ -11,10 +11,10 @@ namespace stagefft::plans {
 namespace {
 
 /// In the order of Operation's types.
-constexpr std::array operation_names = {"Multiply", "Function",   "Pad",      "Fft",       "Shift",
-                                        "Convolve", "Correlate",  "Crop",     "Power",     "Sum",
-                                        "Add",      "Conjugate",  "RealPart", "Magnitude", "Log",
-                                        "Frames",   "OverlapAdd", "Dct",      "Dst"};
+constexpr std::array operation_names = {
+    "Multiply", "Function", "Pad",        "Fft", "Shift",     "Convolve", "Correlate",
+    "Crop",     "Power",    "Sum",        "Add", "Conjugate", "RealPart", "Magnitude",
+    "Log",      "Frames",   "OverlapAdd", "Dct", "Dst",       "Filter"};
 static_assert(operation_names.size() == std::variant_size_v<Operation>);
 
 void check_type(const std::string& owner, ElementType type) {
@@ -51,14 +51,13 @@ bool makes_real(const Operation& operation) {
 }
 
 bool is_transform(const Operation& operation) {
-  return is_any<Fft, Dct, Dst, Convolve, Correlate>(operation);
+  return is_any<Fft, Dct, Dst, Convolve, Correlate, Filter>(operation);
 }
 
 /// What to write instead of two operations that are out of order. Empty if nothing is known.
 std::string advice(const Operation& earlier, const Operation& later, bool after_transform) {
   if (after_transform && is_transform(later)) {
-    return ". A pipeline has one transform; to transform, multiply and transform back, use "
-           "Convolve";
+    return ". A pipeline has one transform; to transform, multiply and transform back, use Filter";
   }
   if (is_any<Pad>(earlier) && is_any<Multiply, Add>(later)) {
     return ". Put it before the Pad, with an array of the shorter lengths";
@@ -86,13 +85,13 @@ class Reader {
     ++next_;
     if (const Operand* operand = operand_of(*taken.operation)) {
       check_type(taken.name, operand->type);
-      // Taps of any type are widened to doubles on the host.
-      if (is_any<Multiply, Add>(*taken.operation) &&
+      if (is_any<Multiply, Add, Filter>(*taken.operation) &&
           precision_of(operand->type.scalar) != precision_) {
         fail(taken.name, " has an array of ", name(operand->type), "; this plan computes in ",
              name(precision_), ", and doubles go only with doubles");
       }
-      real_ = real_ && !operand->type.complex;
+      const auto* filter = taken.as<Filter>();
+      real_ = real_ && !(filter != nullptr ? filter->full_spectrum : operand->type.complex);
     }
     if (taken.as<Log>() != nullptr && !real_) {
       fail(taken.name, " gets complex values; put Power or Magnitude before it");
@@ -143,6 +142,7 @@ class Reader {
 const Operand* operand_of(const Operation& operation) {
   if (const auto* multiply = std::get_if<Multiply>(&operation)) return &multiply->by;
   if (const auto* add = std::get_if<Add>(&operation)) return &add->array;
+  if (const auto* filter = std::get_if<Filter>(&operation)) return &filter->spectrum;
   if (const auto* convolve = std::get_if<Convolve>(&operation)) return &convolve->taps;
   if (const auto* correlate = std::get_if<Correlate>(&operation)) return &correlate->taps;
   return nullptr;
@@ -160,7 +160,9 @@ ParsedOperations parse_operations(const std::vector<Operation>& operations,
   }
   check_signature(signature);
   if (std::ranges::none_of(operations, is_transform)) {
-    fail("operations has no transform; it needs one of Fft, Dct, Dst, Convolve and Correlate");
+    fail(
+        "operations has no transform; it needs one of Fft, Dct, Dst, Convolve, Correlate and "
+        "Filter");
   }
 
   ParsedOperations parsed;
@@ -170,8 +172,8 @@ ParsedOperations parse_operations(const std::vector<Operation>& operations,
   parsed.input_sum = reader.take<Sum>();
   parsed.pad = reader.take<Pad>();
   parsed.input_shift = reader.take<Shift>();
-  parsed.transform =
-      parsed.input_shift ? reader.take<Fft>() : reader.take<Fft, Dct, Dst, Convolve, Correlate>();
+  parsed.transform = parsed.input_shift ? reader.take<Fft>()
+                                        : reader.take<Fft, Dct, Dst, Convolve, Correlate, Filter>();
   if (!parsed.transform) reader.expect_end();
   if (reader.real()) parsed.kind = Kind::real_to_complex;
   const auto* fft = parsed.transform.as<Fft>();
@@ -195,6 +197,7 @@ ParsedOperations parse_operations(const std::vector<Operation>& operations,
   if (fft == nullptr) {
     // A real convolution keeps its samples in pairs from end to end, and those cannot be complex.
     const auto has_complex_array = [](const Operation& each) {
+      if (const auto* filter = std::get_if<Filter>(&each)) return filter->full_spectrum;
       return operand_of(each) != nullptr && operand_of(each)->type.complex;
     };
     const bool complex = signature.in.complex || std::ranges::any_of(operations, has_complex_array);

@@ -4,7 +4,8 @@
 
 #include "plans/base/factors.hpp"
 #include "plans/problem/factoring.hpp"
-#include "plans/problem/summing_parts.hpp"
+#include "plans/problem/overlap_add.hpp"
+#include "plans/problem/second_parts.hpp"
 
 namespace stagefft::plans {
 namespace {

@@ -3,7 +3,7 @@
 // Lowering pads an axis to twice its length or more, or doubles the data of a real transform. In a
 // part of its own, that axis costs the others nothing. A long axis may be two parts; see
 // factoring.hpp. Each axis of a cosine transform is a part. So is what follows a sum; see
-// summing_parts.hpp.
+// second_parts.hpp.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +22,10 @@ struct PartLoop {
   /// The array that holds a chunk between the parts. If this is zero, the output does.
   std::int64_t between_bytes = 0;
   ChunkStarts chunks{};
+  /// So many consecutive chunks form a circle, in which each one's first part reads what its
+  /// neighbours' second parts overwrite. With more than 1, there are three arrays between the
+  /// parts.
+  std::int64_t overlapping_chunks = 1;
 };
 
 /// Whether a long axis may be two parts. One of them convolves columns, which is slow on a CPU.

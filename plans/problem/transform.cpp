@@ -43,6 +43,16 @@ std::int64_t Transform::points(Side side, std::size_t axis) const {
   return halves(axis) && !is_real(side) ? (axes[axis].size / 2) + 1 : axes[axis].size;
 }
 
+std::vector<Axis> Transform::spectrum_axes() const {
+  std::vector<Axis> spectrum(axes.size());
+  std::int64_t stride = 1;
+  for (std::size_t axis = axes.size(); axis-- > 0; stride *= spectrum[axis].size) {
+    spectrum[axis] = {.size = halves(axis) ? (axes[axis].size / 2) + 1 : axes[axis].size,
+                      .out_stride = stride};
+  }
+  return spectrum;
+}
+
 bool Transform::is_whole(Side side) const {
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     if (port(side).spans[axis].count != points(side, axis)) return false;
@@ -97,7 +107,7 @@ std::string describe(const Transform& transform) {
   const char* noun = " transform";
   if (transform.filter) {
     action = transform.kind == Kind::complex ? "complex" : "real";
-    noun = transform.filter->correlates ? " correlation" : " convolution";
+    noun = transform.filter->product.conjugated ? " correlation" : " convolution";
   }
   if (transform.trigonometric) action = transform.trigonometric->sine ? "sine" : "cosine";
   std::string sizes;

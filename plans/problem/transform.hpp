@@ -45,6 +45,8 @@ struct UserArray {
   const void* data = nullptr;
   ElementType type{};
   Extent extent{};
+  /// Of its operation. An array that the library makes has none.
+  std::size_t position = max_operations;
 };
 
 /// Factors along one axis that the library works out itself. For index i < count, and n = first +
@@ -185,31 +187,35 @@ struct Overlap {
   std::int64_t length = 1;
 };
 
-/// Where a filter's taps go along one axis. Tap t has the *lag* t, or -t in a correlation. It goes
-/// to every index d in [lowest, highest] for which d + offset is that lag, modulo `period`. A
-/// negative index counts from the end of the axis.
-struct Lags {
-  std::int64_t period = 1;
-  std::int64_t offset = 0;
-  std::int64_t lowest = 0;
-  std::int64_t highest = period - 1;
-};
-
-/// The taps of a convolution or a correlation.
-struct Filter {
-  UserArray taps{};
+/// What the library makes a filter's spectra from. It makes one for each *channel*.
+struct Taps {
+  UserArray array{};
   Stream stream = nullptr;
-  bool correlates = false;
   /// For each of Transform::axes, the taps' length, with their stride as `in_stride`.
   std::vector<Axis> axes{};
   /// The same for the batch axes, fastest first. The size is 1 where they repeat.
   std::vector<Axis> channels{};
   /// The number of the affine index that gives an element's channel.
   int affine_index = 0;
-  /// For each of Transform::axes.
-  std::vector<Lags> lags{};
-  /// If the library makes the taps, they are the product of these, and `taps` is empty.
+  /// For each of Transform::axes, the index that the first tap goes to.
+  std::vector<std::int64_t> first{};
+  /// If the library makes the taps too, they are the product of these, and `array` is empty.
   std::vector<Phases> phases{};
+  /// If this is set, `array` is a Filter's spectrum, and the taps are its transform of this kind.
+  std::optional<Kind> from_spectrum{};
+};
+
+/// The product in the middle of a convolution.
+struct Filtering {
+  /// Its operand is the user's spectrum. With `taps`, only `conjugated` matters, which makes a
+  /// correlation.
+  Pointwise product{};
+  /// Lowering removes those of a Filter whose spectrum can be used as it is.
+  std::optional<Taps> taps{};
+
+  [[nodiscard]] int affine_index() const {
+    return taps ? taps->affine_index : product.affine_index;
+  }
 };
 
 /// A problem that has passed `validate`. No count or byte offset in it overflows. Strides count
@@ -228,7 +234,7 @@ struct Transform {
   std::vector<Axis> batch{};
   Port in{};
   Port out{};
-  std::optional<Filter> filter{};
+  std::optional<Filtering> filter{};
   /// A batch axis of at least 2 terms that is not in `batch`. Its `out_stride` is 0.
   std::optional<Axis> summed{};
   /// The same for a Sum before the transform, which follows the input's work.
@@ -262,6 +268,9 @@ struct Transform {
   }
   /// How many points it takes or gives along an axis.
   [[nodiscard]] std::int64_t points(Side side, std::size_t axis) const;
+  /// The frequencies along each axis of a convolution, with the strides of a dense array as
+  /// `out_stride`. Real data has half a spectrum.
+  [[nodiscard]] std::vector<Axis> spectrum_axes() const;
   /// Whether the side's array has them all, so that nothing is padded or cropped.
   [[nodiscard]] bool is_whole(Side side) const;
   /// Whether it also has them in their own order, and has no boundaries.

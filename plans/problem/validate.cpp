@@ -68,9 +68,11 @@ class Validator {
     add_work(transform_.out.work, parsed_.after, shapes_.after);
     add_work(transform_.last_work, parsed_.last, shapes_.out);
     if (const auto* convolve = parsed_.transform.as<Convolve>()) {
-      add_filter(convolve->taps, convolve->stream);
+      add_taps(convolve->taps, convolve->stream, false);
     } else if (const auto* correlate = parsed_.transform.as<Correlate>()) {
-      add_filter(correlate->taps, correlate->stream).correlates = true;
+      add_taps(correlate->taps, correlate->stream, true);
+    } else if (const auto* filter = parsed_.transform.as<Filter>()) {
+      add_spectrum(*filter);
     } else if (const auto* cosine = parsed_.transform.as<Dct>()) {
       add_trigonometric({cosine->type, false});
     } else if (const auto* sine = parsed_.transform.as<Dst>()) {
@@ -161,9 +163,10 @@ class Validator {
       const Strided array = broadcast_factors(named.name, *operand, data, axes_);
       check_reach(array);
       note_array(named, operand->type, array, data);
-      made.action = multiply != nullptr ? Action::multiply : Action::add;
+      made.action = named.as<Add>() != nullptr ? Action::add : Action::multiply;
       made.affine_index = add_affine_index(array.strides);
       made.operand = user_array(named.name, *operand, array);
+      made.operand.position = named.position;
       made.conjugated = multiply != nullptr && multiply->conjugated;
     } else if (const auto* function = named.as<Function>()) {
       if (function->source.find('\0') != std::string::npos) {
@@ -190,21 +193,48 @@ class Validator {
     return made;
   }
 
-  Filter& add_filter(const Operand& taps, Stream stream) {
-    const Strided array = broadcast_taps(parsed_.transform.name, taps, shapes_.transformed, axes_);
-    note_array(parsed_.transform, taps.type, array, shapes_.transformed);
-    Filter filter{.taps = user_array(parsed_.transform.name, taps, array),
-                  .stream = stream,
-                  .affine_index = add_counter(array.shape, false)};
+  /// `array` is the operand, broadcast.
+  Taps taps_of(const Operand& operand, const Strided& array) {
+    Taps taps{.array = user_array(parsed_.transform.name, operand, array),
+              .affine_index = add_counter(array.shape, false)};
+    taps.array.position = parsed_.transform.position;
     for (const std::size_t axis : stage_order()) {
-      filter.axes.push_back({array.shape[axis], array.strides[axis]});
-      filter.lags.push_back({shape_[axis]});
+      taps.axes.push_back({array.shape[axis], array.strides[axis]});
+      taps.first.push_back(0);
     }
     for (std::size_t axis = shape_.size(); axis-- > 0;) {
-      if (!is_transformed(axis))
-        filter.channels.push_back({array.shape[axis], array.strides[axis]});
+      if (!is_transformed(axis)) taps.channels.push_back({array.shape[axis], array.strides[axis]});
     }
-    return transform_.filter.emplace(filter);
+    return taps;
+  }
+
+  void add_taps(const Operand& operand, Stream stream, bool correlates) {
+    const Strided array =
+        broadcast_taps(parsed_.transform.name, operand, shapes_.transformed, axes_);
+    note_array(parsed_.transform, operand.type, array, shapes_.transformed);
+    Filtering& filter = transform_.filter.emplace();
+    filter.product.conjugated = correlates;
+    filter.taps.emplace(taps_of(operand, array)).stream = stream;
+  }
+
+  void add_spectrum(const Filter& filter) {
+    Sizes shape = shapes_.transformed;
+    if (has_half_spectrum()) shape[axes_.back()] = (shape[axes_.back()] / 2) + 1;
+    const Pointwise product = pointwise(parsed_.transform, shape);
+    Taps taps = taps_of(filter.spectrum,
+                        broadcast_factors(parsed_.transform.name, filter.spectrum, shape, axes_));
+    taps.from_spectrum = has_half_spectrum() ? Kind::complex_to_real : Kind::complex;
+    for (auto along = taps.axes.begin(); const std::size_t axis : stage_order())
+      along++->size = shape_[axis];
+    check_constant("scale over N", transform_.scale / static_cast<double>(volume(taps.axes)),
+                   transform_.precision);
+    transform_.filter = {product, taps};
+  }
+
+  /// The transform itself may be complex even then, if the work around it is.
+  [[nodiscard]] bool has_half_spectrum() const {
+    const auto* filter = parsed_.transform.as<Filter>();
+    return filter != nullptr && parsed_.transform.real && !filter->full_spectrum;
   }
 
   void add_trigonometric(Trigonometric chosen) {
@@ -254,7 +284,7 @@ class Validator {
 
   /// The transformed axes, in the order that Transform::axes has them.
   [[nodiscard]] std::vector<std::size_t> stage_order() const {
-    const bool halves = transform_.kind != Kind::complex;
+    const bool halves = transform_.kind != Kind::complex || has_half_spectrum();
     std::vector<std::size_t> order;
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
       // Even one point changes in a cosine transform.

@@ -50,7 +50,8 @@ int safe_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& devi
   const bool lean = !binary && tiling.steps() > 1 && !role.convolves && !role.sums;
   // With this many, about one kernel in ten spills more than is harmless.
   const int lean_spare = (role.point_bytes == 8 ? 18 : 32) + (role.fix_up == FixUp::none ? 0 : 6);
-  const int spare = lean ? lean_spare : std::clamp(data, 32, 64);
+  const int spare =
+      lean ? lean_spare : std::clamp(data, role.fix_up == FixUp::between ? 40 : 32, 64);
   const int registers = data + spare + (role.sums ? data : 0) + (role.sums_input ? data / 2 : 0);
   if (registers > 255) return 0;
   // Threads get registers eight at a time, from one of a multiprocessor's four partitions.

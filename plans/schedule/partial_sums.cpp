@@ -59,8 +59,8 @@ Axis share_terms(GpuProblem& problem, Axis terms, std::int64_t at_once, std::int
     terms.index_strides.set(bound, 1);
     problem.in.bounds.push_back(bound);
     problem.out.bounds.push_back(bound);
-    if (problem.filter_index && terms.index_strides[*problem.filter_index] != 0) {
-      problem.filter_bounds.push_back(bound);
+    if (problem.convolves && terms.index_strides[problem.filter.index()] != 0) {
+      problem.filter.bounds.push_back(bound);
     }
   }
   terms.out_stride = 0;

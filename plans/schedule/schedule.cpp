@@ -25,12 +25,9 @@ ScheduledPass complete(const Chain& chain, int number, const GpuProblem& problem
   }
   pass.inverse = problem.inverse || number != given.in_recipe;
   pass.scale = last ? problem.scale : 1;
-  if (pass.role.convolves) {
-    pass.filter_index = problem.filter_index;
-    pass.filter_bounds = problem.filter_bounds;
-  }
+  if (pass.role.convolves) pass.filter = problem.filter;
   if (number == 0) pass.input_terms = problem.input_terms;
-  if (pass.filter_index || pass.input_terms || !pass.in.affine_indices().empty() ||
+  if (pass.role.convolves || pass.input_terms || !pass.in.affine_indices().empty() ||
       !pass.out.affine_indices().empty()) {
     pass.affine_indices = problem.affine_indices;
     pass.moves = problem.moves;

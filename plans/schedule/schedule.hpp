@@ -29,8 +29,7 @@ struct ScheduledPass : Pass {
   /// As in GpuProblem, if this is the first pass.
   std::optional<int> input_terms{};
   /// As in GpuProblem, if this pass convolves.
-  std::optional<int> filter_index{};
-  std::vector<int> filter_bounds{};
+  GpuFilter filter{};
   /// The upper half of the indices along this pass's first segment stand for negative ones: with
   /// 8 points, 4 to 7 mean -4 to -1, which changes their twiddles. That is how a pass with a fix-up
   /// on load leaves the results of its mirror lines.
@@ -101,6 +100,10 @@ Schedule make_schedule(const GpuProblem& problem, const Recipe& recipe, const De
 
 /// The most that any of the loops needs.
 std::int64_t workspace_bytes(const Variant& variant);
+
+/// The transforms of one point that together copy a filter's spectra into the passes' order. Empty
+/// if they are in it already.
+std::vector<Transform> filter_copies(const Schedule& schedule);
 
 /// One indented line for each pass, and a summary.
 std::string describe(const Schedule& schedule);

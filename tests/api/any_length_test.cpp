@@ -255,11 +255,13 @@ DEVICE_TEST(AnyLength, LargePrimesMayBeMeasured, {.emulated = once(), .cuda = on
 }
 
 DEVICE_TEST(AnyLength, PaddingMustNotOverflow, {.cpu = once(), .emulated = once()}) {
-  const std::vector<float> taps(256);
+  const std::vector<float> taps(1);
   const Problem problem{.shape = Sizes(8, 127), .axes = {0, 1, 2, 3, 4, 5, 6, 7}};
-  EXPECT_TRUE(
-      refuses([&] { Pipeline<Complex>(device(), problem, {Convolve{{taps, Sizes(8, 2)}}}); },
-              {"overflows", "2^56"}));
+  EXPECT_TRUE(refuses(
+      [&] {
+        Pipeline<Complex>(device(), problem, {Convolve{{taps.data(), problem.shape, Sizes(8)}}});
+      },
+      {"overflows", "2^56"}));
 }
 
 DEVICE_TEST(NegativeAxes, CountFromTheEnd, every_kind({.cpu = once()})) {

@@ -1,5 +1,6 @@
 // One small case of each kind of fused kernel, to run under compute-sanitizer and ncu too.
 
+#include "fft/spectra.hpp"
 #include "tests/emulator/device.hpp"
 #include "tests/support/fixture.hpp"
 #include "tests/support/pipelines/pipeline_check.hpp"
@@ -29,7 +30,7 @@ std::vector<plans::Launch> check_recipe(const Device& device, const PipelineCase
                            const std::vector<Operation>& operations) {
     const plans::Transform transform = plans::validate(problem, signature, operations);
     schedule = schedule_for(plans::make_gpu_problem(transform), recipe, limits);
-    return runnable(runtime_of(device).load(schedule));
+    return runnable(with_spectra(device.backend(), transform, runtime_of(device).load(schedule)));
   };
   EXPECT_TRUE(matches_unfused(device, pipeline, factory));
   return schedule.out_of_place.at(0).launches;
@@ -129,8 +130,11 @@ TEST(LargeClusters, GiveWayToPortableOnesInPipelinesToo) {
         plans::make_gpu_problem(plans::validate(problem, signature, operations));
     const plans::Schedule large = schedule_for(
         on_gpu, "radices=4x16x16x16 lines=1 threads=64 blocks=3 cluster=16 trade=2", h100);
-    return runnable(runtime_of(device).load_both(
-        large, plans::make_schedule(on_gpu, plans::with_portable_clusters(large.recipe), h100)));
+    return runnable(with_spectra(
+        device.backend(), large.transform(),
+        runtime_of(device).load_both(
+            large,
+            plans::make_schedule(on_gpu, plans::with_portable_clusters(large.recipe), h100))));
   };
   PipelineCase pipeline = convolution(real32, {2, 3, 1 << 15}, {100});
   pipeline.steps.emplace_back(Sum{1});

@@ -1,6 +1,7 @@
 // Dct and Dst, against known values and FFTW's r2r.
 
 #include <cmath>
+#include <numbers>
 
 #include "tests/pipelines/pipeline_features.hpp"
 #include "tests/support/pipelines/values.hpp"
@@ -29,7 +30,7 @@ DEVICE_TEST(Cosines, HaveTheirTypesTheRightWayRound, everywhere(once())) {
 }
 
 DEVICE_TEST(Cosines, AreOrthonormalWithWeightsAtTheirEnds, {.cpu = once(), .cuda = once()}) {
-  const float root = std::sqrt(2.0F);
+  const float root = std::numbers::sqrt2_v<float>;
   const Buffer<float> last(device(), std::vector<float>{1, 1, 1, 1 / root});
   EXPECT_THAT(results_of<float>(device(), {.shape = {4}, .scale = std::sqrt(1.0 / 8)},
                                 {Dst{2}, Multiply{last}}, std::vector<float>{1, 0, 0, 0}),

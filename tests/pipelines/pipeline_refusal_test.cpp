@@ -202,10 +202,10 @@ DEVICE_TEST(PipelineOperands, AreRefusedIfNullOrMisaligned, everywhere(once())) 
   EXPECT_TRUE(refused({Multiply{pageable}, Fft{}}, {"(Multiply)", "pageable host memory"}));
 }
 
-DEVICE_TEST(PipelineOperands, AreRefusedIfTheHostCannotHoldTheTaps,
+DEVICE_TEST(PipelineOperands, AreRefusedIfTheDeviceCannotHoldTheTaps,
             {.cpu = once(), .emulated = once()}) {
-  EXPECT_TRUE(is_refused({Convolve{array({2}, {1L << 50})}}, {"out of memory"}, {.shape = {3, 64}},
-                         device()));
+  EXPECT_TRUE(is_refused({Convolve{array({2}, {1L << 50})}}, {"cannot allocate"},
+                         {.shape = {3, 64}}, device()));
 }
 
 DEVICE_TEST(PipelineArguments, AreRefusedBeforeAnythingIsWritten,

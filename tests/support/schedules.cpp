@@ -41,8 +41,9 @@ plans::Schedule default_schedule(const plans::Transform& transform,
 
 plans::Transform gibibyte_through(ElementType type, int stages, bool convolved) {
   static const std::vector<float> taps(1);
-  return plans::validate({.shape = {((1 << 30) / plans::bytes_of(type)) >> stages, 1 << stages}},
-                         {type, type}, {convolved ? Operation(Convolve{taps}) : Fft{}});
+  return plans::validate(
+      {.shape = {((1 << 30) / plans::bytes_of(type)) >> stages, 1 << stages}}, {type, type},
+      {convolved ? Operation(Convolve{{taps.data(), {1 << stages}, {0}}}) : Fft{}});
 }
 
 std::pair<Problem, plans::Tiling> random_cluster(

@@ -36,7 +36,10 @@ struct Folded {
 template <class Visit>
 void for_each_piece(std::span<const plans::Boundary> boundaries, const Offsets& start,
                     const Offsets& stride, std::int64_t length, const Visit& visit) {
-  if (boundaries.empty()) return visit(start, stride, length);
+  if (boundaries.empty()) {
+    visit(start, stride, length);
+    return;
+  }
   const plans::Boundary& boundary = boundaries.front();
   const std::int64_t slope = stride.affine_indices[boundary.affine_index];
   const auto position = [&](std::int64_t index) {

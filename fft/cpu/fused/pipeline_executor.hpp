@@ -11,7 +11,7 @@
 #include "fft/cpu/base/parallel_for.hpp"
 #include "fft/cpu/base/workspace.hpp"
 #include "fft/cpu/fused/chunk_buffer.hpp"
-#include "fft/cpu/fused/filter_spectra.hpp"
+#include "fft/cpu/fused/filter_product.hpp"
 #include "fft/cpu/fused/partition.hpp"
 #include "fft/cpu/fused/port_work.hpp"
 #include "fft/cpu/fused/run_walker.hpp"
@@ -29,7 +29,7 @@ namespace stagefft::cpu {
 template <class Real>
 class PipelineExecutor final : public Executor {
  public:
-  PipelineExecutor(const Backend& backend, const plans::Transform& transform, int most_threads)
+  PipelineExecutor(const plans::Transform& transform, int most_threads)
       : transform_(transform),
         partition_(transform, most_threads),
         buffer_(transform, partition_),
@@ -42,7 +42,7 @@ class PipelineExecutor final : public Executor {
         sums_elements_(
             round_to_cache_lines<Real>(plans::ceil_divide(block_sums_, doubles_per_element))),
         workspace_(sums_begin(partition_.slices > 1 ? partition_.tasks() : partition_.threads)) {
-    if (transform.filter) spectra_.emplace(backend, transform, most_threads);
+    if (transform.filter) product_.emplace(transform, *transform.filter);
   }
 
   void execute(const Execution& execution) const override {
@@ -109,7 +109,7 @@ class PipelineExecutor final : public Executor {
     buffer_.clear(memory, overwrites ? chunk.count : 0, chunk.count);
     gather(chunk, execution, memory);
     buffer_.transform(memory, chunk.count);
-    filter(chunk, memory);
+    filter(chunk, execution, memory);
     buffer_.transform_back(memory, chunk.count);
     scatter(chunk, memory, execution, sums);
   }
@@ -118,19 +118,21 @@ class PipelineExecutor final : public Executor {
     const plans::Axis terms = transform_.input_terms.value_or(plans::Axis{});
     gather_.walk(chunk, in_.origin(execution), partition_.inner_threads,
                  [&](const Offsets& at, std::int64_t length) {
-                   in_.gather(execution.in, terms, at, length, memory);
+                   in_.gather(execution, terms, at, length, memory);
                  });
   }
 
-  void filter(const Chunk& chunk, Real* memory) const {
-    if (!spectra_ || !transform_.filter) return;
-    const FilterSpectra<Real>& spectra = *spectra_;
-    const int channel = transform_.filter->affine_index;
-    const std::int64_t step = partition_.across().index_strides[channel];
+  void filter(const Chunk& chunk, const Execution& execution, Real* memory) const {
+    if (!product_ || !transform_.filter) return;
+    const FilterProduct<Real>& product = *product_;
+    const void* const factors = execution.data_of(*transform_.filter);
+    const int number = transform_.filter->affine_index();
+    const std::int64_t step = partition_.across().index_strides[number];
     partition_.for_each_stretch(chunk, [&](const Offsets& start, auto place, auto count) {
+      const std::int64_t first = execution.index_offsets[number] + start.affine_indices[number];
       for (std::int64_t each = 0; each < count; ++each) {
-        spectra.multiply(buffer_.place(memory, place + each),
-                         start.affine_indices[channel] + (each * step), partition_.inner_threads);
+        product.multiply(buffer_.place(memory, place + each), factors, first + (each * step),
+                         partition_.inner_threads);
       }
     });
   }
@@ -143,9 +145,10 @@ class PipelineExecutor final : public Executor {
         values.store({execution.out, transform_.out.type, at.out, along.out});
       }
     };
-    scatter_.walk(
-        chunk, out_.origin(execution), partition_.inner_threads,
-        [&](const Offsets& at, std::int64_t length) { out_.scatter(memory, at, length, store); });
+    scatter_.walk(chunk, out_.origin(execution), partition_.inner_threads,
+                  [&](const Offsets& at, std::int64_t length) {
+                    out_.scatter(execution, memory, at, length, store);
+                  });
   }
 
   /// Adds a block's later slices to its first, in order, and rounds the totals into the output.
@@ -177,7 +180,7 @@ class PipelineExecutor final : public Executor {
   RunWalker scatter_;
   PortWork<Real> in_;
   PortWork<Real> out_;
-  std::optional<FilterSpectra<Real>> spectra_;
+  std::optional<FilterProduct<Real>> product_;
   /// The doubles in a block's sums.
   std::int64_t block_sums_;
   /// The workspace that one buffer takes, and that one block's sums take, in complex numbers.

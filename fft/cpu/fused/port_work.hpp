@@ -15,8 +15,8 @@ namespace stagefft::cpu {
 
 /// Applies operations to a run of values, which starts at `at` and moves by `along`.
 template <class Real>
-void apply_work(std::span<const plans::Pointwise> list, const Offsets& at, const Offsets& along,
-                RunBuffer<Real>& values) {
+void apply_work(const Execution& execution, std::span<const plans::Pointwise> list,
+                const Offsets& at, const Offsets& along, RunBuffer<Real>& values) {
   using enum plans::Action;
   for (const plans::Pointwise& work : list) {
     const std::int64_t first = at.affine_indices[work.affine_index];
@@ -29,7 +29,8 @@ void apply_work(std::span<const plans::Pointwise> list, const Offsets& at, const
     if (work.action == half_spectrum) values.adjust(work.half, first, step);
     if (work.action == alternate) values.alternate(first, step);
     if (!work.has_array()) continue;
-    RunBuffer<Real> operand({work.operand.data, work.operand.type, first, step}, values.size());
+    RunBuffer<Real> operand({execution.data_of(work.operand), work.operand.type, first, step},
+                            values.size());
     if (work.conjugated) operand.conjugate();
     work.action == add ? values.add(operand) : values.multiply(operand);
   }
@@ -71,11 +72,11 @@ class PortWork {
 
   /// Adds up a run's terms in the buffer. Unless there is only one and the port has no boundaries,
   /// the buffer must hold zeros.
-  void gather(const void* in, const plans::Axis& terms, const Offsets& at, std::int64_t length,
-              Real* buffer) const {
+  void gather(const Execution& execution, const plans::Axis& terms, const Offsets& at,
+              std::int64_t length, Real* buffer) const {
     const auto load = [&](const Offsets& piece, const Offsets& along, std::int64_t count) {
-      RunBuffer<Real> values({in, port_.type, piece.in, along.in}, count);
-      apply_work(outer_, piece, along, values);
+      RunBuffer<Real> values({execution.in, port_.type, piece.in, along.in}, count);
+      apply_work(execution, outer_, piece, along, values);
       const Run<void> target{buffer, element_of(buffer_type_), piece.buffer, along.buffer};
       terms.size > 1 ? values.add_to(target) : values.store(target);
     };
@@ -85,18 +86,19 @@ class PortWork {
       later.advance(terms, term);
       for_each_element_run(later, length, load);
     }
-    work_in_buffer(at, length, buffer);
+    work_in_buffer(execution, at, length, buffer);
   }
 
   /// Calls `visit(values, start, stride)` for each piece of a run, after all the port's work.
   template <class Visit>
-  void scatter(Real* buffer, const Offsets& at, std::int64_t length, const Visit& visit) const {
-    work_in_buffer(at, length, buffer);
+  void scatter(const Execution& execution, Real* buffer, const Offsets& at, std::int64_t length,
+               const Visit& visit) const {
+    work_in_buffer(execution, at, length, buffer);
     for_each_element_run(
         at, length, [&](const Offsets& piece, const Offsets& along, std::int64_t count) {
           RunBuffer<Real> values({buffer, element_of(buffer_type_), piece.buffer, along.buffer},
                                  count);
-          apply_work(outer_, piece, along, values);
+          apply_work(execution, outer_, piece, along, values);
           visit(values, piece, along);
         });
   }
@@ -105,7 +107,10 @@ class PortWork {
   /// the offsets into the buffer and the sums count parts too.
   template <class Visit>
   void for_each_element_run(const Offsets& at, std::int64_t length, const Visit& visit) const {
-    if (!port_.second_part) return for_each_piece(port_.boundaries, at, along_, length, visit);
+    if (!port_.second_part) {
+      for_each_piece(port_.boundaries, at, along_, length, visit);
+      return;
+    }
     const auto in_parts = [](Offsets offsets) {
       offsets.buffer *= 2;
       offsets.sum *= 2;
@@ -132,10 +137,11 @@ class PortWork {
     return {point.scalar, point.complex && !port_.second_part};
   }
 
-  void work_in_buffer(const Offsets& at, std::int64_t length, Real* buffer) const {
+  void work_in_buffer(const Execution& execution, const Offsets& at, std::int64_t length,
+                      Real* buffer) const {
     if (inner_.empty()) return;
     RunBuffer<Real> values({buffer, buffer_type_, at.buffer, along_.buffer}, length);
-    apply_work(inner_, at, along_, values);
+    apply_work(execution, inner_, at, along_, values);
     values.store({buffer, buffer_type_, at.buffer, along_.buffer});
   }
 

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <random>
 
-#include "fft/gpu/filter.hpp"
 #include "plans/base/text.hpp"
+#include "plans/passes/gpu_filter.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -89,13 +89,12 @@ Testbed::Testbed(const Runtime& runtime, const plans::GpuProblem& problem)
       problem_(problem),
       sample_(plans::make_gpu_problem(sample_of(*problem.transform))),
       in_(array_for(runtime, *sample_.transform, Side::in)),
-      out_(array_for(runtime, *sample_.transform, Side::out)) {
+      out_(array_for(runtime, *sample_.transform, Side::out)),
+      spectra_(Device(runtime.shared_from_this()),
+               static_cast<std::size_t>(plans::spectra_bytes(problem))) {
   const std::scoped_lock lock(device_in_use);
   fill_with_noise(runtime, in_);
-  if (!problem.convolves) return;
-  Buffer<std::byte> filter(Device(runtime.shared_from_this()), filter_bytes(*problem.transform));
-  fill_with_noise(runtime, filter);
-  filter_ = std::make_shared<const Buffer<std::byte>>(std::move(filter));
+  if (spectra_.size() > 0) fill_with_noise(runtime, spectra_);
 }
 
 std::string Testbed::fingerprint(const Recipe& recipe) const {
@@ -119,7 +118,7 @@ std::vector<Timing> Testbed::time_each(const std::vector<Recipe>& recipes) const
   std::vector<std::unique_ptr<const Executor>> executors;
   std::vector<Timing> results;
   for (const Recipe& recipe : recipes) {
-    executors.push_back(runtime_.load(timed_schedule(recipe), filter_));
+    executors.push_back(runtime_.load(timed_schedule(recipe)));
     results.push_back({recipe, std::numeric_limits<double>::infinity()});
   }
 
@@ -134,8 +133,10 @@ std::vector<Timing> Testbed::time_each(const std::vector<Recipe>& recipes) const
   const std::scoped_lock lock(device_in_use);
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t each = 0; each < recipes.size(); ++each) {
-      const double seconds = runtime_.time(
-          runs, [&](Stream stream) { executors[each]->execute({in, out, {.stream = stream}}); });
+      const double seconds = runtime_.time(runs, [&](Stream stream) {
+        executors[each]->execute(
+            {.in = in, .out = out, .options = {.stream = stream}, .spectra = spectra_.data()});
+      });
       results[each].seconds = std::min(results[each].seconds, seconds);
     }
   }

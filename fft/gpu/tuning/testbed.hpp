@@ -45,8 +45,8 @@ class Testbed {
   plans::GpuProblem sample_;
   mutable Buffer<std::byte> in_;
   mutable Buffer<std::byte> out_;
-  /// A convolution's filter. It is noise, so its order does not matter and every recipe can use it.
-  SharedFilter filter_;
+  /// A convolution's. They are noise, so their order does not matter and every recipe can use them.
+  Buffer<std::byte> spectra_;
 };
 
 }  // namespace stagefft::gpu

@@ -49,7 +49,7 @@ class Pipeline {
                const ExecuteOptions& options = {}) const
     requires has_parameters
   {
-    plan_.execute(in.untyped(), out.untyped(), options, &parameters);
+    plan_.execute(in.untyped(), out.untyped(), options, static_cast<const void*>(&parameters));
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }

@@ -17,11 +17,33 @@
 
 namespace stagefft {
 
+/// Takes the place of an operation's array for one execution. It has the type, shape and strides of
+/// that array, and is in the device's memory.
+struct Replacement {
+  template <Element Type>
+  Replacement(std::size_t position, const Type* first)
+      : operation(position), type(element_type<Type>), array(first) {}
+  /// A Buffer, a vector or a span, whose size is then checked.
+  template <detail::Array Array, class Type = detail::ElementOf<Array>>
+  Replacement(std::size_t position, Array& whole)
+      : operation(position),
+        type(element_type<Type>),
+        array(Pointer<const Type>(whole).untyped()) {}
+
+  /// The operation's position in the Pipeline's list.
+  std::size_t operation;
+  ElementType type;
+  /// For the library.
+  detail::UntypedPointer array;
+};
+
 struct ExecuteOptions {
   Stream stream = nullptr;
   /// At least `workspace_bytes()` of the device's memory, aligned like complex data, for this
   /// execution alone. Left empty, the library supplies what it needs.
   std::span<std::byte> workspace{};
+  /// For a Pipeline.
+  std::vector<Replacement> arrays{};
 };
 
 namespace detail {

@@ -14,12 +14,10 @@ struct InBounds {
   bool im = true;
 };
 
-template <Scalar Type>
-inline constexpr int bits_of = Type == Scalar::int4                            ? 4
-                               : Type == Scalar::int8 || Type == Scalar::uint8 ? 8
-                               : Type == Scalar::int32 || Type == Scalar::fp32 ? 32
-                               : Type == Scalar::fp64                          ? 64
-                                                                               : 16;
+constexpr int bits_of(Scalar type) {
+  constexpr int bits[] = {8, 16, 16, 16, 32, 64, 4, 8, 16, 32};
+  return bits[static_cast<int>(type)];
+}
 
 /// What one access moves of a type that has at least 32 bits.
 template <Scalar Type>
@@ -28,13 +26,15 @@ using Wide = Select<Type == Scalar::fp64, double, float>;
 /// Converts part 0 or 1 of a word that holds narrow numbers.
 template <Scalar Type>
 STAGEFFT_INLINE float widen(unsigned word, int part) {
-  if constexpr (Type == Scalar::int4) {
-    return static_cast<signed char>(static_cast<int>(word << (24 + (4 * part))) >> 28);
-  } else if constexpr (Type == Scalar::int8 || Type == Scalar::uint8) {
-    return static_cast<Select<Type == Scalar::int8, signed char, unsigned char>>(word >>
-                                                                                 (8 * part));
-  } else if constexpr (Type == Scalar::int16 || Type == Scalar::uint16) {
-    return static_cast<Select<Type == Scalar::int16, short, unsigned short>>(word >> (16 * part));
+  if constexpr (Type != Scalar::fp16 && Type != Scalar::bf16) {
+    // A GPU converts integers slowly. But the float 2^23 + n has n as its low bits, if n ≥ 0, and
+    // flipping a sign bit adds just enough for that.
+    constexpr int bits = bits_of(Type);
+    constexpr unsigned bias =
+        Type == Scalar::uint8 || Type == Scalar::uint16 ? 0 : 1U << (bits - 1);
+    const unsigned field =
+        word >> (bits * (Type == Scalar::int4 ? 1 - part : part)) & ((1U << bits) - 1);
+    return block::from_bits(field ^ (0x4b000000 | bias)) - (0x1p23F + bias);
   } else if constexpr (Type == Scalar::fp16) {
     return block::from_half(static_cast<unsigned short>(word >> (16 * part)));
   } else {
@@ -54,7 +54,7 @@ STAGEFFT_INLINE Real from_wide(Wide<Type> value) {
 template <Scalar Type>
 STAGEFFT_INLINE unsigned narrow(Complex<float> point) {
   if constexpr (Type == Scalar::int8 || Type == Scalar::int16) {
-    constexpr int bits = bits_of<Type>;
+    constexpr int bits = bits_of(Type);
     return (block::to_integer<bits>(point.re) & ((1U << bits) - 1)) |
            static_cast<unsigned>(block::to_integer<bits>(point.im)) << bits;
   } else {
@@ -66,7 +66,7 @@ STAGEFFT_INLINE unsigned narrow(Complex<float> point) {
 /// part, if the parts are split.
 template <Format As, class Real>
 STAGEFFT_INLINE Complex<Real> load_point(long long address, long long second, InBounds in_bounds) {
-  constexpr int bits = bits_of<As.scalar>;
+  constexpr int bits = bits_of(As.scalar);
   using Stored = Wide<As.scalar>;
   if constexpr (As.storage != Storage::complex) {
     const auto part = [&](bool wanted, long long from) -> Real {
@@ -91,7 +91,7 @@ STAGEFFT_INLINE Complex<Real> load_point(long long address, long long second, In
 template <Format As, class Real>
 STAGEFFT_INLINE void store_point(long long address, long long second, InBounds in_bounds,
                                  Complex<Real> point) {
-  constexpr int bits = bits_of<As.scalar>;
+  constexpr int bits = bits_of(As.scalar);
   if constexpr (As.storage != Storage::complex) {
     const auto part = [](long long to, Real value) {
       if constexpr (bits >= 32) {

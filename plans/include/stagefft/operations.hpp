@@ -4,7 +4,7 @@
 //   element-wise operations
 //   Sum
 //   Pad
-//   Shift, Fft, Shift; or one of Dct, Dst, Convolve and Correlate
+//   Shift, Fft, Shift; or one of Dct, Dst, Convolve, Correlate and Filter
 //   Crop
 //   element-wise operations
 //   Sum or OverlapAdd
@@ -172,6 +172,14 @@ struct Correlate {
   Stream stream = nullptr;
 };
 
+/// Transforms, multiplies by an array in the order of an Fft's output, and transforms back with a
+/// factor of 1/N. The array is in the device's memory, and every execution reads it anew.
+struct Filter {
+  Operand spectrum;
+  /// Real data is taken as complex. Otherwise it stays real, and the array is half a spectrum.
+  bool full_spectrum = false;
+};
+
 /// The output has only these lengths, one for each of `Problem::axes`.
 struct Crop {
   std::vector<std::int64_t> lengths;
@@ -187,7 +195,7 @@ struct Sum {
 
 using Operation =
     std::variant<Multiply, Function, Pad, Fft, Shift, Convolve, Correlate, Crop, Power, Sum, Add,
-                 Conjugate, RealPart, Magnitude, Log, Frames, OverlapAdd, Dct, Dst>;
+                 Conjugate, RealPart, Magnitude, Log, Frames, OverlapAdd, Dct, Dst, Filter>;
 
 namespace detail {
 

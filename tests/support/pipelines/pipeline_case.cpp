@@ -49,6 +49,9 @@ std::string text_of(const step::Filter& filter) {
   return text(filter.correlates ? "Correlate(" : "Convolve(", text_of(filter.taps),
               filter.on_host ? ", on the host)" : ")");
 }
+std::string text_of(const step::Spectrum& filter) {
+  return text("Filter(", text_of(filter.factors), filter.full_spectrum ? ", full)" : ")");
+}
 std::string text_of(const Pad& pad) {
   return text("Pad(", braced(pad.lengths), " from ", braced(pad.first), ")");
 }
@@ -84,6 +87,7 @@ bool makes_real(const Step& step) {
 
 const Array* array_of(const Step& step) {
   if (const auto* multiply = std::get_if<step::Multiply>(&step)) return &multiply->by;
+  if (const auto* filter = std::get_if<step::Spectrum>(&step)) return &filter->factors;
   if (const auto* add = std::get_if<step::Add>(&step)) return &add->array;
   if (const auto* filter = std::get_if<step::Filter>(&step)) return &filter->taps;
   return nullptr;
@@ -94,6 +98,8 @@ bool PipelineCase::is_real_at(std::size_t position) const {
   const Step& last = steps[position - 1];
   if (makes_real(last)) return true;
   if (std::holds_alternative<Fft>(last)) return kind() == Kind::complex_to_real;
+  if (const auto* filter = std::get_if<step::Spectrum>(&last))
+    return !filter->full_spectrum && is_real_at(position - 1);
   const Array* const array = array_of(last);
   return is_real_at(position - 1) && (array == nullptr || !array->type.complex);
 }
@@ -101,7 +107,8 @@ bool PipelineCase::is_real_at(std::size_t position) const {
 std::size_t PipelineCase::transform_position() const {
   const auto found = std::ranges::find_if(steps, [](const Step& each) {
     return std::holds_alternative<Fft>(each) || std::holds_alternative<step::Filter>(each) ||
-           std::holds_alternative<Dct>(each) || std::holds_alternative<Dst>(each);
+           std::holds_alternative<Dct>(each) || std::holds_alternative<Dst>(each) ||
+           std::holds_alternative<step::Spectrum>(each);
   });
   return static_cast<std::size_t>(found - steps.begin());
 }
@@ -147,6 +154,7 @@ std::ostream& operator<<(std::ostream& stream, const PipelineCase& pipeline) {
   for (const Step& each : pipeline.steps) {
     stream << ' ' << std::visit([](const auto& held) { return text_of(held); }, each);
   }
+  if (pipeline.replaces_arrays) stream << ", with new arrays";
   if (pipeline.placement == Placement::in_place) stream << ", in place";
   if (pipeline.placement == Placement::misaligned) stream << ", misaligned";
   if (pipeline.options.max_pass_stages != max_stages) {

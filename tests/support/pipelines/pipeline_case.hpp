@@ -57,11 +57,17 @@ struct Filter {
   bool on_host = false;
 };
 
+/// The library's Filter.
+struct Spectrum {
+  Array factors;
+  bool full_spectrum = false;
+};
+
 }  // namespace step
 
-using Step =
-    std::variant<step::Multiply, step::Function, Pad, Fft, Shift, step::Filter, Crop, Power, Sum,
-                 step::Add, Conjugate, RealPart, Magnitude, Log, Frames, OverlapAdd, Dct, Dst>;
+using Step = std::variant<step::Multiply, step::Function, Pad, Fft, Shift, step::Filter, Crop,
+                          Power, Sum, step::Add, Conjugate, RealPart, Magnitude, Log, Frames,
+                          OverlapAdd, Dct, Dst, step::Spectrum>;
 
 /// What a step::Function is passed, or has built in.
 struct FunctionParameters {
@@ -84,6 +90,8 @@ struct PipelineCase {
   /// For large batches: only every so many of the output's transforms are compared, and the last.
   /// The others need only be finite.
   std::int64_t compared_every = 1;
+  /// The plan is made with arrays of NaN, and each execution is given the true ones.
+  bool replaces_arrays = false;
 
   /// The first step of this type, or null.
   template <class Type>

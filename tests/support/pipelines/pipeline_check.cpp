@@ -67,27 +67,33 @@ Trial::Trial(const Device& device, PipelineCase pipeline)
   }
   for (const Step& each : pipeline_.steps) {
     std::unique_ptr<TypedArray>& memory = operands_.emplace_back();
+    std::unique_ptr<TypedArray>& stand_in = stand_ins_.emplace_back();
     const Array* const array = array_of(each);
     if (array == nullptr) continue;
     const auto* const filter = std::get_if<step::Filter>(&each);
     // An operand with no axes is one element.
     const Layout layout = array->shape.empty() ? Layout({1}) : Layout(array->shape, array->strides);
-    memory =
-        std::make_unique<TypedArray>(filter != nullptr && filter->on_host ? Device::cpu() : device,
-                                     View{array->type, layout}, misalignment);
+    const Device home = filter != nullptr && filter->on_host ? Device::cpu() : device;
+    const View view{array->type, layout};
+    if (pipeline_.replaces_arrays)
+      stand_in = std::make_unique<TypedArray>(home, view, misalignment);
+    memory = std::make_unique<TypedArray>(stand_in ? device : home, view, misalignment);
     memory->fill(array->contents, ++seed);
   }
 }
 
 Operation Trial::operation_at(std::size_t position) const {
+  TypedArray* const memory = (pipeline_.replaces_arrays ? stand_ins_ : operands_)[position].get();
   return std::visit(
       [&]<class Type>(const Type& held) -> Operation {
         if constexpr (std::same_as<Type, step::Multiply>) {
-          return Multiply{operand_of(*operands_[position], held.by), held.conjugated};
+          return Multiply{operand_of(*memory, held.by), held.conjugated};
         } else if constexpr (std::same_as<Type, step::Add>) {
-          return Add{operand_of(*operands_[position], held.array)};
+          return Add{operand_of(*memory, held.array)};
+        } else if constexpr (std::same_as<Type, step::Spectrum>) {
+          return Filter{operand_of(*memory, held.factors), held.full_spectrum};
         } else if constexpr (std::same_as<Type, step::Filter>) {
-          const Operand taps = operand_of(*operands_[position], held.taps);
+          const Operand taps = operand_of(*memory, held.taps);
           if (held.correlates) return Correlate{taps};
           return Convolve{taps};
         } else if constexpr (std::same_as<Type, step::Function>) {
@@ -120,9 +126,14 @@ AssertionResult Trial::execute_guarded(const Runnable& runnable) {
   TypedArray workspace(
       device_, {real_of(scalar), Layout({(static_cast<std::int64_t>(bytes) + size - 1) / size})});
   output().restore();
-  runnable.execute(input_.data(), output().data(),
-                   {.workspace = {bytes == 0 ? nullptr : workspace.data(), bytes}},
-                   &pipeline_.parameters);
+  ExecuteOptions options{.workspace = {bytes == 0 ? nullptr : workspace.data(), bytes}};
+  for (std::size_t position = 0; position < operands_.size(); ++position) {
+    if (!stand_ins_[position]) continue;
+    TypedArray& array = *operands_[position];
+    options.arrays.emplace_back(position, reinterpret_cast<const float*>(array.data())).type =
+        array.view().type;
+  }
+  runnable.execute(input_.data(), output().data(), options, &pipeline_.parameters);
   device_.synchronize();
   if (const auto byte = workspace.first_stray_write(workspace.snapshot())) {
     return AssertionFailure() << "a write outside the workspace of " << bytes << " bytes, at byte "

@@ -63,6 +63,8 @@ class Trial {
   /// Empty in place.
   std::optional<TypedArray> output_;
   Operands operands_;
+  /// What the plan is made with instead, if the case replaces its arrays.
+  Operands stand_ins_;
 };
 
 /// The whole check: one Trial, planned and run. An Error counts as a failure.

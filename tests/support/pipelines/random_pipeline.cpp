@@ -29,7 +29,10 @@ class Composer {
     real_ = stays_real ? in_place() || trigonometric || !one_in(8) : !in_place() && one_in(5);
     made_.in = {scalar(!in_place(), !real_), !real_};
     add_load(Layout::input(made_.problem, kind).shape(), stays_real, kind == Kind::complex_to_real);
-    if (filters) {
+    made_.replaces_arrays = one_in(4);
+    if (filters && one_in(3)) {
+      add_spectrum(real_ && !stays_real);
+    } else if (filters) {
       add_filter(!stays_real && (real_ || !one_in(3)));
     } else if (trigonometric) {
       add_trigonometric();
@@ -37,6 +40,13 @@ class Composer {
       add_fft(kind);
     }
     add_store(reduced(Layout::output(made_.problem, kind).shape()), kind, trigonometric);
+    choose_output();
+  }
+
+  [[nodiscard]] const PipelineCase& made() const { return made_; }
+
+ private:
+  void choose_output() {
     made_.out = {in_place() ? made_.in.scalar : scalar(false), !real_};
 
     // The strides that were drawn leave gaps for whatever is padded, cropped or summed.
@@ -53,9 +63,6 @@ class Composer {
     }
   }
 
-  [[nodiscard]] const PipelineCase& made() const { return made_; }
-
- private:
   std::int64_t below(std::int64_t count) { return dice_.between<std::int64_t>(0, count - 1); }
   bool one_in(int chances) { return dice_.one_in(chances); }
   [[nodiscard]] bool in_place() const { return made_.placement == Placement::in_place; }
@@ -163,7 +170,7 @@ class Composer {
     const bool from_zero = one_in(2);
     for (const std::size_t axis : axes_) {
       const std::int64_t length = length_within(shape[axis]);
-      const bool wraps = one_in(3) && !(halved && axis == axes_.back());
+      const bool wraps = one_in(3) && (!halved || axis != axes_.back());
       made.lengths.push_back(length);
       if (!from_zero)
         made.first.push_back(wraps ? -length_within(shape[axis]) : below(shape[axis] - length + 1));
@@ -209,11 +216,21 @@ class Composer {
     gain_ *= 1 << axes_.size();
   }
 
+  void add_spectrum(bool full) {
+    Sizes shape = reduced(made_.problem.shape);
+    const bool stays_real = real_ && !full;
+    if (stays_real) shape[axes_.back()] = (shape[axes_.back()] / 2) + 1;
+    made_.steps.emplace_back(step::Spectrum{broadcast_array(shape, !one_in(3), true), full});
+    real_ = stays_real;
+  }
+
   void add_filter(bool complex) {
+    const bool is_short = one_in(2);
     Sizes shape = reduced(made_.problem.shape);
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (is_transformed(axis)) {
-        shape[axis] = length_within(shape[axis]);
+        shape[axis] =
+            length_within(is_short ? std::min<std::int64_t>(shape[axis], 20) : shape[axis]);
       } else if (one_in(2)) {
         shape[axis] = 1;
       }

@@ -196,7 +196,8 @@ class Unfused {
     const Wide load_error = load();
     const Wide in_norm = norm();
     const Wide error = load_error + ((transform_error_ + scaling) * in_norm);
-    const Wide whole = filter_ == nullptr ? transform(error) : convolve(error, in_norm);
+    const Wide whole =
+        filter_ == nullptr && !has_spectrum_ ? transform(error) : convolve(error, in_norm);
     // Errors gather where the input is not noise, so all of them may fall within the crop.
     const Wide allowance =
         std::abs(scale) * whole / std::sqrt(static_cast<Wide>(product(cropped_, axes_)));
@@ -280,16 +281,31 @@ class Unfused {
     // The plans are tied to the memory of `points_`, so its values wait in `response_`.
     response_ = points_;
     std::ranges::fill(points_, Complex{});
+    has_spectrum_ ? load_spectrum(layout) : transform_taps(layout);
+    for (Complex& bin : points_) bin /= static_cast<Wide>(points_.size());
+    std::ranges::swap_ranges(points_, response_);
+  }
+
+  /// In half a spectrum, a bin stands for its mirror image too.
+  void load_spectrum(const Layout& layout) {
+    Sizes shape = shape_;
+    if (gives_real_) shape[halved_] = (shape[halved_] / 2) + 1;
+    walk(index_, shape, axes_, [&] {
+      const Wide weight = gives_real_ && 2 * index_[halved_] % shape_[halved_] != 0 ? 2 : 1;
+      points_[position_of(index_, shape_, axes_)] =
+          weight * Complex(operands_[middle_]->at(dot(index_, layout.strides())));
+    });
+    taps_norm_ = norm() / std::sqrt(static_cast<Wide>(points_.size()));
+  }
+
+  void transform_taps(const Layout& layout) {
     walk(index_, layout.shape(), axes_, [&] {
       points_[position_of(index_, shape_, axes_)] =
           operands_[middle_]->at(dot(index_, layout.strides()));
     });
     taps_norm_ = norm();
     forward_();
-    for (Complex& bin : points_) {
-      bin = (filter_->correlates ? std::conj(bin) : bin) / static_cast<Wide>(points_.size());
-    }
-    std::ranges::swap_ranges(points_, response_);
+    for (Complex& bin : points_) bin = filter_->correlates ? std::conj(bin) : bin;
   }
 
   /// A step on the element at `index_`, in an array of this shape.
@@ -338,6 +354,7 @@ class Unfused {
   const TypedArray& input_;
   const Operands& operands_;
   const step::Filter* filter_ = pipeline_.find<step::Filter>();
+  bool has_spectrum_ = pipeline_.find<step::Spectrum>() != nullptr;
   Kind kind_ = pipeline_.kind();
   std::size_t middle_ = pipeline_.transform_position();
   bool gives_real_ = pipeline_.is_real_at(middle_ + 1);

@@ -1,61 +1,12 @@
-#include "plans/problem/summing_parts.hpp"
+#include "plans/problem/overlap_add.hpp"
 
 #include <algorithm>
 
 #include "plans/base/powers.hpp"
+#include "plans/problem/second_parts.hpp"
 
 namespace stagefft::plans {
 namespace {
-
-/// A chunk of this size is still in L2 when the second part reads it.
-constexpr std::int64_t chunk_bytes = 32 << 20;
-
-/// Of the results that the first part leaves.
-ElementType type_between(const Transform& whole) {
-  const bool real =
-      whole.last_work.empty() ? !whole.out.type.complex : whole.last_work.front().real;
-  return {scalar_of(whole.precision), !real};
-}
-
-/// It still has the output's strides.
-Transform first_part(const Transform& whole, const std::vector<Axis>& batch) {
-  Transform part = whole;
-  part.batch = batch;
-  part.out.type = type_between(whole);
-  part.overlap.reset();
-  part.last_work.clear();
-  return part;
-}
-
-/// Gives the first part a dense output, and returns its size in bytes.
-std::int64_t store_densely(Transform& part) {
-  std::vector<Axis> axes = part.axes;
-  std::vector<Axis*> all;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    all.emplace_back(&axes[axis])->size = part.out.spans[axis].count;
-  }
-  for (Axis& axis : part.batch) all.push_back(&axis);
-  const std::int64_t elements = set_dense_out_strides(all);
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    part.axes[axis].out_stride = axes[axis].out_stride;
-  }
-  return elements * bytes_of(part.out.type);
-}
-
-/// An axis of the whole as the second part has it. `stored` is the same axis of the first part.
-Axis reloaded(Axis axis, const Axis& stored) {
-  axis.in_stride = stored.out_stride;
-  return axis;
-}
-
-Transform second_part(const Transform& whole, int affine_index_count) {
-  return {.precision = whole.precision,
-          .axes = {{1, 1, 1}},
-          .in = {type_between(whole), {{0, 1}}},
-          .out = {whole.out.type, {{0, 1}}, whole.last_work},
-          .affine_index_count = affine_index_count,
-          .parameter_bytes = whole.parameter_bytes};
-}
 
 /// The second part gathers, so that nothing is added to memory. It takes the output as *hops*: hop
 /// q has the `hop` samples from where frame q starts. Sample r of it is the sum, over the frames f
@@ -67,7 +18,7 @@ class OverlapAdder {
         overlap_(overlap),
         points_(whole.out.spans.front().count),
         reach_(ceil_divide(points_, overlap.hop)),
-        first_hop_((-overlap.first - modulo(-overlap.first, overlap.hop)) / overlap.hop),
+        first_hop_(floor_divide(-overlap.first, overlap.hop)),
         hops_(
             ceil_divide(overlap.length - overlap.first - (first_hop_ * overlap.hop), overlap.hop)) {
     // The strides of `last_work` along the transformed axis are those along the output.
@@ -78,7 +29,8 @@ class OverlapAdder {
   }
 
   [[nodiscard]] std::vector<PartLoop> loops() const {
-    const std::int64_t room = chunk_bytes / bytes_of(type_between(whole_)) / points_;  // in frames
+    const std::int64_t room =
+        cached_chunk_bytes / bytes_of(type_of_terms(whole_)) / points_;  // in frames
     // Chunks of one signal transform some frames twice, and so should not be too short.
     const std::int64_t most_hops = std::max(room + 1 - reach_, reach_);
     std::vector<PartLoop> loops;
@@ -127,7 +79,9 @@ class OverlapAdder {
 
   /// The workspace has `all_frames` of each signal, or else those that reach these hops.
   [[nodiscard]] PartLoop loop(const ChunkShape& shape, std::int64_t hops, bool all_frames) const {
-    Transform first = first_part(whole_, shape.batch);
+    Transform first = before_last_work(whole_);
+    first.overlap.reset();
+    first.batch = shape.batch;
     first.affine_index_count = index_count();
     first.batch.push_back(all_frames ? overlap_.frames : frames().coarsened(hops + reach_ - 1, 1));
     // This sorts the frames right after the samples.
@@ -138,7 +92,7 @@ class OverlapAdder {
     Transform second =
         gather(hops, first.axes.front().out_stride, first.batch.back().out_stride, all_frames);
     for (std::size_t each = 0; each < shape.batch.size(); ++each) {
-      second.batch.push_back(reloaded(shape.batch[each], first.batch[each]));
+      second.batch.emplace_back(shape.batch[each]).in_stride = first.batch[each].out_stride;
     }
     for (Transform* part : {&first, &second}) part->batch = simplify(part->batch, Side::out);
     return {{first, second}, bytes, shape.starts};
@@ -171,7 +125,9 @@ class OverlapAdder {
       axis.index_strides.set(within_frame_index(), by_points);
       return axis;
     };
-    Transform part = second_part(whole_, index_count());
+    Transform part = point_transform(whole_, type_of_terms(whole_));
+    part.affine_index_count = index_count();
+    part.out.work = whole_.last_work;
     part.batch = {
         moving(hop, 0, 1) += output_sample(),
         moving(hops, by_frame ? 0 : 1, by_frame ? hop : 0) += output_sample().coarsened(1, hop)};
@@ -206,28 +162,6 @@ class OverlapAdder {
 };
 
 }  // namespace
-
-std::vector<PartLoop> sum_parts(const Transform& whole) {
-  std::int64_t bytes = bytes_of(type_between(whole));
-  for (const Span& span : whole.out.spans) bytes *= span.count;
-  const std::int64_t narrowest =
-      narrowest_chunk(whole.axes, whole.batch, bytes_of(type_between(whole)));
-
-  std::vector<PartLoop> loops;
-  for (const ChunkShape& shape : cut_batch(whole.batch, std::max(chunk_bytes / bytes, narrowest))) {
-    Transform first = first_part(whole, shape.batch);
-    const std::int64_t between_bytes = store_densely(first);
-    Transform second = second_part(whole, whole.affine_index_count);
-    for (std::size_t axis = 0; axis < whole.axes.size(); ++axis) {
-      second.batch.emplace_back(reloaded(whole.axes[axis], first.axes[axis])).size =
-          whole.out.spans[axis].count;
-    }
-    std::ranges::transform(shape.batch, first.batch, std::back_inserter(second.batch), reloaded);
-    second.batch = simplify(second.batch, Side::out);
-    loops.push_back({{first, second}, between_bytes, shape.starts});
-  }
-  return loops;
-}
 
 std::vector<PartLoop> overlap_add_parts(const Transform& whole, const Overlap& overlap) {
   return OverlapAdder(whole, overlap).loops();
