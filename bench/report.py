@@ -159,6 +159,22 @@ def drawn_table(documents, speed_of):
     return table
 
 
+def is_job(case):
+    return case["name"].startswith("job_")
+
+
+def job_table(documents):
+    """A header, and a row for each case of a whole job."""
+    table = [["Job", "us", "speed", "stagefft", "cuFFT"]]
+    for case in (case for each in documents for case in each["benchmarks"] if is_job(case)):
+        if case.get("error_occurred"):
+            sys.exit(f"{case['name']}: {case['error_message']}")
+        copies = (f"{over_copy(case, name):.2f}" for name in ("stagefft", "cufft"))
+        name = "/".join(case["name"].split("/")[:2])
+        table.append([name, f"{1e3 * case['stagefft_ms']:.0f}", f"{speed(case):.2f}", *copies])
+    return table
+
+
 def collect(documents, names):
     """The results of the named families or workloads.
 
@@ -168,7 +184,7 @@ def collect(documents, names):
     contexts = []
     for document in documents:
         for case in reversed(document["benchmarks"]):  # of repetitions, only the first plans afresh
-            if is_drawn(case):
+            if is_drawn(case) or is_job(case):
                 continue
             family, stages = re.match(r"(\w+)/log2n:(\d+)", case["name"]).groups()
             if family in names:
@@ -549,6 +565,8 @@ def main():
         print(workload_summary(workloads, arguments.full))
     if len(drawn := drawn_table(documents, speed)) > 1:
         print(f"\nDrawn sizes, over cuFFT\n{as_text(drawn)}")
+    if len(jobs := job_table(documents)) > 1:
+        print(f"\nWhole jobs: speed over cuFFT, and times over a copy\n{as_text(jobs)}")
     if failures := families.failures + workloads.failures:
         sys.exit("\n".join([f"\n{len(failures)} failed, first:", *failures[:10]]))
     if arguments.docs:

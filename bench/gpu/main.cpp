@@ -170,8 +170,14 @@ class Runner {
 
     arena_.resize(baselines.in, baselines.out,
                   baselines.fp32_reference ? Scalar::fp32 : baselines.out.type);
-    arena_.fill([&](void* array) { fill_with_noise(baselines.in, array, gpu_.stream()); },
-                baselines.fp32_reference.value_or(baselines.unfused));
+    const auto make_input = [&](void* array) {
+      if (baselines.real_length == 0) {
+        fill_with_noise(baselines.in, array, gpu_.stream());
+      } else {
+        fill_with_hermitian_noise(baselines.in, array, {baselines.real_length}, gpu_.stream());
+      }
+    };
+    arena_.fill(make_input, baselines.fp32_reference.value_or(baselines.unfused));
     measure(state, arena_, contenders,
             {.executions = few_executions,
              .counters = {Counter::median_ms, Counter::error},

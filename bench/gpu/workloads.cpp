@@ -1,102 +1,12 @@
 #include "bench/gpu/workloads.hpp"
 
-#include <cmath>
-#include <complex>
-#include <cstddef>
-#include <memory>
-#include <numbers>
-#include <random>
-
-#include <stagefft/stagefft.hpp>
-
 #include "bench/common/families.hpp"
 #include "bench/gpu/callbacks.hpp"
-#include "bench/gpu/cufft_rows.hpp"
 #include "bench/gpu/elementwise.hpp"
+#include "bench/gpu/workload_parts.hpp"
 
 namespace stagefft::bench {
 namespace {
-
-using ComplexFloat = std::complex<float>;
-
-/// Device memory and plans are shared by the contenders that capture them.
-template <class Type>
-using Shared = std::shared_ptr<Buffer<Type>>;
-
-template <class Type>
-Shared<Type> allocate(const Gpu& gpu, std::int64_t size) {
-  return std::make_shared<Buffer<Type>>(gpu.device(), static_cast<std::size_t>(size));
-}
-
-/// Padded rows get their zeros here, once, so a baseline is not timed writing them.
-template <class Type>
-Shared<Type> allocate_zeros(const Gpu& gpu, std::int64_t size) {
-  Shared<Type> zeros = allocate<Type>(gpu, size);
-  gpu.set_bytes(zeros->data(), 0, zeros->size() * sizeof(Type));
-  return zeros;
-}
-
-template <class Type>
-Shared<Type> upload(const Gpu& gpu, const std::vector<Type>& host) {
-  return std::make_shared<Buffer<Type>>(gpu.device(), host, gpu.stream());
-}
-
-std::shared_ptr<const CufftRows> plan_rows(const Gpu& gpu, const Rows& rows,
-                                           const std::vector<Callback>& callbacks = {}) {
-  return std::make_shared<const CufftRows>(gpu, rows, callbacks);
-}
-
-template <class In, class Out = In>
-Contender plan_pipeline(const Gpu& gpu, const Problem& problem,
-                        const std::vector<Operation>& operations) {
-  const Pipeline<In, Out> pipeline(gpu.device(), problem, operations);
-  const auto execute = [pipeline, stream = gpu.stream()](void* in, void* out) {
-    pipeline.execute(static_cast<const In*>(in), static_cast<Out*>(out), {.stream = stream});
-  };
-  return {"stagefft", execute, pipeline.workspace_bytes()};
-}
-
-/// Returns real or complex taps whose parts are uniform in [-1, 1), and the same every time.
-template <class Type>
-std::vector<Type> random_taps(std::int64_t size) {
-  std::vector<Type> taps(static_cast<std::size_t>(size));
-  std::minstd_rand engine;
-  std::uniform_real_distribution<float> uniform(-1, 1);
-  for (Type& tap : taps) {
-    if constexpr (element_type<Type>.complex) {
-      tap = {uniform(engine), uniform(engine)};
-    } else {
-      tap = uniform(engine);
-    }
-  }
-  return taps;
-}
-
-/// Returns the frequency response that a baseline multiplies its spectra by. Each row of taps is
-/// padded with zeros, divided by the length and transformed.
-template <class Type>
-Shared<ComplexFloat> response_of(const Gpu& gpu, const std::vector<Type>& taps, const Rows& rows,
-                                 Direction direction = Direction::forward) {
-  const auto length = static_cast<std::size_t>(rows.length);
-  const auto count = static_cast<std::size_t>(rows.count);
-  const std::size_t width = taps.size() / count;
-  std::vector<Type> padded(count * length);
-  for (std::size_t tap = 0; tap < taps.size(); ++tap) {
-    padded[(tap / width * length) + (tap % width)] = taps[tap] / static_cast<float>(length);
-  }
-  const Shared<Type> source = upload(gpu, padded);
-  const std::int64_t bins = element_type<Type>.complex ? rows.length : (rows.length / 2) + 1;
-  Shared<ComplexFloat> response = allocate<ComplexFloat>(gpu, rows.count * bins);
-  const CufftRows plan(gpu, rows);
-  if (direction == Direction::forward) {
-    plan.forward(source->data(), response->data());
-  } else {
-    plan.inverse(source->data(), response->data());
-  }
-  // The transform must finish before `source` is freed.
-  check(cudaStreamSynchronize(gpu.stream()), "cudaStreamSynchronize");
-  return response;
-}
 
 /// The circular convolution of complex rows with one filter, which is as long as a row.
 namespace convolution {
@@ -197,23 +107,11 @@ constexpr std::int64_t hop = 256;
 
 constexpr std::int64_t frames_of(std::int64_t length) { return ((clip_length - length) / hop) + 1; }
 
-Shared<float> hann_window(const Gpu& gpu, std::int64_t length) {
-  std::vector<float> window(static_cast<std::size_t>(length));
-  const double step = 2 * std::numbers::pi / static_cast<double>(length);
-  for (std::size_t point = 0; point < window.size(); ++point) {
-    window[point] = static_cast<float>((1 - std::cos(step * static_cast<double>(point))) / 2);
-  }
-  return upload(gpu, window);
-}
-
 Contender pipeline(const Gpu& gpu, std::int64_t length) {
   const auto window = hann_window(gpu, length);
-  Contender made = plan_pipeline<float>(
+  return plan_pipeline<float>(
       gpu, {.shape = {clips, frames_of(length), length}, .in_strides = {clip_length, hop, 1}},
       {Multiply{*window}, Fft{}, Power{}});
-  // The pipeline only borrows the window.
-  made.execute = [window, execute = made.execute](void* in, void* out) { execute(in, out); };
-  return made;
 }
 
 Baselines baselines(const Gpu& gpu, std::int64_t length) {
@@ -277,12 +175,15 @@ constexpr std::int64_t batch = 8;
 constexpr std::int64_t channels = 768;
 constexpr std::int64_t rows = batch * channels;
 
+/// With `NewTaps`, each execution is given the taps, and so transforms them.
+template <bool NewTaps>
 Contender pipeline(const Gpu& gpu, std::int64_t length) {
   const std::int64_t samples = length / 2;
-  const auto taps = random_taps<float>(channels * samples);
+  const auto taps = upload(gpu, random_taps<float>(channels * samples));
   return plan_pipeline<BFloat16>(
       gpu, {.shape = {batch, channels, length}},
-      {Pad{{samples}}, Convolve{Operand(taps, {channels, samples})}, Crop{{samples}}});
+      {Pad{{samples}}, Convolve{Operand(*taps, {channels, samples})}, Crop{{samples}}},
+      NewTaps ? std::vector<Replacement>{{1, *taps}} : std::vector<Replacement>{});
 }
 
 Baselines baselines(const Gpu& gpu, std::int64_t length) {
@@ -331,9 +232,6 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
 
 }  // namespace half_precision
 
-/// This is above the rounding error of two transforms or of a long sum, and below the error from
-/// one wrong element in 2^28.
-constexpr double fp32_tolerance = 1e-5;
 /// Two correct results differ in bf16 only where their fp32 values round in opposite directions.
 constexpr double bf16_tolerance = 0x1p-10;
 /// This is twice the unit roundoff, for a result that is computed in fp32 and then rounded.
@@ -344,7 +242,7 @@ constexpr double fp16_arithmetic_tolerance = 0x1p-5;
 }  // namespace
 
 std::vector<Workload> workloads() {
-  return {
+  std::vector<Workload> all = {
       {"pipeline_convolution", powers_of_two(6, 22), convolution::pipeline, convolution::baselines,
        fp32_tolerance},
       {"pipeline_spectrometer", powers_of_two(10, 10), spectrometer::pipeline,
@@ -352,11 +250,15 @@ std::vector<Workload> workloads() {
       {"pipeline_spectrogram", powers_of_two(10, 10), spectrogram::pipeline, spectrogram::baselines,
        fp32_tolerance},
       {"pipeline_radar", powers_of_two(14, 14), radar::pipeline, radar::baselines, fp32_tolerance},
-      {"pipeline_causal", powers_of_two(13, 13), causal::pipeline, causal::baselines,
+      {"pipeline_causal", powers_of_two(13, 13), causal::pipeline<false>, causal::baselines,
+       bf16_tolerance},
+      {"job_causal_with_new_taps", powers_of_two(13, 13), causal::pipeline<true>, causal::baselines,
        bf16_tolerance},
       {"pipeline_fp16", powers_of_two(4, 24), half_precision::pipeline, half_precision::baselines,
        fp16_tolerance, fp16_arithmetic_tolerance},
   };
+  for (const Workload& job : whole_jobs()) all.push_back(job);
+  return all;
 }
 
 }  // namespace stagefft::bench

@@ -24,6 +24,8 @@ struct Baselines {
   std::vector<std::function<Contender()>> with_callbacks{};
   /// If this is set, it computes the expected result in fp32. Otherwise `unfused` computes it.
   std::optional<Contender> fp32_reference{};
+  /// If this is not 0, the input is the spectra of real rows of this length.
+  std::int64_t real_length = 0;
 };
 
 struct Workload {
@@ -38,5 +40,7 @@ struct Workload {
 };
 
 std::vector<Workload> workloads();
+/// Those of them that have frames, filter banks, long filters or cosine transforms.
+std::vector<Workload> whole_jobs();
 
 }  // namespace stagefft::bench
