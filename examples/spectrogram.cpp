@@ -1,5 +1,5 @@
-// Draws a spectrogram. One Pipeline takes the samples to the picture's powers: strides make the
-// overlapping frames, a Sum adds the channels, and more strides turn the spectra into columns.
+// Draws a spectrogram. One Pipeline takes the samples to the picture's powers: Frames cuts the
+// overlapping frames, a Sum adds the channels, and strides turn the spectra into columns.
 
 #include <algorithm>
 #include <cmath>
@@ -77,9 +77,10 @@ std::vector<float> powers_of(const sf::Device& device, const Audio& audio) {
   const sf::Buffer<float> window(device, hann_window());
   const sf::Pipeline<float> pipeline(device,
                                      {.shape = {audio.channels, frames, frame_length},
-                                      .in_strides = {1, hop * audio.channels, audio.channels},
+                                      .in_strides = {1, 0, audio.channels},
                                       .out_strides = {0, 1, -frames}},
-                                     {sf::Multiply{window}, sf::Fft{}, sf::Power{}, sf::Sum{0}});
+                                     {sf::Frames{.axis = 1, .hop = hop, .length = audio.length()},
+                                      sf::Multiply{window}, sf::Fft{}, sf::Power{}, sf::Sum{0}});
 
   const sf::Buffer<float> samples(device, audio.samples);
   sf::Buffer<float> powers(device, static_cast<std::size_t>(bins * frames));
