@@ -1,6 +1,7 @@
 #include "fft/lowered_plan.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -13,10 +14,7 @@
 namespace stagefft {
 namespace {
 
-std::unique_ptr<const Executor> plan_part(const Backend& backend, const plans::Transform& part,
-                                          const PlanOptions& options) {
-  return with_spectra(backend, part, backend.plan(part, options), options.threads);
-}
+using PlanPart = std::function<std::unique_ptr<const Executor>(const plans::Transform&)>;
 
 /// Runs one executor out of place, and another in place.
 class PlacedExecutor final : public Executor {
@@ -44,7 +42,7 @@ class PlacedExecutor final : public Executor {
 class LoweredExecutor final : public Executor {
  public:
   LoweredExecutor(const Backend& backend, std::vector<plans::PartLoop> loops,
-                  const PlanOptions& options)
+                  const PlanOptions& options, const PlanPart& plan_part)
       : backend_(backend) {
     for (plans::PartLoop& loop : loops) {
       for (plans::Transform& part : loop.parts) reserve_tables(part);
@@ -56,7 +54,7 @@ class LoweredExecutor final : public Executor {
     // Filling a long table takes seconds, so it comes after all that may run out of memory, unless
     // measuring is to read it.
     if (options.effort == Effort::measure) fill_tables();
-    for (const plans::PartLoop& loop : loops) load(loop, options);
+    for (const plans::PartLoop& loop : loops) load(loop, plan_part);
     if (options.effort != Effort::measure) fill_tables();
     if (shares_workspace()) pool_ = backend.pool();
   }
@@ -116,13 +114,13 @@ class LoweredExecutor final : public Executor {
     return loops_.front().parts.size() > 1 && workspace_bytes() > 0;
   }
 
-  void load(const plans::PartLoop& loop, const PlanOptions& options) {
+  void load(const plans::PartLoop& loop, const PlanPart& plan_part) {
     if (loop.overlapping_chunks > 1) arrays_between_ = 3;
     Loop loaded{loop.chunks, loop.overlapping_chunks,
                 loop.parts.front().element_bytes(plans::Side::in),
                 loop.parts.back().element_bytes(plans::Side::out)};
     for (const plans::Transform& part : loop.parts) {
-      loaded.parts.push_back({plans::describe(part), plan_part(backend_, part, options)});
+      loaded.parts.push_back({plans::describe(part), plan_part(part)});
       part_bytes_ = std::max(part_bytes_, loaded.parts.back().executor->workspace_bytes());
     }
     between_bytes_ = std::max(
@@ -198,27 +196,62 @@ class LoweredExecutor final : public Executor {
   std::shared_ptr<const Pool> pool_;
 };
 
-}  // namespace
-
-std::unique_ptr<const Executor> plan_any_length(const Backend& backend,
-                                                const plans::Transform& transform,
-                                                const PlanOptions& options) {
-  std::vector<plans::PartLoop> loops = plans::split_into_parts(
-      transform, [&](const plans::Transform& each) { return backend.largest_prime(each); },
-      backend.is_cpu() ? plans::Factoring::never : plans::Factoring::allowed);
+/// `loops` are the transform's.
+std::unique_ptr<const Executor> plan_loops(const Backend& backend,
+                                           const plans::Transform& transform,
+                                           std::vector<plans::PartLoop> loops,
+                                           const PlanOptions& options, const PlanPart& plan_part) {
   const std::vector<plans::Transform>& parts = loops.front().parts;
   const plans::Transform& first = parts.front();
   const bool unchanged =
       parts.size() == 1 && first.kind == transform.kind && first.axes == transform.axes &&
       first.affine_index_count == transform.affine_index_count && !transform.trigonometric;
-  if (unchanged) return plan_part(backend, first, options);
+  if (unchanged) return plan_part(first);
   std::vector<plans::PartLoop> in_place =
       parts.size() == 1 ? plans::in_place_parts(first) : std::vector<plans::PartLoop>{};
-  auto executor = std::make_unique<LoweredExecutor>(backend, std::move(loops), options);
+  auto executor = std::make_unique<LoweredExecutor>(backend, std::move(loops), options, plan_part);
   if (in_place.empty()) return executor;
   return std::make_unique<PlacedExecutor>(
       std::move(executor),
-      std::make_unique<LoweredExecutor>(backend, std::move(in_place), options));
+      std::make_unique<LoweredExecutor>(backend, std::move(in_place), options, plan_part));
+}
+
+}  // namespace
+
+std::unique_ptr<const Executor> plan_any_length(const Backend& backend,
+                                                const plans::Transform& transform,
+                                                const PlanOptions& options) {
+  const std::vector<plans::PartLoop> loops = plans::split_into_parts(
+      transform, [&](const plans::Transform& each) { return backend.largest_prime(each); },
+      backend.is_cpu() ? plans::Factoring::never : plans::Factoring::allowed);
+  if (!transform.filter ||
+      !transform.filter->taps) {  // each part sees to the spectrum of its chirp
+    return plan_loops(backend, transform, loops, options, [&](const plans::Transform& part) {
+      std::unique_ptr<const Executor> executor = backend.plan(part, options);
+      const std::vector<plans::Transform> copies = executor->filter_copies();
+      return with_spectra(backend, part, copies, std::move(executor), options.threads);
+    });
+  }
+
+  // All the parts share the spectra of the user's taps, and so must agree on their order.
+  std::vector<std::vector<plans::Transform>> orders;
+  auto executor = plan_loops(backend, transform, loops, options, [&](const plans::Transform& part) {
+    std::unique_ptr<const Executor> planned = backend.plan(part, options);
+    if (part.filter) orders.push_back(planned->filter_copies());
+    return planned;
+  });
+  const auto agrees = [&](const std::vector<plans::Transform>& copies) {
+    return std::ranges::equal(copies, orders.front(), {}, &plans::Transform::batch,
+                              &plans::Transform::batch);
+  };
+  if (std::ranges::all_of(orders, agrees)) {
+    return with_spectra(backend, loops.front().parts.front(), orders.front(), std::move(executor),
+                        options.threads);
+  }
+  plans::Transform in_natural_order = transform;
+  plans::Filtering& filter = in_natural_order.filter.emplace(*transform.filter);
+  filter.taps.emplace(*transform.filter->taps).may_reorder = false;
+  return plan_any_length(backend, in_natural_order, options);
 }
 
 }  // namespace stagefft

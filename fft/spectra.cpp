@@ -62,14 +62,6 @@ class Preparation {
     }
   }
 
-  /// The same in a workspace of its own, and complete on return.
-  void run_now(const Backend& backend, const void* taps, void* spectra) const {
-    const Memory workspace = backend.allocate(std::max<std::size_t>(workspace_bytes(), 1));
-    backend.run_now([&](Stream stream) {
-      run(taps, spectra, static_cast<std::byte*>(workspace->address()), stream);
-    });
-  }
-
  private:
   struct Stage {
     std::vector<std::unique_ptr<const Executor>> plans;
@@ -84,13 +76,14 @@ class Preparation {
 class SpectraExecutor final : public Executor {
  public:
   SpectraExecutor(const Backend& backend, const plans::Transform& convolution,
-                  const plans::Taps& taps, std::unique_ptr<const Executor> executor, int threads)
+                  const plans::Taps& taps, const std::vector<plans::Transform>& copies,
+                  std::unique_ptr<const Executor> executor, int threads)
       : backend_(backend), array_(taps.array), executor_(std::move(executor)) {
     if (backend.is_cpu() || !taps.phases.empty()) check_host_memory(convolution, taps);
     std::vector<std::vector<plans::Transform>> stages;
     for (const plans::Transform& each : plans::preparation(convolution, taps))
       stages.push_back({each});
-    if (const auto copies = executor_->filter_copies(); !copies.empty()) stages.push_back(copies);
+    if (!copies.empty()) stages.push_back(copies);
     if (!taps.from_spectrum) spectra_ = backend.allocate(Preparation::bytes_of(stages.back()));
     if (!taps.phases.empty()) {
       prepare_on_host(stages, taps.phases, threads);
@@ -129,14 +122,22 @@ class SpectraExecutor final : public Executor {
   [[nodiscard]] std::string describe() const override { return executor_->describe(); }
 
  private:
-  /// The taps may be anywhere, so the plans read a copy.
-  void prepare_on_device(Stream stream) const {
-    const auto [begin, end] = array_.extent;
-    const Memory copy = backend_.allocate(static_cast<std::size_t>(end - begin));
-    backend_.copy(copy->address(), static_cast<const std::byte*>(array_.data) + begin,
-                  static_cast<std::size_t>(end - begin), stream, Destination::unused);
-    preparation_->run_now(backend_, static_cast<const std::byte*>(copy->address()) - begin,
-                          spectra_->address());
+  /// The taps may be anywhere, so the plans read a copy. That is borrowed from a pool, since
+  /// freeing other memory would wait for the whole GPU.
+  void prepare_on_device(Stream earlier) const {
+    const std::byte* const first = static_cast<const std::byte*>(array_.data) + array_.extent.begin;
+    const std::int64_t bytes = array_.extent.end - array_.extent.begin;
+    const auto rounded = static_cast<std::size_t>(plans::round_to_cache_lines(bytes));
+    const std::shared_ptr<const Pool> pool = backend_.pool();
+    backend_.run_now([&](Stream stream) {
+      const Loan loan(pool.get(), rounded + preparation_->workspace_bytes(), {.stream = stream});
+      std::byte waits_for_earlier_work{};
+      backend_.copy(&waits_for_earlier_work, first, 1, earlier, Destination::unused);
+      backend_.copy(loan.data(), first, static_cast<std::size_t>(bytes), stream,
+                    Destination::unused);
+      preparation_->run(loan.data() - array_.extent.begin, spectra_->address(),
+                        loan.data() + rounded, stream);
+    });
   }
 
   /// A chirp is made on the host, where its spectrum needs no kernel compiled.
@@ -146,7 +147,9 @@ class SpectraExecutor final : public Executor {
     const Preparation preparation(*host, stages, threads);
     const Memory spectra =
         backend_.is_cpu() ? spectra_ : host->allocate(preparation.spectra_bytes());
-    preparation.run_now(*host, phase_table<double>(phases).data(), spectra->address());
+    const Memory workspace = host->allocate(preparation.workspace_bytes() + 1);
+    preparation.run(phase_table<double>(phases).data(), spectra->address(),
+                    static_cast<std::byte*>(workspace->address()), nullptr);
     if (spectra == spectra_) return;
     backend_.copy(spectra_->address(), spectra->address(), preparation.spectra_bytes(), nullptr,
                   Destination::unused);
@@ -166,10 +169,11 @@ class SpectraExecutor final : public Executor {
 
 std::unique_ptr<const Executor> with_spectra(const Backend& backend,
                                              const plans::Transform& transform,
+                                             const std::vector<plans::Transform>& copies,
                                              std::unique_ptr<const Executor> executor,
                                              int threads) {
   if (!transform.filter || !transform.filter->taps) return executor;
-  return std::make_unique<SpectraExecutor>(backend, transform, *transform.filter->taps,
+  return std::make_unique<SpectraExecutor>(backend, transform, *transform.filter->taps, copies,
                                            std::move(executor), threads);
 }
 

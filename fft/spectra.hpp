@@ -2,16 +2,19 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "fft/backend.hpp"
 
 namespace stagefft {
 
-/// `executor` runs the lowered transform, given its spectra. The result supplies those: it makes
-/// them once now, and again in each execution that has other taps. If the transform has no taps,
-/// this returns `executor` itself. The back end must outlive the result.
+/// `executor` runs the lowered transform, given its spectra after these Executor::filter_copies.
+/// The result supplies those: it makes them once now, and again in each execution that has other
+/// taps. If the transform has no taps, this returns `executor` itself. The back end must outlive
+/// the result.
 std::unique_ptr<const Executor> with_spectra(const Backend& backend,
                                              const plans::Transform& transform,
+                                             const std::vector<plans::Transform>& copies,
                                              std::unique_ptr<const Executor> executor,
                                              int threads = 0);
 

@@ -17,7 +17,7 @@ void add_factors(GpuProblem& problem, const Filtering& filtering) {
   const ElementType type =
       filtering.taps ? ElementType{scalar_of(problem.precision)} : filtering.product.operand.type;
   filter.format = {type.complex ? Storage::complex : Storage::real, type.scalar};
-  filter.in_pass_order = filtering.taps && may_be_cut(problem);
+  filter.in_pass_order = filtering.taps && filtering.taps->may_reorder && may_be_cut(problem);
   filter.work = {{{.affine_index = index,
                    .affine_index_count = 1,
                    .conjugated = filtering.product.conjugated}}};

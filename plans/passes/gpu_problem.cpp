@@ -114,7 +114,7 @@ void take_pairs(GpuProblem& problem, Side side, const Axis& second) {
 /// Whether a boundary neither folds nor cuts a pair of samples in two.
 bool keeps_pairs(GpuProblem& problem, const Boundary& boundary) {
   const AffineIndex& position = problem.affine_indices[boundary.affine_index];
-  std::int64_t bits = position.origin | position.limit;
+  std::int64_t bits = position.origin | position.limit | int{boundary.has_odd_offsets};
   problem.for_each_axis(
       [&](const Axis& axis) { bits |= axis.index_strides[boundary.affine_index]; });
   return boundary.fold == Fold::none &&

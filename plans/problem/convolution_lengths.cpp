@@ -120,7 +120,9 @@ double cost_of_point(double bytes) {
   if (bytes <= on_chip_bytes)
     return 1 + (0.015 * std::log2(bytes / 8)) + (2 * bytes > on_chip_bytes ? 0.07 : 0);
   if (bytes <= 2 * on_chip_bytes) return 1.65;
-  return bytes <= 4 << 20 ? 2.2 : 3.2;
+  if (bytes <= 4 << 20) return 2.2;
+  // Past this, the spectra and the workspace are large enough to be worth some time to avoid.
+  return 3.2 * std::pow(std::max(bytes / (16 << 20), 1.0), 0.25);
 }
 
 /// Shortens one axis at a time, each time the one that adds the least work, and keeps the best.

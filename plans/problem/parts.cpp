@@ -151,17 +151,27 @@ std::vector<PartLoop> through_the_workspace(const Transform& whole, const std::v
   return loops;
 }
 
-/// Marks the operands that some chunk starts an odd number of elements into.
-void mark_odd_starts(Port& port, const ChunkStarts& starts) {
-  for (Pointwise& work : port.work) {
+}  // namespace
+
+void complete(PartLoop& loop) {
+  if (loop.between_bytes > 0) {
+    loop.parts.front().why_not_in_place = loop.parts.back().why_not_in_place =
+        "one side is the workspace";
+  }
+  const auto mark = [&](auto& reader) {
     const auto is_odd = [&](const Axis& axis) {
-      return axis.index_strides[work.affine_index] % 2 != 0;
+      return axis.index_strides[reader.affine_index] % 2 != 0;
     };
-    work.has_odd_offsets = is_odd(starts.offset) || std::ranges::any_of(starts.loops, is_odd);
+    reader.has_odd_offsets =
+        is_odd(loop.chunks.offset) || std::ranges::any_of(loop.chunks.loops, is_odd);
+  };
+  for (Transform& part : loop.parts) {
+    for (Port* port : {&part.in, &part.out}) {
+      std::ranges::for_each(port->work, mark);
+      std::ranges::for_each(port->boundaries, mark);
+    }
   }
 }
-
-}  // namespace
 
 std::vector<PartLoop> split_into_parts(const Transform& transform,
                                        const LargestPrime& largest_prime, Factoring factoring) {
@@ -182,14 +192,8 @@ std::vector<PartLoop> split_into_parts(const Transform& transform,
                                        : through_the_workspace(transform, sets);
   }
   for (PartLoop& loop : loops) {
-    if (loop.between_bytes > 0) {
-      loop.parts.front().why_not_in_place = loop.parts.back().why_not_in_place =
-          "one side is the workspace";
-    }
-    for (Transform& part : loop.parts) {
-      part = lower(part, largest_prime);
-      for (Port* port : {&part.in, &part.out}) mark_odd_starts(*port, loop.chunks);
-    }
+    for (Transform& part : loop.parts) part = lower(part, largest_prime);
+    complete(loop);
   }
   return loops;
 }

@@ -28,6 +28,9 @@ struct PartLoop {
   std::int64_t overlapping_chunks = 1;
 };
 
+/// Tells the lowered parts what follows from their place in the loop.
+void complete(PartLoop& loop);
+
 /// Whether a long axis may be two parts. One of them convolves columns, which is slow on a CPU.
 enum class Factoring : std::uint8_t { never, allowed };
 

@@ -14,7 +14,7 @@ std::int64_t bytes_of_result(const Transform& transform) {
 }
 
 /// `first` stores a chunk to the workspace, and a second part takes it to the whole's output.
-PartLoop through_the_workspace(const Transform& whole, Transform first, const ChunkShape& shape) {
+PartLoop with_second_part(const Transform& whole, Transform first, const ChunkShape& shape) {
   first.batch = shape.batch;
   const std::int64_t bytes = store_densely(first);
   Transform second = point_transform(whole, first.out.type);
@@ -27,11 +27,10 @@ PartLoop through_the_workspace(const Transform& whole, Transform first, const Ch
   for (std::size_t each = 0; each < shape.batch.size(); ++each) {
     second.batch.emplace_back(shape.batch[each]).in_stride = first.batch[each].out_stride;
   }
-  for (Transform* part : {&first, &second}) {
-    part->batch = simplify(part->batch, Side::out);
-    part->why_not_in_place = "one side is the workspace";
-  }
-  return {{first, second}, bytes, shape.starts};
+  for (Transform* part : {&first, &second}) part->batch = simplify(part->batch, Side::out);
+  PartLoop loop{{first, second}, bytes, shape.starts};
+  complete(loop);
+  return loop;
 }
 
 /// The input's boundary that an axis of the batch moves along, or null.
@@ -97,7 +96,7 @@ std::vector<PartLoop> sum_parts(const Transform& whole) {
   std::vector<PartLoop> loops;
   for (const ChunkShape& shape :
        cut_batch(whole.batch, std::max(cached_chunk_bytes / bytes_of_result(first), narrowest))) {
-    loops.push_back(through_the_workspace(whole, first, shape));
+    loops.push_back(with_second_part(whole, first, shape));
   }
   return loops;
 }
@@ -118,7 +117,7 @@ std::vector<PartLoop> in_place_parts(const Transform& convolution) {
   if (volume(blocks) <= room) {
     for (ChunkShape& shape : cut_batch(signals, room / volume(blocks), true)) {
       std::ranges::copy(blocks, std::back_inserter(shape.batch));
-      loops.push_back(through_the_workspace(convolution, convolution, shape));
+      loops.push_back(with_second_part(convolution, convolution, shape));
     }
     return loops;
   }
@@ -129,7 +128,7 @@ std::vector<PartLoop> in_place_parts(const Transform& convolution) {
       std::min(std::max(room * slowest.size / volume(blocks), reach), slowest.size);
   const std::int64_t chunks = ceil_divide(slowest.size, blocks.back().size);
   signals.insert(signals.begin(), slowest.coarsened(chunks, blocks.back().size));
-  loops.push_back(through_the_workspace(convolution, convolution, {blocks, {signals}}));
+  loops.push_back(with_second_part(convolution, convolution, {blocks, {signals}}));
   loops.back().overlapping_chunks = chunks;
   return loops;
 }

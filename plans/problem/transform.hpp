@@ -147,6 +147,8 @@ struct Boundary {
   /// What one more position adds to the address, and to the port's other affine indices. Those
   /// may be the positions of later boundaries.
   Axis step{};
+  /// As in a Pointwise.
+  bool has_odd_offsets = false;
 };
 
 /// The input or the output: its array, and the work on each of its elements.
@@ -203,6 +205,8 @@ struct Taps {
   std::vector<Phases> phases{};
   /// If this is set, `array` is a Filter's spectrum, and the taps are its transform of this kind.
   std::optional<Kind> from_spectrum{};
+  /// Whether a back end may ask for the spectra in an order of its own.
+  bool may_reorder = true;
 };
 
 /// The product in the middle of a convolution.

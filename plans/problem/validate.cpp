@@ -93,15 +93,19 @@ class Validator {
   /// signal, so those must not overflow.
   void check_reach(const Strided& array) const {
     if (parsed_.pad || parsed_.crop) strided(array.field, shape_, array.strides);
-    const auto check_frames = [&](const auto* framing, std::optional<std::size_t> axis) {
+    const auto check_frames = [&](const NamedOperation& named, const auto* framing,
+                                  std::optional<std::size_t> axis) {
       if (framing == nullptr || !axis) return;
       const std::size_t along = axes_.front();
       const std::int64_t reach =
           std::abs(framing->first) + (framing->hop * shape_[*axis]) + shape_[along];
-      strided(array.field, {reach}, {array.strides[along]});
+      if ((framing->length == 1 ? 1 : std::abs(array.strides[along])) <= max_elements / reach)
+        return;
+      fail(named.name, " overflows; with `first` and ", array.field,
+           ", its frames may span at most 2^", max_element_bits, " elements");
     };
-    if (&array == &in_) check_frames(parsed_.frames.as<Frames>(), shapes_.frames);
-    if (&array != &in_) check_frames(parsed_.sum.as<OverlapAdd>(), shapes_.sum);
+    if (&array == &in_) check_frames(parsed_.frames, parsed_.frames.as<Frames>(), shapes_.frames);
+    if (&array != &in_) check_frames(parsed_.sum, parsed_.sum.as<OverlapAdd>(), shapes_.sum);
   }
 
   void note(const NamedOperation& named, const auto&... words) {

@@ -30,7 +30,8 @@ std::vector<plans::Launch> check_recipe(const Device& device, const PipelineCase
                            const std::vector<Operation>& operations) {
     const plans::Transform transform = plans::validate(problem, signature, operations);
     schedule = schedule_for(plans::make_gpu_problem(transform), recipe, limits);
-    return runnable(with_spectra(device.backend(), transform, runtime_of(device).load(schedule)));
+    return runnable(with_spectra(device.backend(), transform, plans::filter_copies(schedule),
+                                 runtime_of(device).load(schedule)));
   };
   EXPECT_TRUE(matches_unfused(device, pipeline, factory));
   return schedule.out_of_place.at(0).launches;
@@ -131,7 +132,7 @@ TEST(LargeClusters, GiveWayToPortableOnesInPipelinesToo) {
     const plans::Schedule large = schedule_for(
         on_gpu, "radices=4x16x16x16 lines=1 threads=64 blocks=3 cluster=16 trade=2", h100);
     return runnable(with_spectra(
-        device.backend(), large.transform(),
+        device.backend(), large.transform(), plans::filter_copies(large),
         runtime_of(device).load_both(
             large,
             plans::make_schedule(on_gpu, plans::with_portable_clusters(large.recipe), h100))));

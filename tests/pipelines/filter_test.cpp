@@ -1,6 +1,7 @@
 // Filter, long signals with short taps, and arrays that are given at execution.
 
 #include <cmath>
+#include <span>
 
 #include "tests/pipelines/pipeline_features.hpp"
 #include "tests/support/pipelines/values.hpp"
@@ -87,6 +88,29 @@ DEVICE_TEST(ShortTaps, RunInPlaceThroughSeveralChunks, {.cpu = {range(0, 3)}, .c
                                          .placement = Placement::in_place}));
 }
 
+// The second signal is a chunk of its own, whose gains start at an odd element.
+DEVICE_TEST(ShortTaps, RunInPlaceOnOddRowsOfGains, {.cuda = once()}) {
+  const Sizes shape{2, 3000001};
+  EXPECT_TRUE(matches_unfused(
+      device(), {.in = one_float,
+                 .out = one_float,
+                 .problem = {shape},
+                 .steps = {step::Multiply{{one_float, shape}}, step::Filter{{one_float, {33}}}},
+                 .placement = Placement::in_place}));
+}
+
+DEVICE_TEST(ShortTaps, TakeBlocksOfLargeImagesAndVolumes, {.cpu = once()}) {
+  const std::vector<float> taps(1);
+  for (const auto& [shape, width] : {std::pair(Sizes(3, 1024), 7), {Sizes(2, 32768), 101}}) {
+    Problem problem{.shape = shape, .axes = {0, 1}};
+    if (shape.size() == 3) problem.axes.push_back(2);
+    const Operand kernel(taps.data(), Sizes(shape.size(), width), Sizes(shape.size()));
+    EXPECT_LT((Pipeline<float, Half>(device(), problem, {Convolve{kernel}}, {.threads = 1})
+                   .workspace_bytes()),
+              128U << 20);
+  }
+}
+
 DEVICE_TEST(ShortTaps, BlurImagesInBlocks, everywhere(once())) {
   const Sizes strides{3L * 301, 3, 1};
   PipelineCase blur{
@@ -138,7 +162,7 @@ DEVICE_TEST(NewArrays, ServeOneExecutionAndAreChecked, everywhere(once())) {
   const Pipeline<float> pipeline(
       device(), {.shape = {4}},
       {Multiply{{ones.data(), {4}}}, Convolve{{ones.data(), {1}}}, Magnitude{}});
-  pipeline.execute(data, data, {.arrays = {{0, twos}, {1, twos.data()}}});
+  pipeline.execute(data, data, {.arrays = {{0, twos}, {1, std::span(twos.data(), 1)}}});
   pipeline.execute(data, data);
 
   const auto is_refused = [&](const std::vector<Replacement>& arrays, const std::string& phrase) {

@@ -102,6 +102,26 @@ DEVICE_TEST(OverlappingFrames, SpanSeveralChunks, {.cpu = once(), .cuda = once()
                  .steps = {gains, Fft{}, gains, overlap, step::Add{{real32, {overlap.length}}}}}));
 }
 
+// Each frame has a filter of its own, and the hop is odd.
+DEVICE_TEST(OverlappingFrames, KeepTheirFiltersAcrossChunks,
+            {.cpu = {{9000, 17000}}, .cuda = {{17000}}}) {
+  const std::int64_t length = 255L * number();
+  for (const Step& filter : std::vector<Step>{step::Spectrum{{real32, {number(), 513}}},
+                                              step::Filter{{real32, {number(), 3}}}}) {
+    EXPECT_TRUE(
+        matches_unfused(device(), {real32,
+                                   real32,
+                                   {.shape = {number(), 1024}},
+                                   {Frames{0, 255, length}, filter, OverlapAdd{0, 255, length}}}));
+  }
+}
+
+DEVICE_TEST(OverlappingFrames, MayBeFarApart, everywhere(once())) {
+  constexpr std::int64_t hop = 1L << 50;
+  EXPECT_TRUE(matches_unfused(device(), {.problem = {.shape = {4, 3, 64}},
+                                         .steps = {Fft{}, OverlapAdd{1, hop, 99, 7 - hop}}}));
+}
+
 // 2^18 frames would reach each sample, if there were so many.
 DEVICE_TEST(OverlappingFrames, TakeTimeAndMemoryForTheFramesThatExist,
             {.cpu = once(), .cuda = once()}) {

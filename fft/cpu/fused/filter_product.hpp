@@ -73,7 +73,7 @@ class FilterProduct {
   }
 
   ElementType type_;
-  /// Only ever for spectra that the library makes, which are dense.
+  /// Only the spectra of taps are conjugated. They are dense, so the strided path ignores this.
   bool conjugated_;
   /// The elements for each unit of the affine index.
   std::int64_t unit_;

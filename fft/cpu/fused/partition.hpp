@@ -45,7 +45,7 @@ struct Partition {
 
   /// A chunk may run past the end of the fastest batch axis, so its transforms need not be evenly
   /// spaced in the user's arrays. This calls `visit(start, place, count)` for each *stretch* in
-  /// which they are. `place` counts the chunk's transforms before the segment.
+  /// which they are. `place` counts the chunk's transforms before the stretch.
   template <class Visit>
   void for_each_stretch(const Chunk& chunk, const Visit& visit) const {
     const std::int64_t size = across().size;

@@ -29,6 +29,8 @@ struct Replacement {
       : operation(position),
         type(element_type<Type>),
         array(Pointer<const Type>(whole).untyped()) {}
+  template <class Type, std::size_t Extent>
+  Replacement(std::size_t position, std::span<Type, Extent>&& view) : Replacement(position, view) {}
 
   /// The operation's position in the Pipeline's list.
   std::size_t operation;
