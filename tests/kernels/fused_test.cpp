@@ -102,6 +102,27 @@ DEVICE_TEST(KernelKind, FusedWorkOnACluster, gpus_in_fp32()) {
                "radices=16x16x16 lines=1 threads=64 blocks=2 cluster=4");
 }
 
+DEVICE_TEST(KernelKind, Cosines, gpus_in_fp32()) {
+  for (const Step& step : std::vector<Step>{Dct{2}, Dct{3}, Dst{4}})
+    EXPECT_TRUE(matches_unfused(device(), {real32, real32, {.shape = {19, 120}}, {step}}));
+}
+
+DEVICE_TEST(KernelKind, FramesAndTheirOverlap, gpus_in_fp32()) {
+  const Frames frames{0, 25, 701, -50, Edges::reflect};
+  const step::Spectrum filter{{real32, {51}}};
+  EXPECT_TRUE(matches_unfused(
+      device(),
+      {real32, real32, {.shape = {29, 100}}, {frames, filter, OverlapAdd{0, 25, 701, -50}}}));
+}
+
+DEVICE_TEST(KernelKind, SumBeforeTheTransform, gpus_in_fp32()) {
+  EXPECT_TRUE(
+      matches_unfused(device(), {complex_of(Scalar::int8),
+                                 complex32,
+                                 {.shape = {21, 4, 64}, .in_strides = {64, 64, 1}},
+                                 {step::Multiply{{real32, {4, 64}}}, Sum{1}, Fft{}, Shift{}}}));
+}
+
 // The number is a seed.
 DEVICE_TEST(Convolutions, OnARandomClusterAreRight,
             {.emulated = {range(0, 7)}, .cuda = {range(0, 23)}}) {
