@@ -180,8 +180,8 @@ struct UntypedPlan::State {
            ") overlap; their address ranges must not intersect unless in == out");
     }
     check_spares_operands(execution, "out", output);
-    for_each_array(execution, [&](const plans::UserArray& /*array*/, const void* data) {
-      device.backend().check_memory("the array of an operation", data, stream);
+    for_each_array(execution, [&](const plans::UserArray& array, const void* data) {
+      device.backend().check_memory(("the array of " + array.name).c_str(), data, stream);
     });
 
     const std::size_t needed = executor->workspace_bytes();
