@@ -23,7 +23,8 @@ class KeepingNothing {
   std::size_t bound_ = cuda::ContextCache::most_unused_bytes.exchange(0);
 };
 
-/// Loads the problem's kernel, and expires when that is released.
+/// Loads the problem's kernel, and expires when that is released. The kernel must not spill, or a
+/// plan takes another.
 std::weak_ptr<const void> kernel_of(const Device& device, const Problem& problem) {
   const gpu::Runtime& runtime = runtime_of(device);
   const plans::Schedule schedule = default_schedule(problem, Precision::fp32, runtime.limits());
@@ -37,7 +38,7 @@ void plan_another(const Device& device) {
 }
 
 // 1013 takes Bluestein's algorithm, so its plan has a filter and chirps besides.
-DEVICE_TEST(UnusedKernels, AreReleasedButNotThoseOfAGraph, {.cuda = {.fp32 = {1001, 1013}}}) {
+DEVICE_TEST(UnusedKernels, AreReleasedButNotThoseOfAGraph, {.cuda = {.fp32 = {1024, 1013}}}) {
   const KeepingNothing scene;
   const auto stream = make_stream();
   const Problem problem{.shape = {5, number()}};
