@@ -55,7 +55,7 @@ template <Scalar Type>
 STAGEFFT_INLINE unsigned narrow(Complex<float> point) {
   if constexpr (Type == Scalar::int8 || Type == Scalar::int16) {
     constexpr int bits = bits_of(Type);
-    return (block::to_integer<bits>(point.re) & ((1U << bits) - 1)) |
+    return (static_cast<unsigned>(block::to_integer<bits>(point.re)) & ((1U << bits) - 1)) |
            static_cast<unsigned>(block::to_integer<bits>(point.im)) << bits;
   } else {
     return Type == Scalar::fp16 ? block::to_halves(point) : block::to_bfloats(point);
