@@ -14,6 +14,8 @@
 
 #include "bench/common/contender.hpp"
 #include "bench/gpu/cufft_rows.hpp"
+#include "bench/gpu/elementwise.hpp"
+#include "bench/gpu/workloads.hpp"
 
 namespace stagefft::bench {
 
@@ -111,6 +113,26 @@ inline Shared<float> hann_window(const Gpu& gpu, std::int64_t length) {
     window[point] = static_cast<float>((1 - std::cos(step * static_cast<double>(point))) / 2);
   }
   return upload(gpu, window);
+}
+
+/// The baseline for the power of frames under a Hann window. `cut` copies out the frames.
+inline Baselines powers_of_frames(const Gpu& gpu, const Framing& framing,
+                                  decltype(&cut_frames) cut) {
+  const std::int64_t length = framing.frame_length;
+  const std::int64_t rows = framing.clips * framing.frames;
+  const std::int64_t bins = rows * ((length / 2) + 1);
+  const auto window = hann_window(gpu, length);
+  const auto plan = plan_rows(gpu, {rows, length, CUDA_R_32F, CUDA_C_32F});
+  const auto frames = allocate<float>(gpu, rows * length);
+  const auto spectra = allocate<ComplexFloat>(gpu, bins);
+  const auto unfused = [=, stream = gpu.stream()](void* in, void* out) {
+    cut(in, frames->data(), window->data(), framing, stream);
+    plan->forward(frames->data(), spectra->data());
+    take_powers(spectra->data(), out, bins, stream);
+  };
+  return {{Scalar::fp32, framing.clips * framing.clip_length},
+          {Scalar::fp32, bins},
+          {"cufft", unfused}};
 }
 
 }  // namespace stagefft::bench

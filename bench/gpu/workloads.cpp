@@ -115,19 +115,7 @@ Contender pipeline(const Gpu& gpu, std::int64_t length) {
 }
 
 Baselines baselines(const Gpu& gpu, std::int64_t length) {
-  const Framing framing{clips, clip_length, frames_of(length), length, hop};
-  const std::int64_t rows = clips * framing.frames;
-  const std::int64_t bins = rows * ((length / 2) + 1);
-  const auto window = hann_window(gpu, length);
-  const auto plan = plan_rows(gpu, {rows, length, CUDA_R_32F, CUDA_C_32F});
-  const auto frames = allocate<float>(gpu, rows * length);
-  const auto spectra = allocate<ComplexFloat>(gpu, bins);
-  const auto unfused = [=, stream = gpu.stream()](void* in, void* out) {
-    cut_frames(in, frames->data(), window->data(), framing, stream);
-    plan->forward(frames->data(), spectra->data());
-    take_powers(spectra->data(), out, bins, stream);
-  };
-  return {{Scalar::fp32, clips * clip_length}, {Scalar::fp32, bins}, {"cufft", unfused}};
+  return powers_of_frames(gpu, {clips, clip_length, frames_of(length), length, hop}, cut_frames);
 }
 
 }  // namespace spectrogram
