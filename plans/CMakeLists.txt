@@ -2,7 +2,8 @@
 target_sources(stagefft PRIVATE
   base/axes.cpp base/batch_chunks.cpp base/factors.cpp base/roots.cpp
   problem/convolution_lengths.cpp problem/cosines.cpp problem/factoring.cpp problem/fast_lengths.cpp
-  problem/lowering.cpp problem/operands.cpp problem/overlap_add.cpp problem/parsed_operations.cpp
+  problem/in_place.cpp problem/lowering.cpp problem/operands.cpp problem/overlap_add.cpp
+  problem/parsed_operations.cpp
   problem/parts.cpp problem/port_edits.cpp problem/preparation.cpp problem/second_parts.cpp
   problem/shapes.cpp problem/strides.cpp problem/transform.cpp problem/validate.cpp
   recipe/occupancy.cpp recipe/outline.cpp recipe/recipe.cpp

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "plans/base/text.hpp"
+#include "plans/problem/in_place.hpp"
 #include "plans/problem/operands.hpp"
 #include "plans/problem/parsed_operations.hpp"
 #include "plans/problem/shapes.hpp"
@@ -333,33 +334,7 @@ class Validator {
     }
     if (const std::string reason = why_not_nested(out_); !reason.empty()) fail(reason);
     transform_.batch = simplify(transform_.batch, Side::out);
-    transform_.why_not_in_place = why_not_in_place();
-  }
-
-  [[nodiscard]] std::string why_not_in_place() const {
-    const ElementType in = transform_.in.type;
-    const ElementType out = transform_.out.type;
-    const bool halves = is_fft() && transform_.kind != Kind::complex;
-    if (parsed_.frames) return text(parsed_.frames.name, " needs an output of its own");
-    if (transform_.input_terms) return text(parsed_.input_sum.name, " needs an output of its own");
-    if (transform_.summed || transform_.overlap || !parsed_.last.empty())
-      return text(parsed_.sum.name, " needs an output of its own");
-    if (halves && in == out)
-      return "a real transform whose input and output have one type needs two arrays";
-    if (in.scalar != out.scalar || (in.complex != out.complex) != halves) {
-      return text("this plan turns ", name(in), " into ", name(out), " and needs two arrays");
-    }
-    if (!transform_.trigonometric && transform_.in.stays_real() != transform_.is_real(Side::in))
-      return "data that is real on only a part of its way needs two arrays";
-    if (const std::string reason = why_not_nested(in_); !reason.empty()) {
-      return reason + ". Input that overlaps itself needs two arrays";
-    }
-    if (!halves) return why_not_equal_strides(in_, out_);
-    if (!transform_.is_whole(Side::in) || !transform_.is_whole(Side::out)) {
-      return "a real transform that is padded or cropped needs two arrays";
-    }
-    return in.complex ? why_not_padded_rows(out_, in_, axes_.back())
-                      : why_not_padded_rows(in_, out_, axes_.back());
+    transform_.why_not_in_place = why_not_in_place(transform_, parsed_, in_, out_, axes_.back());
   }
 
   Sizes shape_;
