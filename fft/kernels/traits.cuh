@@ -13,6 +13,7 @@ enum class Storage : unsigned char {
   real,     ///< without its imaginary part
 };
 
+/// The public Scalar again, since NVRTC sees only these headers. The two are matched by name.
 enum class Scalar : unsigned char {
   int8,
   int16,
