@@ -102,6 +102,12 @@ class Backend {
   /// The largest that it has a butterfly for, in a transform like this one.
   [[nodiscard]] virtual int largest_prime(const plans::Transform& transform) const = 0;
 
+  /// Whether it can do a lowered transform's OverlapAdd, and the work after that, by itself.
+  [[nodiscard]] virtual bool adds_frames(const plans::Transform& /*transform*/,
+                                         const PlanOptions& /*options*/) const {
+    return false;
+  }
+
   /// The transform must have at least one element, and be one that `plans::lower` returns.
   [[nodiscard]] virtual std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                              const PlanOptions& options) const = 0;

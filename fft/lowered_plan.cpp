@@ -196,6 +196,20 @@ class LoweredExecutor final : public Executor {
   std::shared_ptr<const Pool> pool_;
 };
 
+std::vector<plans::PartLoop> parts_for(const Backend& backend, const plans::Transform& transform,
+                                       const PlanOptions& options) {
+  const auto largest_prime = [&](const plans::Transform& each) {
+    return backend.largest_prime(each);
+  };
+  if (transform.overlap) {
+    const plans::Transform lowered = plans::lower(transform, largest_prime);
+    if (backend.adds_frames(lowered, options)) return {{{lowered}}};
+  }
+  return plans::split_into_parts(
+      transform, largest_prime,
+      backend.is_cpu() ? plans::Factoring::never : plans::Factoring::allowed);
+}
+
 /// `loops` are the transform's.
 std::unique_ptr<const Executor> plan_loops(const Backend& backend,
                                            const plans::Transform& transform,
@@ -221,9 +235,7 @@ std::unique_ptr<const Executor> plan_loops(const Backend& backend,
 std::unique_ptr<const Executor> plan_any_length(const Backend& backend,
                                                 const plans::Transform& transform,
                                                 const PlanOptions& options) {
-  const std::vector<plans::PartLoop> loops = plans::split_into_parts(
-      transform, [&](const plans::Transform& each) { return backend.largest_prime(each); },
-      backend.is_cpu() ? plans::Factoring::never : plans::Factoring::allowed);
+  const std::vector<plans::PartLoop> loops = parts_for(backend, transform, options);
   if (!transform.filter ||
       !transform.filter->taps) {  // each part sees to the spectrum of its chirp
     return plan_loops(backend, transform, loops, options, [&](const plans::Transform& part) {

@@ -10,7 +10,7 @@ target_sources(stagefft PRIVATE
   tuning/entry_text.cpp tuning/hopper.cpp tuning/key.cpp tuning/locked_file.cpp tuning/table.cpp
   tuning/tuning.cpp
   passes/addressing.cpp passes/banks.cpp passes/chain.cpp passes/chunks.cpp passes/digits.cpp
-  passes/gpu_filter.cpp passes/gpu_problem.cpp passes/tile_layout.cpp
+  passes/gpu_filter.cpp passes/gpu_problem.cpp passes/shared_frames.cpp passes/tile_layout.cpp
   search/candidates.cpp search/cost.cpp search/planner.cpp search/small_batch.cpp search/splits.cpp
   search/tilings.cpp search/traffic.cpp
   schedule/describe.cpp schedule/filter_order.cpp schedule/partial_sums.cpp schedule/schedule.cpp)

@@ -130,8 +130,8 @@ class ScheduleExecutor final : public Executor {
     const plans::Transform& transform = schedule_.transform();
     const plans::IndexStrides& given = execution.index_offsets;
     plans::IndexStrides offsets = given;
-    for (const plans::Port* port : {&transform.in, &transform.out}) {
-      for (const plans::Pointwise& work : port->work) {
+    for (const auto* list : {&transform.in.work, &transform.out.work, &transform.last_work}) {
+      for (const plans::Pointwise& work : *list) {
         if (!work.has_array()) continue;
         const std::int64_t bytes = (given[work.affine_index] * plans::bytes_of(work.operand.type)) +
                                    address(execution.data_of(work.operand)) -

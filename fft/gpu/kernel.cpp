@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "fft/gpu/functions.hpp"
+#include "fft/gpu/fused_words.hpp"
 #include "fft/gpu/roots.hpp"
 #include "plans/base/powers.hpp"
 #include "plans/base/text.hpp"
@@ -35,8 +36,8 @@ std::string mirror_digits_name(const std::vector<plans::MirrorDigit>& digits) {
   return text("{", negated, ", ", borrows, ", ", picks_first, "}");
 }
 
-/// PassTraits::in_pitch and out_pitch. They go into the name on the terms that `segment_names` has
-/// for the strides of affine indices.
+/// PassTraits::in_pitch and out_pitch. They go into the name only for other lengths than powers of
+/// two, which seldom share a kernel anyway.
 std::string pitches_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
   const plans::Axis& lines = pass.addressing.lines.front();
   const auto is_small = [&](plans::Side side) {
@@ -62,15 +63,17 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
            roots_name(fix_up_table(transform.precision, pass)), "}");
   // A pass that prefetches must know where its group ends.
   const bool whole_tiles =
-      pass.groups > 1 && pass.group_lines() % pass.lines_per_tile() == 0 && !pass.tiling.prefetches;
+      pass.role.frames || (pass.groups > 1 && pass.group_lines() % pass.lines_per_tile() == 0 &&
+                           !pass.tiling.prefetches);
   return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ",
               pitches_name(pass, transform), ", ", pass.inverse, ", ", addressing.earlier_points,
               ", ", pass.centred, ", ", pass.tiling.prefetches, ", ", pass.loads_early,
               ", Discard::", discards.at(static_cast<std::size_t>(pass.discards)), ", ",
               whole_tiles, ", ", pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out),
-              ", ", fix_up, ", ", pass.role.convolves, ", ", addressing.terms.has_value(), ", ",
+              ", ", pass.out.has_fixed_folds && pass.role.fix_up != plans::FixUp::on_store, ", ",
+              fix_up, ", ", pass.role.convolves, ", ", pass.role.sums, ", ",
               pass.affine_indices.size(), ", ", pass.moves.size(), ", ",
-              pass.input_terms.value_or(-1), ", ", transform.parameter_bytes, "}");
+              pass.input_move.value_or(-1), ", ", transform.parameter_bytes, "}");
 }
 
 /// Of the stages [begin, end).
@@ -96,42 +99,41 @@ std::string fft_name(const plans::ScheduledPass& pass, Precision precision) {
   return text("BlockFft<", steps, ">");
 }
 
+std::string constants_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
+  std::string values;
+  for (const Word& word : fused_words(pass, transform))
+    values += text(values.empty() ? "" : ", ", word.is_constant ? text(word.value) : "varies");
+  return text("Constants<", values, ">");
+}
+
 /// A stride that is part of the name is a constant in the kernel, which saves registers. But each
-/// new value needs another kernel, so only common ones go into the name: those of a line that is
-/// dense or nearly so, and those of an affine index that are zero or a power of two. Other lengths
-/// than powers of two seldom share a kernel, so there every stride of an affine index goes in.
-std::string segment_names(const plans::ScheduledPass& pass, const plans::Transform& transform) {
-  const int point_bytes = pass.role.point_bytes;
-  const bool shared = plans::is_power_of_two(plans::volume(transform.axes));
-  constexpr int unknown = -1;
+/// new value needs another kernel, so only those of a line that is dense or nearly so go in.
+/// A fold takes every other element, and may run backwards.
+std::string segment_names(const plans::ScheduledPass& pass) {
   const plans::Addressing& addressing = pass.addressing;
   const std::vector<int> starts = addressing.segment_starts();
   std::string names;
   for (std::size_t number = 0; const plans::Axis& segment : addressing.segments) {
     const auto known = [&](std::int64_t stride) {
       const std::int64_t points = plans::volume(addressing.segments) / segment.size;
-      return stride > 0 && stride < 2 * points * point_bytes ? stride : unknown;
+      const std::int64_t dense = 2 * points * pass.role.point_bytes;
+      const bool folds = pass.in.has_fixed_folds || pass.out.has_fixed_folds;
+      return (folds ? std::abs(stride) <= dense : stride > 0 && stride < dense) ? stride : 0;
     };
     names += text(", Segment<", number, ", ", starts[number], ", ",
                   radices_name(pass.layout, starts[number], starts[number + 1]), ", ",
-                  known(segment.in_stride), ", ", known(segment.out_stride));
-    for (int index = 0; index < std::ssize(pass.affine_indices); ++index) {
-      const std::int64_t stride = segment.index_strides[index];
-      const bool simple =
-          stride >= 0 && stride < plans::two_to(30) && (!shared || plans::is_power_of_two(stride));
-      names += text(", ", simple ? stride : unknown);
-    }
-    names += ">";
+                  known(segment.in_stride), ", ", known(segment.out_stride), ">");
     ++number;
   }
   return names;
 }
 
-std::string format_name(plans::Format format, bool evict_first) {
+/// `part_stride` is 0 unless it is to be a constant.
+std::string format_name(plans::Format format, bool evict_first, std::int64_t part_stride = 0) {
   constexpr std::array storages = {"complex", "split", "real"};
   return text(std::boolalpha,
               "Format{Storage::", storages.at(static_cast<std::size_t>(format.storage)),
-              ", Scalar::", plans::name(format.scalar), ", ", evict_first, "}");
+              ", Scalar::", plans::name(format.scalar), ", ", evict_first, ", ", part_stride, "}");
 }
 
 std::string operation_name(const plans::GpuPointwise& fused) {
@@ -199,11 +201,29 @@ std::string port_name(const char* side, plans::GpuPort port,
     return text("PortWithEdges<", bounds_name(edges, port.has_long_positions), ", ",
                 port_name(side, interior, moves), ", ", port_name(side, port, moves), ">");
   }
-  std::string name =
-      text("Port<Side::", side, ", ", format_name(port.format, port.evict_first), ", ",
-           folds_name(port, moves), ", ", bounds_name(port.bounds, port.has_long_positions));
+  const std::int64_t part = port.format.part_stride;
+  const bool is_common = port.has_fixed_folds && std::abs(part) < plans::two_to(30);
+  std::string name = text(
+      "Port<Side::", side, ", ", format_name(port.format, port.evict_first, is_common ? part : 0),
+      ", ", folds_name(port, moves), ", ", bounds_name(port.bounds, port.has_long_positions));
   for (const plans::GpuPointwise& each : port.work) name += ", " + operation_name(each);
   return name + ">";
+}
+
+std::string input_name(const plans::ScheduledPass& pass) {
+  std::string port = port_name("in", pass.in, pass.moves);
+  if (!pass.role.slides()) return port;
+  return text("SlidingSum<", pass.role.input_terms, ", ", pass.frame_index, ", ", port, ">");
+}
+
+std::string output_name(const plans::ScheduledPass& pass) {
+  std::string port = port_name("out", pass.out, pass.moves);
+  if (!pass.role.overlap_adds()) return port;
+  const auto carry_slot = (pass.layout.shared_bytes / pass.role.point_bytes) -
+                          plans::carry_points(pass.tiling, pass.role);
+  return text(std::boolalpha, "OverlapAdd<", pass.signal.hop, ", ", pass.out.has_pairs, ", ",
+              pass.signal.move, ", ", carry_slot, ", ", port_name("out", pass.signal, pass.moves),
+              ", ", port, ">");
 }
 
 std::string convolution_name(const plans::ScheduledPass& pass, Precision precision) {
@@ -221,9 +241,9 @@ std::string pass_name(const plans::ScheduledPass& pass, const plans::Transform& 
   const bool many_lines = plans::volume(pass.addressing.lines) > plans::two_to(31);
   return text("Pass<", precision == Precision::fp32 ? "float, " : "double, ",
               many_lines ? "unsigned long long, " : "unsigned, ", traits_name(pass, transform),
-              ", ", port_name("in", pass.in, pass.moves), ", ", fft_name(pass, precision), ", ",
-              convolution_name(pass, precision), ", ", port_name("out", pass.out, pass.moves),
-              segment_names(pass, transform), ">");
+              ", ", constants_name(pass, transform), ", ", input_name(pass), ", ",
+              fft_name(pass, precision), ", ", convolution_name(pass, precision), ", ",
+              output_name(pass), segment_names(pass), ">");
 }
 
 Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform) {
@@ -234,6 +254,7 @@ Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform
     kernel.name += ", " + pass_name(pass, transform);
     add_functions(kernel, pass.in);
     add_functions(kernel, pass.out);
+    add_functions(kernel, pass.signal);
     kernel.shape.shared_bytes = std::max(kernel.shape.shared_bytes, pass.layout.shared_bytes);
   }
   kernel.name += ">";

@@ -6,6 +6,7 @@
 #include <memory_resource>
 #include <span>
 
+#include "fft/gpu/fused_words.hpp"
 #include "fft/kernels/arguments.cuh"
 #include "plans/base/powers.hpp"
 
@@ -72,57 +73,26 @@ Arguments pass_arguments(const Runtime& runtime, const plans::ScheduledPass& pas
   return arguments;
 }
 
-/// Where the members of a pass's kernels::FusedArguments begin. That struct's size depends on the
-/// kernel, so the host writes it as bytes.
-struct ArgumentOffsets {
-  explicit ArgumentOffsets(const plans::ScheduledPass& pass)
-      : first_index(offsetof(Arguments, digits) +
-                    (pass.addressing.lines.size() * sizeof(kernels::LineDigit))),
-        index_bytes(sizeof(kernels::AffineIndex<1, 1>) +
-                    ((pass.addressing.segments.size() + pass.addressing.lines.size() - 2) *
-                     sizeof(long long))),
-        move_bytes((2 + pass.affine_indices.size()) * sizeof(long long)),
-        first_move(index(pass.affine_indices.size())),
-        parameters((first_move + (std::max<std::size_t>(pass.moves.size(), 1) * move_bytes) + 15) /
-                   16 * 16) {}
+/// Where a pass's kernels::FusedArguments has a word. That struct's size depends on the kernel, so
+/// the host writes it as bytes.
+std::size_t word_offset(const plans::ScheduledPass& pass, std::size_t word) {
+  return offsetof(Arguments, digits) + (pass.addressing.lines.size() * sizeof(kernels::LineDigit)) +
+         (word * sizeof(Word::value));
+}
 
-  [[nodiscard]] std::size_t index(std::size_t number) const {
-    return first_index + (number * index_bytes);
-  }
-
-  std::size_t first_index;
-  std::size_t index_bytes;
-  std::size_t move_bytes;
-  std::size_t first_move;
-  std::size_t parameters;
-};
+/// After the parameters, for the struct's own padding.
+constexpr std::size_t spare_bytes = 16;
 
 /// The bytes of the pass's kernels::FusedArguments: the part of `arguments` that its kernel has,
-/// then each kernels::AffineIndex and kernels::Move, and then room for the parameters.
+/// then the words, and then room for the parameters.
 Bytes serialized(const Arguments& arguments, const plans::ScheduledPass& pass,
-                 std::size_t parameter_bytes) {
-  const plans::Addressing& addressing = pass.addressing;
-  const ArgumentOffsets offsets(pass);
-  Bytes bytes(offsets.parameters + parameter_bytes + 16);
-  std::memcpy(bytes.data(), &arguments, offsets.first_index);
-  for (std::size_t number = 0; number < pass.affine_indices.size(); ++number) {
-    const plans::AffineIndex& index = pass.affine_indices[number];
-    const auto stride = [&](const plans::Axis& axis) {
-      return axis.index_strides[static_cast<int>(number)];
-    };
-    std::vector words = {index.origin, index.limit, index.part,
-                         stride(addressing.terms.value_or(plans::Axis{}))};
-    std::ranges::transform(addressing.segments, std::back_inserter(words), stride);
-    std::ranges::transform(addressing.lines, std::back_inserter(words), stride);
-    std::memcpy(&bytes[offsets.index(number)], words.data(), offsets.index_bytes);
-  }
-  for (std::size_t at = offsets.first_move; const auto& [step, side] : pass.moves) {
-    std::vector words = {step.size, step.stride(side)};
-    for (int number = 0; number < std::ssize(pass.affine_indices); ++number)
-      words.push_back(step.index_strides[number]);
-    std::memcpy(&bytes[at], words.data(), offsets.move_bytes);
-    at += offsets.move_bytes;
-  }
+                 const plans::Transform& transform) {
+  const std::vector<Word> words = fused_words(pass, transform);
+  const std::size_t parameters = (word_offset(pass, words.size()) + 15) / 16 * 16;
+  Bytes bytes(parameters + transform.parameter_bytes + spare_bytes);
+  std::memcpy(bytes.data(), &arguments, word_offset(pass, 0));
+  for (std::size_t number = 0; const Word& word : words)
+    std::memcpy(&bytes[word_offset(pass, number++)], &word.value, sizeof(word.value));
   return bytes;
 }
 
@@ -141,13 +111,13 @@ void fill_in(std::span<std::byte> bytes, const plans::ScheduledPass& pass,
   put(offsetof(Arguments, out), address_of(given, pass.out.array) + pass.out.offset);
   put(offsetof(Arguments, continues_sum), given.continues_sum ? 1 : 0);
   put(offsetof(Arguments, is_first_chunk), given.is_first_chunk ? 1 : 0);
-  const ArgumentOffsets offsets(pass);
   for (std::size_t number = 0; number < pass.affine_indices.size(); ++number) {
-    put(offsets.index(number),
+    put(word_offset(pass, number * words_per_index(pass)),
         pass.affine_indices[number].origin + given.index_offsets[static_cast<int>(number)]);
   }
   if (given.parameters != nullptr)
-    std::memcpy(&bytes[offsets.parameters], given.parameters, parameter_bytes);
+    std::memcpy(bytes.last(parameter_bytes + spare_bytes).data(), given.parameters,
+                parameter_bytes);
 }
 
 kernels::JoinArguments join_arguments(const plans::Join& join, std::byte* counters) {
@@ -176,8 +146,8 @@ LoadedLaunch::LoadedLaunch(const Runtime& runtime, plans::Launch launch,
       parameter_bytes_(transform.parameter_bytes) {
   holdings.push_back(kernel.owner);
   for (const plans::ScheduledPass& pass : launch_.passes) {
-    arguments_.push_back(serialized(pass_arguments(runtime, pass, transform.precision, holdings),
-                                    pass, parameter_bytes_));
+    arguments_.push_back(
+        serialized(pass_arguments(runtime, pass, transform.precision, holdings), pass, transform));
   }
 }
 

@@ -10,7 +10,9 @@
 
 #include "fft/gpu/tuning/tuner.hpp"
 #include "plans/base/text.hpp"
+#include "plans/passes/shared_frames.hpp"
 #include "plans/recipe/occupancy.hpp"
+#include "plans/search/candidates.hpp"
 #include "plans/search/planner.hpp"
 #include "plans/tuning/table.hpp"
 
@@ -25,6 +27,9 @@ std::optional<plans::Recipe> look_up(const Runtime& runtime, const plans::Device
   options.tuning->with_table([&](const plans::TuningTable& table) {
     const auto* entry = table.find(runtime.name(), plans::TuningKey::of(*problem.transform));
     if (entry == nullptr || !plans::obeys(entry->recipe, options)) return;
+    if (const char* rule = plans::why_invalid(entry->recipe, problem)) {
+      fail(entry->origin, ": the passes break a rule: ", rule);
+    }
     if (!plans::fits(entry->recipe, problem, runtime.limits())) {
       fail(entry->origin, ": the passes ask for more than ", runtime.name(), " has");
     }
@@ -98,6 +103,11 @@ plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits
 }
 
 }  // namespace
+
+bool Runtime::adds_frames(const plans::Transform& transform, const PlanOptions& options) const {
+  return plans::suits_overlap_on_chip(transform) &&
+         plans::has_candidates(plans::make_gpu_problem(transform), context_limits(), options);
+}
 
 std::unique_ptr<const Executor> Runtime::plan(const plans::Transform& transform,
                                               const PlanOptions& options) const {

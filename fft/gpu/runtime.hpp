@@ -37,6 +37,8 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
   [[nodiscard]] int largest_prime(const plans::Transform& transform) const final {
     return plans::largest_radix(transform);
   }
+  [[nodiscard]] bool adds_frames(const plans::Transform& transform,
+                                 const PlanOptions& options) const final;
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const final;
   /// An executor for any schedule that fits this device.

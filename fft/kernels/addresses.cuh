@@ -2,11 +2,13 @@
 // each segment times that segment's stride.
 #pragma once
 
+#include "fft/kernels/fused_arguments.cuh"
 #include "fft/kernels/lines.cuh"
 
 namespace stagefft::kernels {
 
-template <class Real, class LineNumber, PassTraits Traits, class Fft, class... Segments>
+template <class Real, class LineNumber, PassTraits Traits, class Known, class Fft,
+          class... Segments>
 class Addresses {
   /// The tile digit that is 1 in mirror lines. If there are none, it is one past the last.
   static constexpr int mirror_digit = Fft::tile_digits - int{Traits.fix_up.mirror_lines()};
@@ -16,7 +18,7 @@ class Addresses {
  public:
   using Arguments = Select<Traits.indices == 0, PassArguments<Traits.digits>,
                            FusedArguments<sizeof...(Segments), Traits.digits, Traits.indices,
-                                          Traits.moves, Traits.parameter_bytes>>;
+                                          Traits.moves, Traits.parameter_bytes, Known>>;
   using Location = kernels::Location<Traits.indices>;
   using Line = kernels::Line<Traits.indices>;
   /// During a step, this many consecutive registers belong to one line.
@@ -69,6 +71,10 @@ class Addresses {
     return found;
   }
 
+  [[nodiscard]] STAGEFFT_INLINE Line first_line() const {
+    return locate<Traits.indices>(DigitValues(first_line_, arguments_.digits), arguments_);
+  }
+
   template <class Step>
   static STAGEFFT_INLINE bool is_mirror(int reg) {
     return Step::template field<mirror_digit, Fft::tile_digits>(reg) != 0;
@@ -79,16 +85,17 @@ class Addresses {
   template <Side Where>
   [[nodiscard]] STAGEFFT_INLINE Location start(long long offset, unsigned term) const {
     const long long in = arguments_.in + (term * arguments_.term_stride);
-    return make_location(
-        (Where == Side::in ? in : arguments_.out) + offset,
-        [&](int /*number*/, const auto& affine) { return affine.origin + (term * affine.term); });
+    return make_location((Where == Side::in ? in : arguments_.out) + offset,
+                         [&](const auto& words, int index) {
+                           return words.origin(index) + (term * words.per_term(index));
+                         });
   }
 
-  /// From one of the terms that the input adds up to the next.
-  [[nodiscard]] STAGEFFT_INLINE Location input_term_stride() const {
-    const auto& terms = arguments_.moves[Traits.input_terms];
-    return make_location(terms.address,
-                         [&](int number, const auto& /*affine*/) { return terms.indices[number]; });
+  /// The strides of the move with this number.
+  [[nodiscard]] STAGEFFT_INLINE Location move(int number) const {
+    return make_location(arguments_.move_address(number), [&](const auto& words, int index) {
+      return words.move_index(number, index);
+    });
   }
 
   /// From one point to the next along a segment.
@@ -96,10 +103,8 @@ class Addresses {
   [[nodiscard]] STAGEFFT_INLINE Location stride() const {
     const Strides& strides = Where == Side::in ? arguments_.in_strides : arguments_.out_strides;
     return make_location(
-        Segment::stride(static_cast<int>(Where), strides.segments[Segment::number]),
-        [](int number, const auto& affine) {
-          return Segment::stride(2 + number, affine.segments[Segment::number]);
-        });
+        Segment::stride(Where, strides.segments[Segment::number]),
+        [](const auto& words, int index) { return words.per_point(index, Segment::number); });
   }
 
   /// Calls `visit(reg, location)` for each register that is to be loaded or stored, as `Where`
@@ -123,12 +128,18 @@ class Addresses {
   STAGEFFT_INLINE void for_each_in_line(int first, Location origin, Visit visit) const {
     Location locations[per_line<Step>] = {
         origin + offset<Where>(Sign * Step::template of_thread<Index<Order, Segments>>(first)...)};
+    constexpr bool from_both_ends = Where == Side::out && Traits.stores_from_both_ends;
     STAGEFFT_UNROLL
     for (int each = 0; each < per_line<Step>; ++each) {
       const int lowest = Step::Registers::lowest_weight(each);
       locations[each] =
           locations[each - lowest] +
           offset<Where>(Sign * Step::template of_register<Index<Order, Segments>>(lowest)...);
+      if (!from_both_ends) visit(first + each, locations[each]);
+    }
+    STAGEFFT_UNROLL
+    for (int turn = 0; from_both_ends && turn < per_line<Step>; ++turn) {
+      const int each = turn % 2 == 0 ? turn / 2 : per_line<Step> - 1 - (turn / 2);
       visit(first + each, locations[each]);
     }
   }
@@ -159,7 +170,7 @@ class Addresses {
   template <Side Where, class Segment>
   using Index = typename Segment::template Index<Where>;
 
-  /// `value(number, affine)` gives each affine index, from its number and its AffineIndex.
+  /// `value(arguments, number)` gives each affine index.
   template <class Value>
   [[nodiscard]] STAGEFFT_INLINE Location make_location(long long address,
                                                        [[maybe_unused]] Value value) const {
@@ -167,7 +178,7 @@ class Addresses {
     if constexpr (Traits.indices > 0) {
       STAGEFFT_UNROLL
       for (int each = 0; each < Traits.indices; ++each)
-        location.indices[each] = value(each, arguments_.indices[each]);
+        location.indices[each] = value(arguments_, each);
     }
     return location;
   }

@@ -50,7 +50,8 @@ struct PassArguments {
   double scale;
   /// If the pass prefetches, the block with tile t prefetches tile t + lookahead.
   unsigned lookahead;
-  /// In a sum, how many terms each thread adds up, and how far apart they lie in the input.
+  /// How many terms of a sum each thread adds up, or tiles of an OverlapAdd each block takes, and
+  /// how far apart they lie in the input.
   unsigned terms;
   long long term_stride;
   /// Not zero if the output already holds the sum of earlier terms, which must be added.
@@ -62,40 +63,6 @@ struct PassArguments {
   const void* fix_up_roots;
   /// Lowest first.
   LineDigit digits[Digits];
-};
-
-/// Defines one affine index; see location.cuh. fft/gpu/launch.cpp writes the members as a list of
-/// words, in this order.
-template <int Segments, int Digits>
-struct AffineIndex {
-  /// Its value at the point whose indices are all zero.
-  long long origin;
-  /// If it is one of a port's Bounds, the points within them have a value in [0, limit).
-  long long limit;
-  // Its strides: from a point's first part to its second, from one term of a sum to the next, along
-  // each segment, and along each digit of a line's number.
-  long long part;
-  long long term;
-  long long segments[Segments];
-  long long lines[Digits];
-};
-
-/// The strides of a position that folds, or of the terms that the input adds up.
-template <int Indices>
-struct Move {
-  /// The period of the fold, or the count of the terms.
-  long long size;
-  long long address;
-  long long indices[Indices];
-};
-
-/// For a pass that reads affine indices.
-template <int Segments, int Digits, int Indices, int Moves, int ParameterBytes>
-struct FusedArguments : PassArguments<Digits> {
-  AffineIndex<Segments, Digits> indices[Indices];
-  Move<Indices> moves[Moves > 0 ? Moves : 1];
-  /// For users' functions. The extra byte keeps the array from being empty.
-  alignas(16) unsigned char parameters[ParameterBytes + 1];
 };
 
 /// For several passes in one launch; see join.cuh.

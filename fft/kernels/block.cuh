@@ -52,6 +52,11 @@ STAGEFFT_INLINE void allow_next_kernel() {
 STAGEFFT_INLINE float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 STAGEFFT_INLINE double multiply_add(double a, double b, double c) { return __fma_rn(a, b, c); }
 STAGEFFT_INLINE unsigned multiply_high(unsigned a, unsigned b) { return __umulhi(a, b); }
+/// Each hexadecimal digit of `places` picks a byte of the result: 0 to 3 from `a`, or 4 to 7 from
+/// `b`.
+STAGEFFT_INLINE unsigned pick_bytes(unsigned a, unsigned b, unsigned places) {
+  return __byte_perm(a, b, places);
+}
 STAGEFFT_INLINE float hypotenuse(float a, float b) { return hypotf(a, b); }
 STAGEFFT_INLINE double hypotenuse(double a, double b) { return hypot(a, b); }
 STAGEFFT_INLINE float logarithm(float value) { return logf(value); }
@@ -115,6 +120,18 @@ STAGEFFT_INLINE Complex<Real> load_shared(int slot) {
 template <class Real>
 STAGEFFT_INLINE void store_shared(int slot, Complex<Real> value) {
   reinterpret_cast<Complex<Real>*>(shared_memory)[slot] = value;
+}
+
+// These two count real numbers, of which a slot has two.
+
+template <class Real>
+STAGEFFT_INLINE Real load_shared_part(int part) {
+  return reinterpret_cast<const Real*>(shared_memory)[part];
+}
+
+template <class Real>
+STAGEFFT_INLINE void store_shared_part(int part, Real value) {
+  reinterpret_cast<Real*>(shared_memory)[part] = value;
 }
 
 /// Gives every thread the value of thread 0. A kernel may call it only once, since no barrier keeps

@@ -21,11 +21,12 @@ struct BlockFft {
   static constexpr int tile_digits =
       First::Registers::count + First::Threads::count + First::Blocks::count;
 
-  /// `tables` has each step's table of roots. See Twiddles for `before`.
-  template <class Real, class EarlierPasses>
+  /// `tables` has each step's table of roots. See Twiddles for `before`. Each round of the first
+  /// step begins with `fill(first)`, so its points need not exist any sooner.
+  template <class Real, class EarlierPasses, class Fill>
   static STAGEFFT_INLINE void run(Complex<Real>* points, const void* const* tables,
-                                  const EarlierPasses& before, Trades& trades) {
-    run_from<NoExchange, First, LaterSteps...>(points, tables, before, trades);
+                                  const EarlierPasses& before, Trades& trades, Fill fill) {
+    run_from<NoExchange, First, LaterSteps...>(points, tables, before, trades, fill);
   }
 
   /// Must come between two runs, so that the second overwrites no slot that the first has yet to
@@ -43,9 +44,11 @@ struct BlockFft {
 
  private:
   /// Runs `Step`, whose points come through the exchange `In`, and then the steps after it.
-  template <class In, class Step, class... Rest, class Real, class EarlierPasses>
+  template <class In, class Step, class... Rest, class Real, class EarlierPasses, class Fill>
   static STAGEFFT_INLINE void run_from(Complex<Real>* points, const void* const* tables,
-                                       const EarlierPasses& before, Trades& trades) {
+                                       const EarlierPasses& before, Trades& trades,
+                                       [[maybe_unused]] Fill fill) {
+    constexpr bool is_first = is_same<In, NoExchange>;
     using Out =
         Select<sizeof...(Rest) == 0, NoExchange, Exchange<Real, Step, FirstOf<Rest..., Step>>>;
     // The first round's roots load during the wait, unless they would take too many registers.
@@ -60,12 +63,16 @@ struct BlockFft {
         // Otherwise the compiler would keep what these registers held in the step before.
         STAGEFFT_UNROLL
         for (int reg = 0; reg < Step::Registers::size; ++reg) points[first + reg] = {};
-        if (opens) Out::open(trades);
+        if (opens) Out::open(trades, !is_first);
         continue;
       }
       if (first > 0 || !early) twiddles = {tables[0], before, first};
-      In::receive(points, first);
-      if (opens) Out::open(trades);
+      if constexpr (is_first) {
+        fill(first);
+      } else {
+        In::receive(points, first);
+      }
+      if (opens) Out::open(trades, !is_first);
       twiddles.apply(points);
       if (!Out::changes_slots) Out::send(points, first);
     }
@@ -74,7 +81,8 @@ struct BlockFft {
       Step::template for_each_register<Step::Registers::size>(
           [&](int first) { Out::send(points, first); });
     }
-    if constexpr (sizeof...(Rest) > 0) run_from<Out, Rest...>(points, tables + 1, before, trades);
+    if constexpr (sizeof...(Rest) > 0)
+      run_from<Out, Rest...>(points, tables + 1, before, trades, fill);
   }
 };
 

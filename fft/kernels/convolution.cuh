@@ -75,7 +75,8 @@ struct Convolution {
                                   Trades& trades) {
     multiply<Traits, typename Forward::Last, Segments...>(addresses, term, points, trades);
     reverse_direction<typename Forward::Last, typename WayBack::First>(points);
-    WayBack::run(points, addresses.arguments().roots + max_steps, NoEarlierPasses{}, trades);
+    WayBack::run(points, addresses.arguments().roots + max_steps, NoEarlierPasses{}, trades,
+                 [](int /*first*/) {});
     reverse_direction<typename WayBack::Last, typename Forward::First>(points);
   }
 

@@ -26,8 +26,8 @@ class Exchange {
   static constexpr bool changes_slots =
       is_trade || !is_same<typename From::Slots, typename To::Slots>;
 
-  static STAGEFFT_INLINE void open(const Trades& trades) {
-    if constexpr (is_trade) trades.open(From::first_stage > 0);
+  static STAGEFFT_INLINE void open(const Trades& trades, bool after_exchange) {
+    if constexpr (is_trade) trades.open(after_exchange);
   }
 
   static STAGEFFT_INLINE void wait_until_open() {
@@ -84,10 +84,9 @@ class Exchange {
 /// Takes the place of an Exchange before the first step, and after the last.
 struct NoExchange {
   static constexpr bool changes_slots = false;
-  static STAGEFFT_INLINE void open(const Trades& /*trades*/) {}
+  static STAGEFFT_INLINE void open(const Trades& /*trades*/, bool /*after_exchange*/) {}
   static STAGEFFT_INLINE void send(const void* /*points*/, int /*first*/) {}
   static STAGEFFT_INLINE void wait(Trades& /*trades*/) {}
-  static STAGEFFT_INLINE void receive(void* /*points*/, int /*first*/) {}
 };
 
 }  // namespace stagefft::kernels

@@ -39,8 +39,7 @@ struct Line {
     if constexpr (Indices > 0) {
       STAGEFFT_UNROLL
       for (int each = 0; each < Indices; ++each) {
-        affine.indices[each] +=
-            static_cast<long long>(count) * arguments.indices[each].lines[which];
+        affine.indices[each] += static_cast<long long>(count) * arguments.per_line(each, which);
       }
     }
   }

@@ -8,17 +8,19 @@
 #include "fft/kernels/addresses.cuh"
 #include "fft/kernels/block_fft.cuh"
 #include "fft/kernels/convolution.cuh"
-#include "fft/kernels/ports/port.cuh"
+#include "fft/kernels/ports/overlap_add.cuh"
+#include "fft/kernels/ports/sliding_sum.cuh"
 #include "fft/kernels/spectrum.cuh"
 
 namespace stagefft::kernels {
 
 /// One thread's part in one tile. `In` and `Out` are Ports, and `Fft` is a BlockFft. There is a
-/// Segment for each axis that the pass works along. `LineNumber` is the type of a line's number.
-template <class Real, class LineNumber, PassTraits Traits, class In, class Fft,
+/// Segment for each axis that the pass works along. `LineNumber` is the type of a line's number,
+/// and `Known` is Constants.
+template <class Real, class LineNumber, PassTraits Traits, class Known, class In, class Fft,
           class MaybeConvolution, class Out, class... Segments>
 class Pass {
-  using TileAddresses = Addresses<Real, LineNumber, Traits, Fft, Segments...>;
+  using TileAddresses = Addresses<Real, LineNumber, Traits, Known, Fft, Segments...>;
 
  public:
   using Arguments = typename TileAddresses::Arguments;
@@ -30,7 +32,8 @@ class Pass {
   STAGEFFT_INLINE Pass(const Arguments& arguments, unsigned tile, unsigned group = 0)
       : arguments_(arguments), addresses_(arguments, tile, group) {}
 
-  /// Here and in `store`, `offset` is the bytes to a buffer in a join's ring.
+  /// Here and in `store`, `offset` is the bytes to a buffer in a join's ring. A SlidingSum loads
+  /// later, one round at a time, and so needs fewer registers.
   STAGEFFT_INLINE void load(long long offset = 0) {
     const Location start = addresses_.template start<Side::in>(offset, term_);
     if constexpr (Traits.fix_up.when == FixUp::on_load) {
@@ -43,8 +46,8 @@ class Pass {
             });
             return sum;
           });
-    } else {
-      if constexpr (Traits.input_terms >= 0)
+    } else if constexpr (!slides) {
+      if constexpr (Traits.input_move >= 0)
         First::for_each_register([&](int reg) { points_[reg] = {}; });
       for_each_input_term(start, [&](Location term) { load_term(term); });
     }
@@ -52,9 +55,11 @@ class Pass {
 
   /// Everything between the loads and the stores.
   STAGEFFT_INLINE void transform() {
-    swap_parts_if_inverse();
-    Fft::run(points_, arguments_.roots, *this, trades_);
-    swap_parts_if_inverse();
+    Fft::run(points_, arguments_.roots, *this, trades_, [&](int first) {
+      if constexpr (slides) slide(first);
+      swap_parts_if_inverse(first, first + First::Registers::size);
+    });
+    swap_parts_if_inverse(0, Fft::registers);
     if constexpr (Traits.convolves) {
       MaybeConvolution::template run<Traits, Fft, Segments...>(addresses_, term_, points_, trades_);
     }
@@ -67,6 +72,11 @@ class Pass {
       MirrorExchange<Real, Last, Side::out, false, Segments...>::send_all(points_, trades_);
     }
     if constexpr (keeps_results) compute_results();
+    if constexpr (overlap_adds) {
+      using Frame = FirstOf<Segments...>;
+      Out::template add_up<Storing, typename Frame::template Index<stored_order>, Frame::size>(
+          addresses_, term_, keeps_results ? results_ : points_);
+    }
   }
 
   /// Comes after `transform`. Nothing reads a ring's buffer again until it has been overwritten, so
@@ -79,14 +89,16 @@ class Pass {
     }
   }
 
-  /// Moves on to the next term of a sum, and says whether there was one.
+  /// Moves on to the next term of a sum, or tile of an OverlapAdd, and says whether there was one.
   STAGEFFT_INLINE bool next_term() {
-    if (!Traits.sums || ++term_ == arguments_.terms) return false;
-    Fft::template finish_reading<Traits.fix_up.when != FixUp::none>();
-    return true;
+    if (!has_terms) return false;
+    // If this came after the test, the compiler would copy the whole loop for the first term.
+    Fft::template finish_reading<Traits.fix_up.when != FixUp::none || overlap_adds>();
+    return ++term_ < arguments_.terms;
   }
 
   STAGEFFT_INLINE void store(long long offset = 0) {
+    if (overlap_adds) return;  // each tile has stored its samples
     if (Traits.sums && arguments_.continues_sum != 0) {
       for_each_output(offset, 0, [&](int output, const auto& access, Point /*point*/) {
         results_[output] = results_[output] + Out::template load<Real>(access);
@@ -120,6 +132,13 @@ class Pass {
   template <class Step, class Halved>
   using SpectrumAt = Spectrum<Real, TileAddresses, Traits, Step, Halved, Segments...>;
 
+  /// A convolution ends with each point where it was loaded.
+  using Storing = Select<Traits.convolves, First, Last>;
+  static constexpr Side stored_order = Traits.convolves ? Side::in : Side::out;
+
+  static constexpr bool slides = requires { In::sliding_terms; };
+  static constexpr bool overlap_adds = requires { Out::hop; };
+  static constexpr bool has_terms = Traits.sums || overlap_adds;
   /// Whether the outputs go to `results_` before any is stored. Sums build up there. And fused work
   /// may load an operand, which would have to wait for any store that came before it.
   static constexpr bool keeps_results = Out::has_work || Traits.sums;
@@ -127,19 +146,29 @@ class Pass {
   /// Calls `visit(location)` for each term that the input adds up, or else once.
   template <class Visit>
   STAGEFFT_INLINE void for_each_input_term(Location first, Visit visit) const {
-    if constexpr (Traits.input_terms < 0) {
+    if constexpr (Traits.input_move < 0) {
       visit(first);
     } else {
-      for (auto left = static_cast<int>(arguments_.moves[Traits.input_terms].size); left > 0;
+      for (auto left = static_cast<int>(arguments_.move_size(Traits.input_move)); left > 0;
            --left) {
         visit(first);
-        first = first + addresses_.input_term_stride();
+        first = first + addresses_.move(Traits.input_move);
       }
     }
   }
 
   static STAGEFFT_INLINE Point accumulated(Point sum, Point term) {
-    return Traits.input_terms < 0 ? term : sum + term;
+    return Traits.input_move < 0 ? term : sum + term;
+  }
+
+  /// For the round that begins with this register. Its registers differ only in their frame.
+  STAGEFFT_INLINE void slide(int first) {
+    const Location line = addresses_.template start<Side::in>(0, term_) +
+                          addresses_.template line<First>(first).start(Side::in);
+    addresses_.template for_each_in_line<First, Side::in>(first, line, [&](int reg, Location at) {
+      In::template add_up<First::Registers::size>(
+          arguments_, at, addresses_.move(Traits.input_move), &points_[reg]);
+    });
   }
 
   STAGEFFT_INLINE void load_term(Location start) {
@@ -179,11 +208,10 @@ class Pass {
     if constexpr (Traits.fix_up.when == FixUp::on_store) {
       SpectrumAt<Last, LastOf<Segments...>>(addresses_).store(start, points_, emit);
     } else {
-      using Step = Select<Traits.convolves, First, Last>;
-      constexpr Side order = Traits.convolves ? Side::in : Side::out;
-      addresses_.template for_each<Step, Side::out, order>(start, [&](int reg, Location at) {
-        emit(reg, at, conjugate_mirror<Step>(reg, points_[reg]));
-      });
+      addresses_.template for_each<Storing, Side::out, stored_order>(
+          start, [&](int reg, Location at) {
+            emit(reg, at, conjugate_mirror<Storing>(reg, points_[reg]));
+          });
     }
   }
 
@@ -197,10 +225,10 @@ class Pass {
   }
 
   /// Swapping the parts on the way in and out turns a forward transform into an inverse one.
-  STAGEFFT_INLINE void swap_parts_if_inverse() {
+  STAGEFFT_INLINE void swap_parts_if_inverse([[maybe_unused]] int begin, [[maybe_unused]] int end) {
     if constexpr (Traits.inverse) {
       STAGEFFT_UNROLL
-      for (Point& point : points_) point = {point.im, point.re};
+      for (int reg = begin; reg < end; ++reg) points_[reg] = {points_[reg].im, points_[reg].re};
     }
   }
 
@@ -215,11 +243,10 @@ class Pass {
   /// Asks L2 for the next term, or else for the tile of the block that will take this one's place.
   /// Memory then stays busy while a large block stores, ends and is replaced.
   STAGEFFT_INLINE void prefetch() const {
-    const TileAddresses next = addresses_.tiles_later(Traits.sums ? 0 : arguments_.lookahead);
-    if (Traits.sums ? term_ + 1 == arguments_.terms : next.past_the_end()) return;
+    const TileAddresses next = addresses_.tiles_later(has_terms ? 0 : arguments_.lookahead);
+    if (has_terms ? term_ + 1 == arguments_.terms : next.past_the_end()) return;
     next.template for_each<First, Side::in>(
-        next.template start<Side::in>(0, Traits.sums ? term_ + 1 : 0),
-        [&](int /*reg*/, Location at) {
+        next.template start<Side::in>(0, has_terms ? term_ + 1 : 0), [&](int /*reg*/, Location at) {
           const auto access = In::access(arguments_, at);
           if (access.in_bounds.re) block::prefetch(access.parts[0].address);
         });

@@ -32,6 +32,8 @@ struct Format {
   Scalar scalar;
   /// Nothing will soon touch this data again, so it should leave the caches before other data does.
   bool evict_first;
+  /// The bytes between split parts, or 0 if the arguments give them.
+  int part_stride = 0;
 };
 
 /// When a pass does the fix-up of a real transform. spectrum.cuh has `on_load` and `on_store`, and
@@ -89,19 +91,22 @@ struct PassTraits {
   /// so it waits for that one only before it stores.
   bool loads_early;
   Discard discards;
-  /// It is joined, and its tiles divide a group exactly. So none reaches past the end.
+  /// Its tiles divide its lines exactly, or in a join each group's. So none reaches past the end.
   bool has_whole_tiles;
   /// Tiles should start on a cache line on that side; see Addresses::rotate_columns.
   bool aligns_in;
   bool aligns_out;
+  /// The output folds so that points from the two ends of a line share sectors. L2 takes the parts
+  /// of a sector much faster if they come close together.
+  bool stores_from_both_ends;
   FixUpTraits fix_up;
   bool convolves;
   bool sums;
   /// How many affine indices there are; see location.cuh.
   int indices;
   int moves;
-  /// If the pass adds up terms as it loads, the number of their Move. Otherwise -1.
-  int input_terms;
+  /// If the pass adds up terms as it loads, the number of their move. Otherwise -1.
+  int input_move;
   int parameter_bytes;
 };
 
@@ -110,19 +115,19 @@ enum class Side : unsigned char { in, out };
 /// The part of a line that lies along one axis: the tile digits from `First` on, with these
 /// radices.
 ///
-/// `Stride...` are its strides in the input, in the output and in each affine index. A negative one
-/// is known only at run time. The others make each register's offset an immediate.
-template <int Number, int First, class OwnRadices, int... Stride>
+/// A stride that is 0 here is known only at run time. The others make each register's offset an
+/// immediate.
+template <int Number, int First, class OwnRadices, int InStride, int OutStride>
 struct Segment {
   static constexpr int number = Number;
   static constexpr int first = First;
   static constexpr int end = First + OwnRadices::count;
   static constexpr int size = OwnRadices::product(0, OwnRadices::count);
 
-  /// Stride number `which`, or `argument` if that is not known here.
-  static STAGEFFT_INLINE long long stride(int which, long long argument) {
-    constexpr int known[] = {Stride...};
-    return known[which] >= 0 ? known[which] : argument;
+  /// The stride on one side, or `argument` if that is not known here.
+  static STAGEFFT_INLINE long long stride(Side side, long long argument) {
+    const int known = side == Side::in ? InStride : OutStride;
+    return known != 0 ? known : argument;
   }
 
   /// A coordinate along this axis: the input index for Side::in, and the frequency for Side::out.

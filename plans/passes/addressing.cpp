@@ -87,6 +87,22 @@ void share_filters(Addressing& addressing, int filter_index) {
       addressing.lines, [&](const Axis& axis) { return axis.index_strides[filter_index] == 0; });
 }
 
+/// Makes the frames the lowest digit, so that a tile has consecutive ones. An OverlapAdd stores
+/// from shared memory, where the frames lie as rows.
+void number_frames(Addressing& addressing, const Digits& lines, const auto& as_axis,
+                   int frame_index, const Role& role) {
+  std::ranges::transform(lines, std::back_inserter(addressing.lines), as_axis);
+  std::ranges::stable_partition(
+      addressing.lines, [&](const Axis& axis) { return axis.index_strides[frame_index] == 1; });
+  addressing.lines = merge(addressing.lines);
+  if (addressing.lines.empty()) addressing.lines.emplace_back();
+  if (role.slides()) {
+    addressing.store = FastDigits(addressing, Side::out).bits(addressing.lines);
+  } else {
+    addressing.load = FastDigits(addressing, Side::in).bits(addressing.lines);
+  }
+}
+
 /// Completes the addressing of a pass that has no mirror lines. `as_axis` converts a digit.
 void number_lines(Addressing& addressing, const Digits& lines, const auto& as_axis,
                   std::optional<int> filter_index) {
@@ -170,6 +186,10 @@ void drop_unused_indices(Digits& digits, const GpuProblem& problem, bool first, 
   std::vector<int> used = first ? problem.in.affine_indices() : std::vector<int>{};
   if (last) std::ranges::copy(problem.out.affine_indices(), std::back_inserter(used));
   if (role.convolves) std::ranges::copy(problem.filter.affine_indices(), std::back_inserter(used));
+  if (role.frames) {
+    used.push_back(problem.frame_index);
+    std::ranges::copy(problem.signal.affine_indices(), std::back_inserter(used));
+  }
   for (Digit& each : digits) {
     IndexStrides kept;
     for (const int index : used) kept.set(index, each.index_strides[index]);
@@ -242,6 +262,8 @@ Addressing make_addressing(const GpuProblem& problem, Digits digits, int pass, b
   };
   if (role.mirror_lines) {
     number_mirrored_lines(addressing, lines, as_axis, problem, target);
+  } else if (role.frames) {
+    number_frames(addressing, lines, as_axis, problem.frame_index, role);
   } else {
     number_lines(addressing, lines, as_axis,
                  role.convolves ? std::optional(problem.filter.index()) : std::nullopt);

@@ -54,14 +54,18 @@ struct AffineIndex {
   std::int64_t part = 0;
   /// If it is one of a port's bounds. For half a spectrum, it is HalfSpectrum::nyquist.
   std::int64_t limit = 0;
+  /// As in a Boundary.
+  bool is_fixed = false;
 };
 
 /// A further stride that kernels get, which is no loop over the lines: that of a boundary's
-/// position or of the input's terms.
+/// position, of the input's terms, or of an OverlapAdd's samples.
 struct Move {
   /// The size is the boundary's period, or the count of terms.
   Axis step{};
   Side side = Side::in;
+  /// As in a Boundary.
+  bool is_fixed = false;
 };
 
 /// The fold of a boundary.
@@ -102,6 +106,8 @@ struct GpuPort {
   bool has_long_positions = false;
   /// Each point is two elements of a real array.
   bool has_pairs = false;
+  /// A fixed boundary folds it, and its elements are neighbours.
+  bool has_fixed_folds = false;
 
   /// The numbers of those that the port reads.
   [[nodiscard]] std::vector<int> affine_indices() const {

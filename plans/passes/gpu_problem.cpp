@@ -5,6 +5,7 @@
 
 #include "plans/base/powers.hpp"
 #include "plans/passes/gpu_filter.hpp"
+#include "plans/passes/shared_frames.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -13,14 +14,19 @@ Format format_of(ElementType type) {
   return {type.complex ? Storage::complex : Storage::real, type.scalar};
 }
 
-/// Turns one side's strides from elements into bytes, and likewise those of its operands.
-void to_bytes(Axis& axis, const Port& port, Side side) {
-  axis.stride(side) *= bytes_of(port.type);
+/// Turns the strides of a port's operands from elements into bytes.
+void operands_to_bytes(Axis& axis, const Port& port) {
   for (const Pointwise& each : port.work) {
     if (!each.has_array()) continue;
     axis.index_strides.set(each.affine_index,
                            axis.index_strides[each.affine_index] * bytes_of(each.operand.type));
   }
+}
+
+/// Likewise, and those of the side's own array.
+void to_bytes(Axis& axis, const Port& port, Side side) {
+  axis.stride(side) *= bytes_of(port.type);
+  operands_to_bytes(axis, port);
 }
 
 /// Adds these strides to where the port's address and affine indices start.
@@ -47,8 +53,8 @@ void add_boundaries(GpuProblem& problem, Side side) {
   GpuPort& port = problem.port(side);
   for (const Boundary& boundary : given.boundaries) {
     port.bounds.push_back(boundary.affine_index);
-    problem.affine_indices[boundary.affine_index] = {.origin = boundary.origin,
-                                                     .limit = boundary.count};
+    problem.affine_indices[boundary.affine_index] = {
+        .origin = boundary.origin, .limit = boundary.count, .is_fixed = boundary.is_fixed};
   }
   for (const Boundary& boundary : given.boundaries) {
     Axis step = boundary.step;
@@ -57,7 +63,8 @@ void add_boundaries(GpuProblem& problem, Side side) {
     if (boundary.fold == Fold::none) continue;
     port.folds.push_back(
         {boundary.fold, boundary.affine_index, static_cast<int>(problem.moves.size())});
-    problem.moves.push_back({step.coarsened(boundary.period, 1), side});
+    problem.moves.push_back({step.coarsened(boundary.period, 1), side, boundary.is_fixed});
+    port.has_fixed_folds |= boundary.is_fixed && boundary.step.distance(side) == 1;
   }
   for (const Boundary& boundary : given.boundaries) {
     // A chunk may start anywhere within the count.
@@ -92,6 +99,29 @@ void add_port(GpuProblem& problem, Side side) {
   for (std::size_t axis = 0; axis < given.spans.size(); ++axis) {
     move_origin(problem, side, problem.axes[axis].coarsened(1, -given.spans[axis].first));
   }
+}
+
+/// The work that follows an OverlapAdd has its strides along the transformed axis.
+void add_signal(GpuProblem& problem, const Overlap& overlap) {
+  const Port given{problem.transform->out.type, {}, problem.transform->last_work};
+  GpuSignal& signal = problem.signal;
+  signal.format = format_of(given.type);
+  signal.hop = overlap.hop;
+  signal.has_long_positions = overlap.length >= two_to(28);
+  problem.for_each_axis([&](Axis& axis) { operands_to_bytes(axis, given); });
+  for (const Pointwise& each : given.work) add_work(problem, signal, each);
+  signal.bounds = {problem.add({.limit = overlap.length})};
+
+  Axis sample{.out_stride = problem.axes.front().out_stride};
+  for (const int index : signal.affine_indices())
+    sample.index_strides.set(index, problem.axes.front().index_strides[index]);
+  sample.index_strides.set(signal.bounds.front(), 1);
+  signal.move = static_cast<int>(problem.moves.size());
+  problem.moves.push_back({sample, Side::out});
+  problem.batch.back() += sample.coarsened(1, overlap.hop);
+  problem.move_origins(sample.coarsened(1, overlap.first));
+  problem.out.format.share =
+      static_cast<double>(overlap.hop) / static_cast<double>(problem.axes.front().size);
 }
 
 /// Makes each point two real elements, with these strides in bytes between them.
@@ -187,12 +217,14 @@ GpuProblem make_gpu_problem(const Transform& transform) {
   problem.affine_indices.resize(transform.affine_index_count);
   problem.scale = transform.scale;
   if (transform.input_terms) {
-    problem.sums_input = true;
-    problem.input_terms = 0;
+    problem.input_terms = transform.input_terms->size;
+    problem.input_move = 0;
     problem.moves = {{*transform.input_terms}};
     if (problem.affine_indices.empty()) problem.add({});  // only fused arguments have moves
   }
+  find_shared_frames(problem);
   for (const Side side : {Side::in, Side::out}) add_port(problem, side);
+  if (transform.overlap) add_signal(problem, *transform.overlap);
 
   std::vector<Axis>& axes = problem.axes;
   const bool halves = problem.fix_up != FixUp::none;
@@ -209,6 +241,8 @@ GpuProblem make_gpu_problem(const Transform& transform) {
     if (side == Side::in) find_edges(problem);
     if (has_samples) move_pairs_whole(problem, side);
   }
+  // The frames are never stored, so their alignment must not call for another kernel.
+  if (transform.overlap && problem.out.has_pairs) problem.out.format.storage = Storage::split;
   if (transform.filter) add_filter(problem, *transform.filter);
   axes.resize(problem.lengths.size());
   if (problem.last_axis_first) std::ranges::rotate(axes, axes.end() - 1);

@@ -26,6 +26,14 @@ struct GpuFilter : GpuPort {
   [[nodiscard]] int index() const { return work.front().work.affine_index; }
 };
 
+/// The output of an OverlapAdd, and the work on its samples. The problem's own output port then
+/// only works on the frames.
+struct GpuSignal : GpuPort {
+  std::int64_t hop = 0;
+  /// The number of the Move from one sample to the next.
+  int move = 0;
+};
+
 /// A transform as a GPU's passes see it: complex points, and strides in bytes. Real data is taken
 /// in pairs, each even sample with the odd one after it, which halves the last axis.
 struct GpuProblem : Outline {
@@ -36,15 +44,18 @@ struct GpuProblem : Outline {
   /// that has the fix-up. Among several axes, only it may have a single point.
   std::vector<Axis> axes{};
   std::vector<Axis> batch{};
-  /// The terms that each thread of the last pass adds up. They all go to one output, so its
-  /// `out_stride` serves only to sort it among the other axes.
+  /// The terms that each thread of the last pass adds up, or the tiles that each block of an
+  /// OverlapAdd takes. Its `out_stride` serves only to sort it among the other axes.
   std::optional<Axis> summed{};
   GpuPort in{.array = Array::in};
   GpuPort out{.array = Array::out};
   std::vector<AffineIndex> affine_indices{};
   std::vector<Move> moves{};
   /// If the first pass adds up terms as it loads, the number of their Move.
-  std::optional<int> input_terms{};
+  std::optional<int> input_move{};
+  /// With shared frames, the affine index that is a frame's number.
+  int frame_index = 0;
+  GpuSignal signal{};
   GpuFilter filter{};
   /// For the last pass to apply.
   double scale = 1;
@@ -66,13 +77,26 @@ struct GpuProblem : Outline {
     return transform_bytes() * volume(batch) * summed.value_or(Axis{}).size;
   }
 
+  /// Whether the shared frames are the terms of its sum, in a recipe of so many passes.
+  [[nodiscard]] bool sums_frames(int count) const {
+    return role(0, count).slides() && summed && summed->index_strides[frame_index] != 0;
+  }
+
   /// Of every loop over the data.
   template <class Visit>
   void for_each_axis(Visit visit) {
     for (Axis& axis : axes) visit(axis);
     for (Axis& axis : batch) visit(axis);
     if (summed) visit(*summed);
-    if (input_terms) visit(moves[*input_terms].step);
+    if (input_move) visit(moves[*input_move].step);
+  }
+
+  /// Adds these strides to where both arrays and all the affine indices start.
+  void move_origins(const Axis& by) {
+    in.offset += by.in_stride;
+    out.offset += by.out_stride;
+    for (int index = 0; index < by.index_strides.count(); ++index)
+      affine_indices[index].origin += by.index_strides[index];
   }
 
   /// Returns its number.

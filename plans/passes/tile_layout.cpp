@@ -97,6 +97,16 @@ class Arranger {
                     role.mirrors_share_threads() && (side == fixes_up || does_all));
   }
 
+  /// The step with no stages that does a sliding sum. Its registers have consecutive frames.
+  [[nodiscard]] Step sliding(const TileDigits& blocks) const {
+    const int frame_bits = ceil_log2(sliding_frames(pass_.tiling, pass_.role));
+    Step step{.registers = ascending(stages_, stages_ + frame_bits),
+              .threads = memory_order(Side::in),
+              .blocks = blocks};
+    for (const int taken : concatenate({step.registers, blocks})) std::erase(step.threads, taken);
+    return step;
+  }
+
   /// Whether the step's warps touch runs of neighbouring elements that have at least these bytes,
   /// or else that take the whole warp.
   [[nodiscard]] bool coalesces(const Step& step, Side side, int bytes) const {
@@ -219,16 +229,19 @@ TileLayout lay_out(const Pass& pass) {
 
   // The first and last steps load and store by themselves if their accesses would coalesce. If not,
   // as in very short rows, an extra step with no stages does it, at the price of an exchange. A
-  // convolution ends in its first step's layout, so it needs nothing for the store.
+  // convolution ends in its first step's layout, so it needs nothing for the store. Nor does an
+  // OverlapAdd, which stores from shared memory.
   const Step loading = arranger.touching(steps.front(), Side::in);
-  if (arranger.coalesces(loading, Side::in, least_run_bytes(tiling, Side::in)) ||
-      tiling.cluster > 1) {
+  if (pass.role.slides()) {
+    steps.insert(steps.begin(), arranger.sliding(loading.blocks));
+  } else if (arranger.coalesces(loading, Side::in, least_run_bytes(tiling, Side::in)) ||
+             tiling.cluster > 1) {
     steps.front() = loading;
   } else {
     steps.insert(steps.begin(), arranger.touching({}, Side::in));
   }
   const Step storing = steps.size() == 1 ? loading : arranger.touching(steps.back(), Side::out);
-  if (pass.role.convolves ||
+  if (pass.role.convolves || pass.role.overlap_adds() ||
       arranger.coalesces(storing, Side::out, least_run_bytes(tiling, Side::out))) {
     steps.back() = storing;
   } else {
@@ -236,13 +249,15 @@ TileLayout lay_out(const Pass& pass) {
         arranger.touching({.first_stage = tiling.stages(), .blocks = storing.blocks}, Side::out));
   }
 
-  if (pass.role.fix_up != FixUp::none && !pass.role.mirrors_share_threads()) {
+  if (pass.role.fixes_up_whole() || pass.role.fix_up == FixUp::between ||
+      pass.role.overlap_adds()) {
     layout.shared_bytes = point_bytes * static_cast<int>(tiling.tile_points());
   }
   if (steps.size() > 1) layout.shared_bytes = point_bytes * assign_slots(layout, point_bytes);
   if (pass.role.convolves) {
     layout.shared_bytes = reversed_steps(layout, tiling.stages(), point_bytes).shared_bytes;
   }
+  layout.shared_bytes += point_bytes * static_cast<int>(carry_points(tiling, pass.role));
   return layout;
 }
 

@@ -36,7 +36,7 @@ struct TileLayout {
   std::vector<int> radices{};
   /// The first step loads the tile and the last one stores it.
   std::vector<Step> steps{};
-  /// Zero for a single step, unless the real fix-up needs an exchange.
+  /// Zero for a single step, unless the real fix-up or an OverlapAdd needs some.
   int shared_bytes = 0;
 };
 

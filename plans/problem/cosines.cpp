@@ -17,7 +17,7 @@ class Rewriter {
   /// x, then its reflection, is even. So its spectrum is real.
   void cosine_1() {
     const std::int64_t period = 2 * (n_ - 1);
-    reindex(transform_, Side::in, 0, {0, n_, Fold::reflect, period});
+    reflect(Side::in, period);
     become(Kind::real_to_complex, period, {0, period}, {0, n_});
     add_work(transform_, Side::out, {.action = Action::real_part});
   }
@@ -84,7 +84,7 @@ class Rewriter {
   void sine_to_cosine(int type) {
     const Side reversed = type == 2 ? Side::out : Side::in;
     const Side other = type == 2 ? Side::in : Side::out;
-    reindex(transform_, reversed, 0, {n_ - 1, n_}, -1);
+    reindex(transform_, reversed, 0, {.origin = n_ - 1, .count = n_, .is_fixed = true}, -1);
     alternate(transform_, other, {0});
     if (other == Side::out) transform_.out.work.front().real = true;
   }
@@ -97,14 +97,19 @@ class Rewriter {
     transform_.out.spans = {out};
   }
 
-  /// Gives the side the order 0, 2, 4, ..., 5, 3, 1. Returns the strides of one position.
-  Axis take_every_other(Side side) {
-    return reindex(transform_, side, 0, {0, n_, Fold::reflect, (2 * n_) - 1}, 2);
+  /// Index i stands for element factor·i, or past the middle of the period for its reflection.
+  Axis reflect(Side side, std::int64_t period, std::int64_t factor = 1) {
+    return reindex(transform_, side, 0,
+                   {.count = n_, .fold = Fold::reflect, .period = period, .is_fixed = true},
+                   factor);
   }
+
+  /// Gives the side the order 0, 2, 4, ..., 5, 3, 1. Returns the strides of one position.
+  Axis take_every_other(Side side) { return reflect(side, (2 * n_) - 1, 2); }
 
   /// Makes the elements k and N - k the parts of point k. There is no element N.
   void pair_opposites(Side side) {
-    set_second_part(side, reindex(transform_, side, 0, {0, n_, Fold::reflect, 2 * n_}));
+    set_second_part(side, reflect(side, 2 * n_));
     // Element N/2 is both parts of the last point. A user's function must see an output only once,
     // so a further boundary crops that point's second part.
     Port& port = transform_.port(side);

@@ -1,5 +1,5 @@
-// An OverlapAdd is two parts. The first leaves a chunk of frames in the workspace, and the second
-// adds them up as it loads; see second_parts.hpp.
+// Unless a back end adds up the frames itself, an OverlapAdd is two parts. The first leaves a chunk
+// of frames in the workspace, and the second adds them up as it loads; see second_parts.hpp.
 #pragma once
 
 #include <vector>

@@ -36,7 +36,7 @@ bool Transform::is_fused() const {
   const auto plain = [&](Side side) {
     return has_plain_type(side) && port(side).work.empty() && is_in_order(side);
   };
-  return !plain(Side::in) || !plain(Side::out) || filter || summed || input_terms;
+  return !plain(Side::in) || !plain(Side::out) || filter || summed || input_terms || overlap;
 }
 
 std::int64_t Transform::points(Side side, std::size_t axis) const {

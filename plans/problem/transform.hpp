@@ -149,6 +149,9 @@ struct Boundary {
   Axis step{};
   /// As in a Pointwise.
   bool has_odd_offsets = false;
+  /// Its origin, count and period follow from the transform's length, and no batch axis moves along
+  /// it.
+  bool is_fixed = false;
 };
 
 /// The input or the output: its array, and the work on each of its elements.
@@ -244,7 +247,7 @@ struct Transform {
   /// The same for a Sum before the transform, which follows the input's work.
   std::optional<Axis> input_terms{};
 
-  // No back end sees these three, since they are lowered.
+  // These three are lowered. A back end sees the last two only if it adds up the frames itself.
   std::optional<Trigonometric> trigonometric{};
   std::optional<Overlap> overlap{};
   /// It follows the Sum or the OverlapAdd.

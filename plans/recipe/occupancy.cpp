@@ -13,9 +13,10 @@ constexpr int padding_bytes = 2048;
 constexpr int reserved_bytes = 1024;
 
 /// `threads` is how many the registers of a multiprocessor suffice for.
-int blocks_that_fit(const Tiling& tiling, int threads, int point_bytes,
+int blocks_that_fit(const Tiling& tiling, int threads, const Role& role,
                     const DeviceLimits& device) {
-  const auto shared_bytes = static_cast<int>(point_bytes * tiling.block_points()) + padding_bytes;
+  const std::int64_t points = tiling.block_points() + carry_points(tiling, role);
+  const auto shared_bytes = static_cast<int>(role.point_bytes * points) + padding_bytes;
   // The blocks of with_portable_clusters must fit too.
   const int largest = shared_bytes * (tiling.cluster > portable_cluster_blocks ? 2 : 1);
   if (largest > device.shared_bytes_per_block || tiling.cluster > device.blocks_per_cluster)
@@ -47,12 +48,24 @@ int safe_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& devi
   // A power of two seldom needs as much to spare as it gets here, but loses nothing by it. Other
   // lengths often would lose a block.
   const bool binary = is_power_of_two(tiling.length());
-  const bool lean = !binary && tiling.steps() > 1 && !role.convolves && !role.sums;
+  const bool lean = !binary && tiling.steps() > 1 && !role.convolves && !role.sums && !role.frames;
   // With this many, about one kernel in ten spills more than is harmless.
   const int lean_spare = (role.point_bytes == 8 ? 18 : 32) + (role.fix_up == FixUp::none ? 0 : 6);
   const int spare =
       lean ? lean_spare : std::clamp(data, role.fix_up == FixUp::between ? 40 : 32, 64);
-  const int registers = data + spare + (role.sums ? data : 0) + (role.sums_input ? data / 2 : 0);
+  // A sliding sum passes its points on as it makes them, and what it then sums is nearly always
+  // real.
+  int registers =
+      role.slides() ? data + 32 + (role.sums ? data / 2 : 0)
+                    : data + spare + (role.sums ? data : 0) + (role.input_terms > 0 ? data / 2 : 0);
+  if (role.overlap_adds() && !binary) registers += 16;  // for the divisions by its hop
+  if (lean && role.mirror_lines && role.fix_up == FixUp::on_load) {
+    // The first step also holds a root for each pair of mirror points.
+    const std::int64_t unit = step_unit(tiling, role, 0);
+    const auto points =
+        static_cast<int>(unit * ceil_divide(tiling.block_points(), unit * tiling.threads));
+    registers = std::max(registers, (points * role.point_bytes * 3 / 8) + 14);
+  }
   if (registers > 255) return 0;
   // Threads get registers eight at a time, from one of a multiprocessor's four partitions.
   constexpr int unit = 4 * warp_threads;
@@ -60,14 +73,13 @@ int safe_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& devi
       binary && is_power_of_two(tiling.threads)
           ? registers_per_multiprocessor / registers
           : registers_per_multiprocessor / (unit * 8 * ((registers + 7) / 8)) * unit;
-  return blocks_that_fit(tiling, threads, role.point_bytes, device);
+  return blocks_that_fit(tiling, threads, role, device);
 }
 
 int most_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& device) {
   const int data = data_registers(tiling, role);
   const int registers = std::max(data + 16, 32) + (role.sums ? data / 2 : 0);
-  return blocks_that_fit(tiling, registers_per_multiprocessor / registers, role.point_bytes,
-                         device);
+  return blocks_that_fit(tiling, registers_per_multiprocessor / registers, role, device);
 }
 
 bool fits(const Recipe& recipe, const Outline& outline, const DeviceLimits& device) {

@@ -21,7 +21,8 @@ Role Outline::role(int pass, int count) const {
           .convolves = convolves && last,
           .runs_back = convolves && !last,
           .sums = sums && pass == summing_pass(count),
-          .sums_input = sums_input && pass == 0};
+          .input_terms = pass == 0 ? input_terms : 0,
+          .frames = count == 1 ? frames : std::nullopt};
 }
 
 Outline outline_of(Precision precision, Kind kind, const std::vector<Axis>& axes, bool convolves,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "plans/problem/transform.hpp"
@@ -16,6 +17,14 @@ enum class FixUp : std::uint8_t {
   on_load,   ///< complex-to-real
   on_store,  ///< real-to-complex
   between,   ///< in a real convolution, together with the product by the filter
+};
+
+/// Frames overlap in the input of a polyphase filter bank, and in the output of an OverlapAdd. If a
+/// transform takes one pass, its tiles have consecutive frames, and move what those share only
+/// once.
+struct SharedFrames {
+  Side side = Side::in;
+  std::int64_t count = 0;
 };
 
 /// The duties of one pass. They follow from its place among the passes, and are no choice.
@@ -33,8 +42,12 @@ struct Role {
   bool runs_back = false;
   /// Its threads keep sums in registers.
   bool sums = false;
-  /// They add up terms as they load.
-  bool sums_input = false;
+  /// How many terms they add up as they load, or 0.
+  std::int64_t input_terms = 0;
+  std::optional<SharedFrames> frames{};
+
+  [[nodiscard]] bool slides() const { return frames && frames->side == Side::in; }
+  [[nodiscard]] bool overlap_adds() const { return frames && frames->side == Side::out; }
 
   /// Whether each thread of the step with the fix-up holds both k and -k. One digit of its
   /// register numbers then tells them apart, and cannot serve a stage.
@@ -57,7 +70,8 @@ struct Outline {
   FixUp fix_up = FixUp::none;
   bool convolves = false;
   bool sums = false;
-  bool sums_input = false;
+  std::int64_t input_terms = 0;
+  std::optional<SharedFrames> frames{};
 
   /// Of one transform.
   [[nodiscard]] std::int64_t points() const;

@@ -24,6 +24,7 @@ const char* why_no_cluster(const Tiling& tiling, const Role& role) {
   if (role.runs_back && !is_power_of_two(tiling.length())) {
     return "a convolution's outer pass has a cluster only if its length is a power of two";
   }
+  if (role.overlap_adds()) return "an OverlapAdd has no cluster";
   if (tiling.whole_cache_lines) return "a cluster does not ask for whole cache lines";
   const int trade = tiling.steps_before_trade;
   const char* const unsuited = "the cluster does not suit the radices around its trade";
@@ -86,6 +87,15 @@ int threads_for(const Tiling& tiling, const Role& role, int points) {
   return static_cast<int>(std::min<std::int64_t>(warps, INT32_MAX / warp_threads)) * warp_threads;
 }
 
+int sliding_frames(const Tiling& tiling, const Role& role) {
+  const std::int64_t points = std::max<std::int64_t>(tiling.block_points() / tiling.threads, 1);
+  return std::min(1 << std::min(tiling.line_bits, floor_log2(points)), 128 / role.point_bytes);
+}
+
+std::int64_t carry_points(const Tiling& tiling, const Role& role) {
+  return role.overlap_adds() ? 2 * tiling.length() : 0;
+}
+
 int least_run_bytes(const Tiling& tiling, Side side) {
   if (!tiling.whole_cache_lines) return sector_bytes;
   // Other lengths ask for it because their runs end within sectors, which hardly slows loads.
@@ -143,6 +153,7 @@ const char* why_invalid(const Recipe& recipe, const Outline& outline) {
     }
   }
   if (count == 0 || points != outline.points()) return misfit;
+  if (count > 1 && outline.role(0, 1).overlap_adds()) return "an OverlapAdd takes one pass";
 
   if (!recipe.joined) return nullptr;
   if (count < 2) return "it takes two passes to join";

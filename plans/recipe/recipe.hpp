@@ -85,6 +85,12 @@ int thread_points(const Tiling& tiling, const Role& role);
 /// The fewest threads, in whole warps, of which none holds more than `points` in any step.
 int threads_for(const Tiling& tiling, const Role& role, int points);
 
+/// How many of a tile's frames each thread of a sliding sum adds up at once.
+int sliding_frames(const Tiling& tiling, const Role& role);
+
+/// The shared memory in which an OverlapAdd carries sums from one tile to the next.
+std::int64_t carry_points(const Tiling& tiling, const Role& role);
+
 /// The neighbouring bytes that a warp must touch with each register on one side. A step whose runs
 /// would be shorter gets an exchange to lengthen them.
 int least_run_bytes(const Tiling& tiling, Side side);

@@ -22,17 +22,19 @@ const char* kind(const Addressing& addressing) {
 
 std::string describe(const ScheduledPass& pass) {
   const Tiling& tiling = pass.tiling;
-  return text(stage_range(pass), " (", kind(pass.addressing),
-              pass.role.fix_up == FixUp::none ? "" : ", real fix-up",
-              pass.role.convolves ? ", product and the way back" : "",
-              pass.input_terms ? ", sum as it loads" : "",
-              pass.addressing.terms && pass.addressing.terms->size > 1
-                  ? text(", sum of ", pass.addressing.terms->size, " terms")
-                  : "",
-              "), tile ", two_to(tiling.line_bits), " x ", tiling.length(), ", radix ",
-              tiling.radices_text(), ", ",
-              tiling.cluster > 1 ? text("cluster of ", tiling.cluster, " x ") : "", tiling.threads,
-              " threads, ", pass.layout.shared_bytes, " bytes of shared memory");
+  return text(
+      stage_range(pass), " (", kind(pass.addressing),
+      pass.role.fix_up == FixUp::none ? "" : ", real fix-up",
+      pass.role.convolves ? ", product and the way back" : "",
+      pass.input_move ? text(pass.role.slides() ? ", sliding sum" : ", sum", " as it loads") : "",
+      pass.role.overlap_adds() ? ", overlap-add as it stores" : "",
+      pass.role.sums && pass.addressing.terms && pass.addressing.terms->size > 1
+          ? text(", sum of ", pass.addressing.terms->size, " terms")
+          : "",
+      "), tile ", two_to(tiling.line_bits), " x ", tiling.length(), ", radix ",
+      tiling.radices_text(), ", ",
+      tiling.cluster > 1 ? text("cluster of ", tiling.cluster, " x ") : "", tiling.threads,
+      " threads, ", pass.layout.shared_bytes, " bytes of shared memory");
 }
 
 }  // namespace

@@ -54,7 +54,11 @@ std::pair<GpuProblem, std::int64_t> store_to_workspace(GpuProblem& problem) {
 Axis share_terms(GpuProblem& problem, Axis terms, std::int64_t at_once, std::int64_t parts,
                  std::int64_t part_bytes) {
   const std::int64_t each = at_once < terms.size ? at_once / parts : ceil_divide(terms.size, parts);
-  if (terms.size % (parts * each) != 0) {  // a bound makes the terms past the end zero
+  const auto counts_terms = [&](int index) {
+    return problem.frames && index == problem.frame_index && terms.index_strides[index] != 0;
+  };
+  // A bound makes the terms past the end zero.
+  if (terms.size % (parts * each) != 0 && std::ranges::none_of(problem.in.bounds, counts_terms)) {
     const int bound = problem.add({.limit = terms.size});
     terms.index_strides.set(bound, 1);
     problem.in.bounds.push_back(bound);
@@ -72,21 +76,27 @@ Axis share_terms(GpuProblem& problem, Axis terms, std::int64_t at_once, std::int
 }
 
 /// The number of partial sums that finishes soonest. Time is counted in whole waves of tiles, and
-/// storing a sum is taken to cost as much as two terms.
+/// storing a sum is taken to cost as much as two terms. It is a multiple of `unit`.
 std::int64_t count_parts(const GpuProblem& problem, const Tiling& tiling,
-                         const DeviceLimits& device, std::int64_t terms, std::int64_t part_bytes) {
-  const std::int64_t points = volume(problem.axes) * volume(problem.batch);
+                         const DeviceLimits& device, std::int64_t terms, std::int64_t part_bytes,
+                         std::int64_t unit) {
+  terms = ceil_divide(terms, unit);
+  const std::int64_t points = unit * volume(problem.axes) * volume(problem.batch);
   const std::int64_t wave = resident_tiles(tiling, device) * tiling.tile_points();
-  const std::int64_t most = std::min({terms, cached_workspace / 2 / part_bytes, 4 * wave / points});
+  // Fewer clusters fit at once than their blocks suggest, so their last wave may be any size.
+  const bool is_exact = tiling.cluster == 1;
+  const std::int64_t most_waves = is_exact ? 4 : 16;
+  const std::int64_t room = unit > 1 ? workspace_budget : cached_workspace / 2;
+  const std::int64_t most = std::min({terms, room / unit / part_bytes, most_waves * wave / points});
   const auto time = [&](std::int64_t parts) {
-    return ceil_divide(parts * points, wave) * (ceil_divide(terms, parts) + 2);
+    return (ceil_divide(parts * points, wave) + int{!is_exact}) * (ceil_divide(terms, parts) + 2);
   };
   std::int64_t best = 1;
-  for (std::int64_t waves = 1; waves <= 4; ++waves) {
+  for (std::int64_t waves = 1; waves <= most_waves; ++waves) {
     const std::int64_t parts = std::max<std::int64_t>(std::min(waves * wave / points, most), 1);
     if (time(parts) < time(best)) best = parts;
   }
-  return ceil_divide(terms, ceil_divide(terms, best));
+  return unit * ceil_divide(terms, ceil_divide(terms, best));
 }
 
 /// Adds up the `parts` sums at the end of the workspace so far. One thread takes them one by one,
@@ -112,15 +122,17 @@ void add_up(SplitSum& sum, const GpuProblem& copy, std::int64_t parts, std::int6
 
 SplitSum split_sum(const Chunks& chunks, const Recipe& recipe, const DeviceLimits& device) {
   SplitSum sum{chunks.problem};
-  if (!chunks.problem.summed) return sum;
+  if (!chunks.problem.summed || !chunks.problem.sums) return sum;
   const Axis& terms = *chunks.problem.summed;
   // Kernels compare bounds in 32 bits, and fewer terms lie past the end than before it.
   if (terms.size > two_to(31)) fail("Sum has ", terms.size, " terms; the most on a GPU is 2^31");
 
   const auto [copy, part_bytes] = store_to_workspace(sum.problem);
   const Tiling& summing = recipe.passes[sum.problem.summing_pass(recipe.count())];
+  // Consecutive frames go to consecutive parts, and so those fill whole tiles.
+  const std::int64_t unit = sum.problem.sums_frames(recipe.count()) ? two_to(summing.line_bits) : 1;
   const std::int64_t parts =
-      count_parts(sum.problem, summing, device, chunks.terms_at_once, part_bytes);
+      count_parts(sum.problem, summing, device, chunks.terms_at_once, part_bytes, unit);
   if (parts == 1 && chunks.terms_at_once == terms.size) {  // the sums can go straight to the output
     sum.problem = chunks.problem;
     share_terms(sum.problem, terms, terms.size, 1, 0);
@@ -128,8 +140,9 @@ SplitSum split_sum(const Chunks& chunks, const Recipe& recipe, const DeviceLimit
   }
   sum.chunks = share_terms(sum.problem, terms, chunks.terms_at_once, parts, part_bytes);
   sum.problem.out.offset = round_to_cache_lines(make_chain(sum.problem, recipe, device).data_bytes);
-  sum.workspace_bytes = sum.problem.out.offset + (parts * part_bytes);
-  add_up(sum, copy, parts, part_bytes);
+  const std::int64_t stored = std::min(parts, terms.size);
+  sum.workspace_bytes = sum.problem.out.offset + (stored * part_bytes);
+  add_up(sum, copy, stored, part_bytes);
   return sum;
 }
 

@@ -6,6 +6,7 @@
 #include "plans/base/powers.hpp"
 #include "plans/base/text.hpp"
 #include "plans/passes/chunks.hpp"
+#include "plans/passes/shared_frames.hpp"
 #include "plans/recipe/occupancy.hpp"
 #include "plans/schedule/partial_sums.hpp"
 
@@ -26,8 +27,10 @@ ScheduledPass complete(const Chain& chain, int number, const GpuProblem& problem
   pass.inverse = problem.inverse || number != given.in_recipe;
   pass.scale = last ? problem.scale : 1;
   if (pass.role.convolves) pass.filter = problem.filter;
-  if (number == 0) pass.input_terms = problem.input_terms;
-  if (pass.role.convolves || pass.input_terms || !pass.in.affine_indices().empty() ||
+  if (number == 0) pass.input_move = problem.input_move;
+  pass.frame_index = problem.frame_index;
+  pass.signal = problem.signal;
+  if (pass.role.convolves || pass.input_move || !pass.in.affine_indices().empty() ||
       !pass.out.affine_indices().empty()) {
     pass.affine_indices = problem.affine_indices;
     pass.moves = problem.moves;
@@ -104,7 +107,8 @@ Variant make_variant(const GpuProblem& problem, Recipe recipe, const DeviceLimit
     recipe = with_safe_blocks(recipe, problem, device);  // two addresses take more registers
   }
   Variant loops;
-  for (const Chunks& chunks : cut_into_chunks(problem, recipe, device)) {
+  for (const Chunks& chunks :
+       cut_into_chunks(with_whole_tiles(problem, recipe, device), recipe, device)) {
     loops.push_back(make_loop(chunks, recipe, device));
   }
   return loops;

@@ -27,7 +27,10 @@ struct ScheduledPass : Pass {
   /// Likewise.
   std::vector<Move> moves{};
   /// As in GpuProblem, if this is the first pass.
-  std::optional<int> input_terms{};
+  std::optional<int> input_move{};
+  // As in GpuProblem.
+  int frame_index = 0;
+  GpuSignal signal{};
   /// As in GpuProblem, if this pass convolves.
   GpuFilter filter{};
   /// The upper half of the indices along this pass's first segment stand for negative ones: with

@@ -110,9 +110,9 @@ std::optional<Candidate> best_apart(Choices& choices, const DeviceLimits& device
     const int number = recipe.count();
     Tiling& best = recipe.passes.emplace_back(ranked.front().tiling);
     // A block that has a multiprocessor to itself leaves memory idle unless it prefetches.
-    // That measures slower down columns, and before the fix-up of a power of two.
+    // That measures slower down columns, in a sliding sum, and before the fix-up of a power of two.
     const Pass& pass = choices.chain.passes[number];
-    best.prefetches = best.resident_blocks == 1 && best.cluster == 1 &&
+    best.prefetches = best.resident_blocks == 1 && best.cluster == 1 && !pass.role.slides() &&
                       pass.addressing.load.count == 0 &&
                       (pass.role.fix_up != FixUp::on_store || !is_power_of_two(best.length()));
     if (!is_power_of_two(best.length())) spare_registers(choices.chain, number, best);
@@ -241,6 +241,7 @@ std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLi
   std::ranges::stable_sort(splits, {}, &Split::size);
   for (const Split& split : splits) {
     if (least_cost(problem, static_cast<int>(split.size())) > within * cheapest) break;
+    if (split.size() > 1 && problem.role(0, 1).overlap_adds()) break;
     if (std::ranges::max(split) > two_to(most_tile_bits)) continue;
 
     Choices choices(problem, split, device);
@@ -284,13 +285,13 @@ std::pair<int, bool> locate(const Recipe& recipe, const Outline& outline, int ch
   return {choice + int{choice > first}, choice == first};
 }
 
-}  // namespace
-
-std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLimits& device,
+/// Empty if no recipe fits the device.
+std::vector<Candidate> find_candidates(const GpuProblem& problem, const DeviceLimits& device,
                                        const PlanOptions& options, double within) {
   // The longest line that a pass can have, even if it has every duty at once.
   Pass busiest;
   busiest.role = problem.role(0, 1);
+  busiest.role.frames.reset();
   busiest.role.mirror_lines = busiest.role.fix_up != FixUp::none;
   int most =
       std::clamp(ceil_log2(problem.points()), 1, std::min(options.max_pass_stages, most_tile_bits));
@@ -305,7 +306,22 @@ std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLi
     std::vector<Candidate> candidates = list_candidates(large, device, options, within, most);
     if (!candidates.empty()) return candidates;
   }
-  fail("this GPU has too little shared memory for ", describe(*problem.transform));
+  return {};
+}
+
+}  // namespace
+
+bool has_candidates(const GpuProblem& problem, const DeviceLimits& device,
+                    const PlanOptions& options) {
+  return !find_candidates(problem, device, options, 1).empty();
+}
+
+std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLimits& device,
+                                       const PlanOptions& options, double within) {
+  std::vector<Candidate> candidates = find_candidates(problem, device, options, within);
+  if (candidates.empty())
+    fail("this GPU has too little shared memory for ", describe(*problem.transform));
+  return candidates;
 }
 
 std::vector<Candidate> list_variations(const GpuProblem& problem, const DeviceLimits& device,

@@ -21,6 +21,10 @@ struct Candidate {
 std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLimits& device,
                                        const PlanOptions& options, double within = 2);
 
+/// If not, `list_candidates` throws Error.
+bool has_candidates(const GpuProblem& problem, const DeviceLimits& device,
+                    const PlanOptions& options);
+
 /// A recipe's tilings are tuned one *choice* at a time. Two joined passes are one choice, since
 /// they share a kernel, and any other pass is one.
 inline int choice_count(const Recipe& recipe) { return recipe.count() - int{recipe.joined}; }

@@ -55,14 +55,41 @@ double empty_places(const Tiling& tiling) {
   return tiling.cluster == 1 ? 1 : 1 + (1.7 / (side_by_side * tiling.resident_blocks));
 }
 
+/// For each point. Threads gather a tile's samples, and its carry.
+double overlap_add_instructions(const Pass& pass) {
+  const double carry = 1 / static_cast<double>(pass.lines_per_tile());
+  return pass.role.overlap_adds() ? 0.06 + (0.1 * (pass.addressing.out.share + carry)) : 0;
+}
+
+/// Of a sliding sum's products, and of the samples and weights that each thread's frames share.
+double sliding_cost(const Pass& pass) {
+  if (!pass.role.slides()) return 0;
+  const auto terms = static_cast<double>(pass.role.input_terms);
+  const double cost =
+      (0.0127 * terms) + (0.13 * (terms - 1) / sliding_frames(pass.tiling, pass.role));
+  // Its loads depend on L1, and suffer from a cluster's short runs and waits.
+  const double trading =
+      pass.tiling.cluster > 1 ? 0.25 + (0.25 * pass.tiling.steps_before_trade) : 0;
+  return (pass.role.sums ? 1 : 0.4) * (cost + trading);  // stores hide the rest
+}
+
+/// An OverlapAdd reads its window and weights through L1, which is what its blocks leave of shared
+/// memory.
+double crowding_cost(const Pass& pass) {
+  const Tiling& tiling = pass.tiling;
+  const std::int64_t bytes = (tiling.block_points() + carry_points(tiling, pass.role)) *
+                             pass.role.point_bytes * tiling.resident_blocks;
+  return pass.role.overlap_adds() && bytes > 190 << 10 ? 0.15 : 0;
+}
+
 /// Of a busy thread's instructions.
 double instructions(const Pass& pass) {
   const Role& role = pass.role;
   const Tiling& tiling = pass.tiling;
   const double one_way = ((role.point_bytes == 8 ? 0.0178 : 0.012) * arithmetic(tiling)) +
                          (0.044 * (tiling.steps() - 1));
-  const int regroupings =
-      int{regroups(pass, Side::in)} + int{regroups(pass, Side::out) && !role.convolves};
+  const int regroupings = int{regroups(pass, Side::in) && !role.slides()} +
+                          int{regroups(pass, Side::out) && !role.convolves && !role.overlap_adds()};
   const bool has_bounds = pass.addressing.in.share * pass.addressing.out.share < 1;
   // Each thread has to locate its mirror lines, however few points it holds.
   const double mirrors = role.mirror_lines ? 1.7 / data_registers(tiling, role) : 0;
@@ -72,12 +99,18 @@ double instructions(const Pass& pass) {
       (pass.role.fixes_up_whole() ? 0.1 : 0) + (tiling.steps_before_trade > 1 ? 0.04 : 0);
   return ((role.convolves ? 2 : 1) * one_way) + (0.1 * regroupings) +
          (role.fix_up == FixUp::none ? 0 : 0.08) + (has_bounds ? 0.08 : 0) + mirrors +
-         (divides ? trading : 0);
+         (divides ? trading : 0) + overlap_add_instructions(pass);
 }
 
 /// The lines that a pass computes for each one that it stores. With mirror lines, those at both
-/// ends of the digit that picks first lines are computed twice.
-double repetition(const Addressing& addressing) {
+/// ends of the digit that picks first lines are computed twice. Shared frames fill whole tiles.
+double repetition(const Pass& pass) {
+  if (const std::optional<SharedFrames>& frames = pass.role.frames) {
+    const std::int64_t lines = pass.lines_per_tile();
+    return static_cast<double>(ceil_divide(frames->count, lines) * lines) /
+           static_cast<double>(frames->count);
+  }
+  const Addressing& addressing = pass.addressing;
   const auto digit = std::ranges::find_if(addressing.mirror_digits, &MirrorDigit::picks_first);
   return digit == addressing.mirror_digits.end() ? 1 : 1 + (2 / static_cast<double>(digit->size));
 }
@@ -130,16 +163,18 @@ double launch_cost(std::span<const Demand> passes, double waiting) {
   double memory = waiting;
   double compute = 0;
   double resident = 0;
-  double addresses = 0;
+  double unhidden = 0;
   for (const Demand& pass : passes) {
-    memory += joined ? through_l2 + (0.87 * (pass.memory - 1)) : pass.memory;
+    // Short runs cost the most where three passes share L2.
+    const double excess = (passes.size() > 2 && pass.memory > 1 ? 1.8 : 0.87) * (pass.memory - 1);
+    memory += joined ? through_l2 + excess : pass.memory;
     compute += pass.compute * fetching;
     resident += latency(pass, pass.compute * fetching, joined);
-    addresses += pass.addresses;
+    unhidden += pass.unhidden;
   }
   // All three run at once, so the slowest counts for most.
   const auto cube = [](double time) { return time * time * time; };
-  return std::cbrt(cube(memory) + cube(compute) + cube(resident)) + addresses;
+  return std::cbrt(cube(memory) + cube(compute) + cube(resident)) + unhidden;
 }
 
 double joined_cost(const Join& join, std::span<const Pass> joined, const DeviceLimits& device) {
@@ -177,7 +212,7 @@ double tail_cost(const Demand& demand, const DeviceLimits& device) {
 
 Demand demand_of(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
-  const double repeated = repetition(pass.addressing);
+  const double repeated = repetition(pass);
   const double kib = static_cast<double>(tiling.block_points() * pass.role.point_bytes) / 1024;
   const double gaps = empty_places(tiling);
   const double busy = instructions(pass);
@@ -186,12 +221,18 @@ Demand demand_of(const Pass& pass) {
   // further loads.
   const bool reloads =
       pass.role.mirror_lines && pass.role.fix_up == FixUp::on_load && regroups(pass, Side::in);
+  // A sum that does not slide loads every term, in a loop.
+  const double terms =
+      pass.role.slides()
+          ? 0
+          : 0.07 * static_cast<double>(std::min<std::int64_t>(pass.role.input_terms, 16));
+  const int exchanges = tiling.steps() - 1 + int{pass.role.frames.has_value()};
   return {.memory = movement(pass, std::max(memory_cost(pass) * repeated, starting)),
-          .compute = busy * idleness(pass) * repeated * gaps,
+          .compute = (busy + terms) * idleness(pass) * repeated * gaps,
           .code = busy * data_registers(tiling, pass.role),
-          .pauses = (6.3 * (tiling.steps() - 1) * (pass.role.convolves ? 2 : 1) * gaps) +
+          .pauses = (6.3 * exchanges * (pass.role.convolves ? 2 : 1) * gaps) +
                     (reloads ? 0.01 * thread_points(tiling, pass.role) * kib : 0),
-          .addresses = address_cost(pass),
+          .unhidden = address_cost(pass) + (sliding_cost(pass) * repeated) + crowding_cost(pass),
           .tile_kib = kib,
           .threads = tiling.threads,
           .resident_blocks = tiling.resident_blocks};

@@ -20,8 +20,8 @@ struct Demand {
   double code = 0;
   /// How long a block waits at barriers, as the KiB that it could move meanwhile.
   double pauses = 0;
-  /// The cost of finding each line, if a thread holds many. Nothing hides it.
-  double addresses = 0;
+  /// Costs that nothing hides, such as that of finding each line if a thread holds many.
+  double unhidden = 0;
   /// Of one block.
   double tile_kib = 0;
   int threads = 0;

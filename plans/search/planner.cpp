@@ -14,8 +14,9 @@ namespace {
 std::optional<Recipe> table_recipe(const GpuProblem& problem, const DeviceLimits& device,
                                    const PlanOptions& options) {
   const TuningKey key = TuningKey::of(*problem.transform);
-  const auto entry =
-      device.architecture == 90 && !problem.sums_input ? hopper_entry(key) : std::nullopt;
+  const auto entry = device.architecture == 90 && problem.input_terms == 0 && !problem.frames
+                         ? hopper_entry(key)
+                         : std::nullopt;
   if (!entry || !obeys(entry->recipe, options) || !fits(entry->recipe, problem, device)) {
     return std::nullopt;
   }

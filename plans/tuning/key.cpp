@@ -24,6 +24,7 @@ TuningKey TuningKey::of(const Transform& transform) {
                 .convolves = transform.filter.has_value()};
   std::ranges::transform(transform.axes, std::back_inserter(key.axes), bare);
   std::ranges::transform(transform.batch, std::back_inserter(key.batch), bare);
+  if (transform.overlap) key.batch.push_back(bare(transform.overlap->frames));
   if (transform.is_fused()) key.types = {transform.in.type, transform.out.type};
   if (transform.summed) key.summed = bare(*transform.summed);
   return key;

@@ -1,5 +1,7 @@
 #include "tests/emulator/shared_memory.hpp"
 
+#include <span>
+
 namespace stagefft::emulator {
 
 bool Clock::precedes(const Clock& other) const {
@@ -16,15 +18,16 @@ void SharedMemory::reset(int bytes) {
 
 const char* SharedMemory::record(Access access, int offset, int bytes, const Clock& clock) {
   if (offset < 0 || word(offset + bytes) > words_.size()) return "access outside shared memory";
-  History& history = history_[word(offset)];
   const auto races = [&](const std::optional<Clock>& earlier) {
     return earlier && !earlier->precedes(clock);
   };
-  if (access == Access::load && !history.store) return "load of unwritten shared memory";
-  if (races(history.store) || (access == Access::store && races(history.load))) {
-    return "race in shared memory";
+  for (History& history : std::span(history_).subspan(word(offset), word(bytes))) {
+    if (access == Access::load && !history.store) return "load of unwritten shared memory";
+    if (races(history.store) || (access == Access::store && races(history.load))) {
+      return "race in shared memory";
+    }
+    (access == Access::store ? history.store : history.load) = clock;
   }
-  (access == Access::store ? history.store : history.load) = clock;
   return nullptr;
 }
 

@@ -42,9 +42,9 @@ class SharedMemory {
     std::optional<Clock> load;
   };
 
-  static std::size_t word(int offset) { return static_cast<std::size_t>(offset) / 8; }
+  static std::size_t word(int offset) { return static_cast<std::size_t>(offset) / 4; }
 
-  std::vector<std::uint64_t> words_;
+  std::vector<std::uint32_t> words_;
   std::vector<History> history_;
 };
 

@@ -115,12 +115,39 @@ DEVICE_TEST(KernelKind, FramesAndTheirOverlap, gpus_in_fp32()) {
       {real32, real32, {.shape = {29, 100}}, {frames, filter, OverlapAdd{0, 25, 701, -50}}}));
 }
 
+// Each run has several tiles, whose carries pass through both places.
+DEVICE_TEST(KernelKind, OverlapAddOnChip, gpus_in_fp32()) {
+  const PipelineCase pipeline{complex32,
+                              real32,
+                              {.shape = {3, 150, 200}, .direction = Direction::inverse},
+                              {Fft{}, OverlapAdd{1, 35, 5300, -100}}};
+  const plans::Launch launch =
+      check_recipe(device(), pipeline, "radices=10x10 lines=4 threads=64 blocks=4").at(0);
+  EXPECT_GT(launch.passes.at(0).addressing.terms.value_or(plans::Axis{}).size, 2);
+}
+
 DEVICE_TEST(KernelKind, SumBeforeTheTransform, gpus_in_fp32()) {
-  EXPECT_TRUE(
-      matches_unfused(device(), {complex_of(Scalar::int8),
-                                 complex32,
-                                 {.shape = {21, 4, 64}, .in_strides = {64, 64, 1}},
-                                 {step::Multiply{{real32, {4, 64}}}, Sum{1}, Fft{}, Shift{}}}));
+  for (const std::int64_t frames : {5, 21}) {  // only the second are enough to slide along
+    EXPECT_TRUE(
+        matches_unfused(device(), {complex_of(Scalar::int8),
+                                   complex32,
+                                   {.shape = {frames, 4, 64}, .in_strides = {64, 64, 1}},
+                                   {step::Multiply{{real32, {4, 64}}}, Sum{1}, Fft{}, Shift{}}}));
+  }
+}
+
+DEVICE_TEST(KernelKind, SlidingSumOnACluster, gpus_in_fp32()) {
+  if (runtime_of(device()).limits().blocks_per_cluster < 4) GTEST_SKIP() << "no clusters";
+  const auto spectrometer = [](ElementType in, std::int64_t channels) {
+    return PipelineCase{in,
+                        real32,
+                        {.shape = {21, 3, channels}, .in_strides = {channels, channels, 1}},
+                        {step::Multiply{{real32, {3, channels}}}, Sum{1}, Fft{}, Power{}, Sum{0}}};
+  };
+  check_recipe(device(), spectrometer(complex_of(Scalar::int8), 1024),
+               "radices=16x8x8 lines=4 threads=64 blocks=2 cluster=4 prefetch");
+  check_recipe(device(), spectrometer(real_of(Scalar::int8), 4320),
+               "radices=12x12x15 lines=2 threads=128 blocks=2 cluster=3 trade=2");
 }
 
 // The number is a seed.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <random>
 
 #include "tests/pipelines/pipeline_features.hpp"
 #include "tests/support/pipelines/values.hpp"
@@ -141,6 +142,84 @@ DEVICE_TEST(
   const step::Multiply weights{{element_type<Real>, {4, bank.padded_shape().back()}}};
   bank.steps.insert(bank.steps.begin(), {weights, Sum{1}});
   EXPECT_TRUE(matches_unfused(device(), bank));
+}
+
+/// Expects the case to be right, and a GPU's plan for it to have these words in its description.
+void check_sharing(const Device& device, const PipelineCase& pipeline, const char* words) {
+  const auto factory = [&](const detail::Signature& signature, const Problem& problem,
+                           const std::vector<Operation>& operations) {
+    const detail::UntypedPlan plan(device, signature, problem, operations, {});
+    if (!device.is_cpu()) {
+      EXPECT_THAT(plan.describe(), testing::HasSubstr(words));
+    }
+    return library_factory(device)(signature, problem, operations);
+  };
+  EXPECT_TRUE(matches_unfused(device, pipeline, factory));
+}
+
+Cases seeds() {
+  return {.cpu = both(range(0, 11)),
+          .emulated = {.fp32 = range(0, 9), .fp64 = {10, 11}},
+          .cuda = {.fp32 = range(0, 31), .fp64 = range(32, 39)}};
+}
+
+// The number is a seed.
+DEVICE_TEST(FilterBanks, SlideAlongAnyCountOfFrames, seeds()) {
+  std::mt19937 random(static_cast<unsigned>(number()));
+  const auto draw = [&](const Sizes& among) { return among[random() % among.size()]; };
+  const std::int64_t channels = draw({6, 64, 100, 256, 405, 1024});
+  const std::int64_t taps = draw({2, 3, 4, 9});
+  const std::int64_t frames = draw({16, 17, 45, 131});
+  const std::int64_t streams = draw({1, 2});  // interleaved
+  const bool complex = draw({0, 1}) == 1;
+  const Scalar wide = element_type<Real>.scalar;
+  const std::int64_t block = streams * channels;
+  PipelineCase bank{
+      {wide == fp32 && draw({0, 1}) == 1 ? int8 : wide, complex},
+      complex_of(wide),
+      {.shape = {3, frames, taps, channels, streams},
+       .axes = {3},
+       .in_strides = {(frames + taps - 1) * block, block, block, streams, 1},
+       .direction = complex && draw({0, 1}) == 1 ? Direction::inverse : Direction::forward},
+      {step::Multiply{{real_of(wide), {taps, channels, 1}}}, Sum{2}, Fft{}}};
+  // Adding an array shows whether frames past the end count.
+  if (const std::int64_t summed = draw({-1, 0, 1, 1}); summed >= 0) {
+    bank.out = real_of(wide);
+    bank.steps.insert(bank.steps.end(), {Power{}, step::Add{{bank.out, {frames, 1, 1, 1}}},
+                                         Sum{static_cast<int>(summed)}});
+  }
+  check_sharing(device(), bank, streams * sizeof(Real) <= 8 ? "sliding sum" : "sum as it loads");
+}
+
+// The number is a seed. The output may begin and end within the frames or beyond them.
+DEVICE_TEST(OverlappingFrames, AreAddedInOneTripAtAnyHop, seeds()) {
+  std::mt19937 random(static_cast<unsigned>(number()));
+  const auto draw = [&](const Sizes& among) { return among[random() % among.size()]; };
+  const std::int64_t points = draw({8, 64, 75, 400, 512});
+  const std::int64_t hop = draw({(points / 16) + 1, points / 4, (points / 2) + 1, points});
+  const std::int64_t frames = draw({16, 37, 300});
+  const std::int64_t length = (frames * hop) + draw({-hop, 1, points, 2 * points});
+  const Scalar wide = element_type<Real>.scalar;
+  const ElementType out{wide, draw({0, 0, 1}) == 1};
+  const step::Add offsets{{out, {2, frames, 1}}};
+  PipelineCase inverse{complex_of(wide),
+                       out,
+                       {.shape = {2, frames, points}, .direction = Direction::inverse},
+                       {Fft{}, step::Multiply{{real_of(wide), {points}}}, offsets,
+                        OverlapAdd{1, hop, length, draw({0, -points / 2, -3 * hop, points + 3})},
+                        step::Multiply{{real_of(wide), {2, 1, length}}}}};
+  inverse.replaces_arrays = draw({0, 1}) == 1;
+  if (!device().is_cpu()) inverse.steps.emplace_back(step::Function{});
+  check_sharing(device(), inverse, "overlap-add as it stores");
+}
+
+// Each line of a tile has a partial sum of its own, and the output alone takes 64 MiB.
+DEVICE_TEST(FilterBanks, KeepTheirPartialSumsWithinAChunk, {.emulated = once(), .cuda = once()}) {
+  const Pipeline<stagefft::Complex<std::int8_t>, float> bank(
+      device(), {.shape = {1 << 14, 16, 8, 1024}, .in_strides = {16L * 1024, 1024, 1024, 1}},
+      {Sum{2}, Fft{}, Power{}, Sum{1}});
+  EXPECT_THAT(bank.describe(), testing::HasSubstr("sliding sum"));
+  EXPECT_LE(bank.workspace_bytes(), 64U << 20);
 }
 
 TEST(PipelineDescription, ShowsEachOperationAndHowItsArrayLinesUp) {

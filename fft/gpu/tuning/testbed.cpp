@@ -29,10 +29,9 @@ std::int64_t origin_of(const plans::Transform& transform, Side side) {
 /// Halves the slowest batch axis, or a long sum, until neither array is much over 1 GiB.
 plans::Transform sample_of(plans::Transform transform) {
   // Users' functions are left out, since they may have side effects and may need parameters.
-  for (plans::Port* port : {&transform.in, &transform.out}) {
-    std::erase_if(port->work, [](const plans::Pointwise& each) {
-      return each.action == plans::Action::function;
-    });
+  for (auto* work : {&transform.in.work, &transform.out.work, &transform.last_work}) {
+    std::erase_if(
+        *work, [](const plans::Pointwise& each) { return each.action == plans::Action::function; });
   }
   constexpr std::size_t enough_bytes = 5 << 28;  // holds the spectra of 1 GiB of real data
   for (const Side side : {Side::in, Side::out}) {

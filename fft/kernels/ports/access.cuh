@@ -12,10 +12,10 @@ struct Access {
   STAGEFFT_INLINE Access(const Arguments& given, Location first, long long part_stride = 0)
       : arguments(given), parts{first, first} {
     parts[1].address += part_stride;
-    if constexpr (requires { given.indices; }) {
+    if constexpr (Location::count > 0) {
       STAGEFFT_UNROLL
       for (int each = 0; each < Location::count; ++each)
-        parts[1].indices[each] += given.indices[each].part;
+        parts[1].indices[each] += given.per_part(each);
     }
   }
 
@@ -37,7 +37,7 @@ struct Bounds {
   static STAGEFFT_INLINE bool contain([[maybe_unused]] const Access& access,
                                       [[maybe_unused]] int part) {
     return ((static_cast<Unsigned>(access.affine_index(Number, part)) <
-             static_cast<Unsigned>(access.arguments.indices[Number].limit)) &&
+             static_cast<Unsigned>(access.arguments.limit(Number))) &&
             ...);
   }
 };
@@ -46,21 +46,20 @@ struct Bounds {
 enum class Fold : unsigned char { wrap, reflect };
 
 /// Folds affine index `Number`, which is a position and fits a `Signed`. The indices `Moved`, and
-/// perhaps the address, go with it by the strides of Move number `Step`.
+/// perhaps the address, go with it by the strides of move number `Step`.
 template <class Signed, Fold How, int Number, int Step, bool MovesAddress, int... Moved>
 struct Folding {
   template <class Arguments, class Location>
   static STAGEFFT_INLINE void apply(const Arguments& arguments, Location& location) {
-    const auto& move = arguments.moves[Step];
-    const auto period = static_cast<Signed>(move.size);
+    const auto period = static_cast<Signed>(arguments.move_size(Step));
     const auto position = static_cast<Signed>(location.indices[Number]);
     Signed change = 0;
     if (How == Fold::wrap ? position >= period : position > period / 2)
       change = How == Fold::wrap ? -period : period - (2 * position);
     if (position < 0) change = How == Fold::wrap ? period : -2 * position;
     location.indices[Number] = position + change;
-    if (MovesAddress) location.address += change * move.address;
-    ((location.indices[Moved] += change * move.indices[Moved]), ...);
+    if (MovesAddress) location.address += change * arguments.move_address(Step);
+    ((location.indices[Moved] += change * arguments.move_index(Step, Moved)), ...);
   }
 };
 

@@ -113,7 +113,7 @@ struct HalfSpectrum {
   template <class Real, class Access>
   static STAGEFFT_INLINE Complex<Real> apply(Complex<Real> point, const Access& access) {
     const auto frequency = static_cast<int>(access.affine_index(Number));
-    if (frequency == 0 || frequency == static_cast<int>(access.arguments.indices[Number].limit)) {
+    if (frequency == 0 || frequency == static_cast<int>(access.arguments.limit(Number))) {
       return {point.re, HasRealEnds ? 0 : point.im};
     }
     return Doubles ? point + point : point;

@@ -13,9 +13,9 @@ struct Port {
   template <class Arguments, class Location>
   static STAGEFFT_INLINE Access<Arguments, Location> access(const Arguments& arguments,
                                                             Location location) {
-    Access<Arguments, Location> found(
-        arguments, location,
-        (Where == Side::in ? arguments.in_strides : arguments.out_strides).part);
+    const auto& strides = Where == Side::in ? arguments.in_strides : arguments.out_strides;
+    Access<Arguments, Location> found(arguments, location,
+                                      As.part_stride != 0 ? As.part_stride : strides.part);
     PortFolds::apply(found);
     found.in_bounds = {PortBounds::contain(found, 0),
                        PortBounds::contain(found, As.storage == Storage::split)};

@@ -32,9 +32,13 @@ STAGEFFT_INLINE float widen(unsigned word, int part) {
     constexpr int bits = bits_of(Type);
     constexpr unsigned bias =
         Type == Scalar::uint8 || Type == Scalar::uint16 ? 0 : 1U << (bits - 1);
-    const unsigned field =
-        word >> (bits * (Type == Scalar::int4 ? 1 - part : part)) & ((1U << bits) - 1);
-    return block::from_bits(field ^ (0x4b000000 | bias)) - (0x1p23F + bias);
+    constexpr unsigned exponent = 0x4b000000;
+    const unsigned flipped = word ^ (bias << bits | bias);
+    const unsigned number =
+        bits == 4 ? (flipped >> (4 - (4 * part)) & 15) | exponent
+                  : block::pick_bytes(flipped, exponent,
+                                      bits == 8 ? 0x7440 + part : 0x7410 + (0x22 * part));
+    return block::from_bits(number) - (0x1p23F + bias);
   } else if constexpr (Type == Scalar::fp16) {
     return block::from_half(static_cast<unsigned short>(word >> (16 * part)));
   } else {

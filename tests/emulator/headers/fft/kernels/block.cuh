@@ -42,6 +42,14 @@ inline double multiply_add(double a, double b, double c) { return __builtin_fma(
 inline unsigned multiply_high(unsigned a, unsigned b) {
   return static_cast<unsigned>((static_cast<unsigned long long>(a) * b) >> 32);
 }
+inline unsigned pick_bytes(unsigned a, unsigned b, unsigned places) {
+  unsigned word = 0;
+  for (int byte = 0; byte < 4; ++byte) {
+    const unsigned place = places >> (4 * byte) & 7;
+    word |= ((place < 4 ? a : b) >> (8 * (place % 4)) & 0xff) << (8 * byte);
+  }
+  return word;
+}
 inline float hypotenuse(float a, float b) { return __builtin_hypotf(a, b); }
 inline double hypotenuse(double a, double b) { return __builtin_hypot(a, b); }
 inline float logarithm(float value) { return __builtin_logf(value); }
@@ -75,6 +83,18 @@ template <class Real>
 void store_shared(int slot, Complex<Real> value) {
   constexpr int bytes = sizeof(value);
   *static_cast<Complex<Real>*>(hardware().shared(Access::store, slot * bytes, bytes)) = value;
+}
+
+template <class Real>
+Real load_shared_part(int part) {
+  constexpr int bytes = sizeof(Real);
+  return *static_cast<Real*>(hardware().shared(Access::load, part * bytes, bytes));
+}
+
+template <class Real>
+void store_shared_part(int part, Real value) {
+  constexpr int bytes = sizeof(value);
+  *static_cast<Real*>(hardware().shared(Access::store, part * bytes, bytes)) = value;
 }
 
 inline unsigned broadcast(unsigned value) { return hardware().broadcast(value); }
