@@ -187,7 +187,9 @@ class Pass {
   /// Two loops, so that all the loads are in flight before any fused work, which may branch.
   template <class Port>
   STAGEFFT_INLINE void load_through(Location start) {
-    Point loaded[Fft::registers];
+    // Where threads may be idle, the compiler gives a second array registers of its own.
+    Point terms[Traits.input_move < 0 ? 1 : Fft::registers];
+    Point* const loaded = Traits.input_move < 0 ? points_ : terms;
     addresses_.template for_each<First, Side::in>(start, [&](int reg, Location at) {
       loaded[reg] = Port::template load<Real>(Port::access(arguments_, at));
     });

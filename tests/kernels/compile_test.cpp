@@ -173,6 +173,16 @@ TEST(FaultyFunctions, GetTheCompilersMessageWithTheirOwnLine) {
       is_refused("float2 apply(float2 value, long long, long long, float) { return value; }", {}));
 }
 
+// Their first steps leave some threads idle, and their blocks leave few registers to spare.
+TEST(MixedRadixKernels, KeepTheirPointsInRegisters) {
+  const auto check = [](const Problem& problem, Kind kind) {
+    expect_no_spills(plans::validate(directed(problem, kind), Precision::fp32, kind));
+  };
+  check({.shape = {20000, 4160}}, Kind::complex);
+  check({.shape = {400, 504, 560}, .axes = {1, 2}}, Kind::complex);
+  check({.shape = {4000, 240, 324}, .axes = {1, 2}}, Kind::complex_to_real);
+}
+
 // The number is the architecture. Without spills, a kernel has kept to its share of the registers.
 DEVICE_TEST(EveryArchitecture, CompilesDefaultPlansWithinItsLimits,
             {.cpu = {{75, 80, 89, 90, 100, 120}}}) {
