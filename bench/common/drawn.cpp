@@ -149,6 +149,15 @@ std::vector<Family> drawn_layouts(std::uint64_t seed) {
   return families;
 }
 
+std::vector<Shape> drawn_lengths(std::uint64_t seed, const std::vector<LengthRange>& ranges) {
+  std::vector<Shape> shapes;
+  for (const auto& [least, most, unit, count] : ranges) {
+    for (const Shape& units : Drawer(seed++, count).shapes({least / unit}, {most / unit}))
+      shapes.push_back({units.front() * unit});
+  }
+  return shapes;
+}
+
 std::uint64_t take_seed(int& argc, char** argv) {
   constexpr std::string_view option = "--seed=";
   char** const end = argv + argc;

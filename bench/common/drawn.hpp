@@ -23,6 +23,18 @@ std::vector<Family> drawn_boxes(Precision precision, std::uint64_t seed);
 /// boxes, middle axes, columns of odd width and images with their channels last, of every kind.
 std::vector<Family> drawn_layouts(std::uint64_t seed);
 
+/// So many multiples of `unit`.
+struct LengthRange {
+  std::int64_t least;
+  std::int64_t most;
+  std::int64_t unit;
+  int count = 2;
+};
+
+/// Shapes of one length each, from the ranges in turn. None is a power of two, or has a prime
+/// factor above 13.
+std::vector<Shape> drawn_lengths(std::uint64_t seed, const std::vector<LengthRange>& ranges);
+
 /// Removes "--seed=N" from the arguments, and returns N, or else the published seed.
 std::uint64_t take_seed(int& argc, char** argv);
 

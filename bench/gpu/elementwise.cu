@@ -160,8 +160,8 @@ constexpr unsigned sum_slices = 16;
 template <unsigned bins>
 __global__ void __launch_bounds__(sum_width* sum_slices)
     sum_kernel(const float4* __restrict__ in, float* __restrict__ out, unsigned count,
-               unsigned length) {
-  const unsigned pitch = 2 * length / bins;
+               unsigned length, unsigned polarisations) {
+  const unsigned pitch = polarisations * length / bins;
   const unsigned column = (blockIdx.x * sum_width) + threadIdx.x;
   const float4* const source = in + ((blockIdx.y * count * pitch) + column);
   float sums[bins] = {};
@@ -194,18 +194,19 @@ __global__ void __launch_bounds__(sum_width* sum_slices)
   if (threadIdx.y >= bins) return;
   float total = 0;
   for (const auto& slice : partial) total += slice[threadIdx.y][threadIdx.x];
-  // This counts over [2][length], and the output is [length][2].
+  // This counts over [polarisations][length], and the output is the other way round.
   const unsigned point = (column * bins) + threadIdx.y;
-  out[(blockIdx.y * 2 * length) + (2 * (point & (length - 1))) + (point >= length ? 1 : 0)] = total;
+  out[(((blockIdx.y * length) + (point % length)) * polarisations) + (point / length)] = total;
 }
 
 template <unsigned bins>
 void sum_spectra(const void* in, void* out, const Spectra& spectra, cudaStream_t stream) {
-  const dim3 grid(narrow(2 * spectra.length / bins / sum_width), narrow(spectra.channels));
+  const dim3 grid(narrow(spectra.polarisations * spectra.length / bins / sum_width),
+                  narrow(spectra.channels));
   const dim3 block(sum_width, sum_slices);
-  sum_kernel<bins><<<grid, block, 0, stream>>>(static_cast<const float4*>(in),
-                                               static_cast<float*>(out), narrow(spectra.count),
-                                               narrow(spectra.length));
+  sum_kernel<bins><<<grid, block, 0, stream>>>(
+      static_cast<const float4*>(in), static_cast<float*>(out), narrow(spectra.count),
+      narrow(spectra.length), narrow(spectra.polarisations));
   check(cudaGetLastError(), "sum_kernel");
 }
 

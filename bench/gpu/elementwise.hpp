@@ -49,23 +49,24 @@ struct Framing {
 void cut_frames(const void* in, void* out, const void* window, const Framing& framing,
                 cudaStream_t stream);
 
-/// Each channel has `count` spectra in each of two polarisations. The length is a power of two, and
-/// at least 64.
+/// Each channel has `count` spectra in each polarisation. The length is a multiple of 128.
 struct Spectra {
   std::int64_t channels;
   std::int64_t count;
   std::int64_t length;
+  std::int64_t polarisations = 2;
 
-  [[nodiscard]] constexpr std::int64_t rows() const { return channels * count * 2; }
+  [[nodiscard]] constexpr std::int64_t rows() const { return channels * count * polarisations; }
   [[nodiscard]] constexpr std::int64_t size() const { return rows() * length; }
 };
 
 /// Converts complex int8 of shape [channels][count][length][2] to complex floats of shape
-/// [channels][count][2][length].
+/// [channels][count][2][length]. The length is a power of two.
 void separate_polarisations(const void* in, void* out, const Spectra& spectra, cudaStream_t stream);
 
-// These sum [channels][count][2][length] over `count`, in a fixed order, into floats of shape
-// [channels][length][2]. The first reads complex floats, and the second reads their powers.
+// These sum [channels][count][polarisations][length] over `count`, in a fixed order, into floats of
+// shape [channels][length][polarisations]. The first reads complex floats, and the second reads
+// their powers.
 void take_and_sum_powers(const void* in, void* out, const Spectra& spectra, cudaStream_t stream);
 void sum_powers(const void* in, void* out, const Spectra& spectra, cudaStream_t stream);
 

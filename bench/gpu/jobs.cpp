@@ -1,5 +1,8 @@
 // Whole jobs, each as one Pipeline and as cuFFT with kernels around it.
 
+#include <bit>
+
+#include "bench/common/drawn.hpp"
 #include "bench/common/families.hpp"
 #include "bench/gpu/job_kernels.hpp"
 #include "bench/gpu/workload_parts.hpp"
@@ -14,21 +17,19 @@ auto plan_cufft(const Problem& problem) {
   return std::make_shared<const reference::Cufft<float, Of>>(problem);
 }
 
-/// A polyphase filter bank on 1 GiB of complex int8. The powers of the even spectra of each group
-/// are summed, and those of the odd ones.
+/// A polyphase filter bank on 1 GiB of complex int8. The powers of each 4096 spectra are summed.
 namespace polyphase {
 
-Spectra shape_of(std::int64_t channels) { return {(1 << 17) / channels, 2048, channels}; }
+Spectra shape_of(std::int64_t channels) { return {(1 << 17) / channels, 4096, channels, 1}; }
 
 Contender pipeline(const Gpu& gpu, std::int64_t channels) {
-  const auto [groups, count, length] = shape_of(channels);
-  const auto weights = upload(gpu, random_taps<float>(polyphase_taps * length));
+  const Spectra shape = shape_of(channels);
+  const auto weights = upload(gpu, random_taps<float>(polyphase_taps * channels));
   return plan_pipeline<Complex<std::int8_t>, float>(
       gpu,
-      {.shape = {groups, count, 2, polyphase_taps, length},
-       .in_strides = {count * 2 * length, 2 * length, length, length, 1},
-       .out_strides = {2 * length, 0, 1, 0, 2}},
-      {Multiply{{*weights, {polyphase_taps, length}}}, Sum{3}, Fft{}, Power{}, Sum{1}});
+      {.shape = {shape.channels, shape.count, polyphase_taps, channels},
+       .in_strides = {shape.count * channels, channels, channels, 1}},
+      {Multiply{{*weights, {polyphase_taps, channels}}}, Sum{2}, Fft{}, Power{}, Sum{1}});
 }
 
 Baselines baselines(const Gpu& gpu, std::int64_t channels) {
@@ -42,13 +43,15 @@ Baselines baselines(const Gpu& gpu, std::int64_t channels) {
     take_and_sum_powers(spectra->data(), out, shape, stream);
   };
   return {{Scalar::int8, 2 * (shape.size() + ((polyphase_taps - 1) * channels))},
-          {Scalar::fp32, shape.channels * channels * 2},
+          {Scalar::fp32, shape.channels * channels},
           {"cufft", unfused}};
 }
 
 }  // namespace polyphase
 
-constexpr std::int64_t hop_of(std::int64_t length) { return length == 400 ? 160 : length / 4; }
+constexpr std::int64_t hop_of(std::int64_t length) {
+  return length <= 600 ? length * 2 / 5 : length / 4;
+}
 
 /// The power of the centred STFT of 1024 clips of 30 s at 16 kHz.
 namespace stft {
@@ -188,29 +191,30 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
   return {data, data, {"cufft", unfused}};
 }
 
-template <int Type, int Rank>
-Workload workload(const char* name) {
-  return {name, powers_of_two(6, Rank == 1 ? 13 : 11), pipeline<Type, Rank>, baselines<Type, Rank>,
-          fp32_tolerance};
-}
-
 }  // namespace cosines
 
 /// The half of a split step that multiplies by a propagator in the spectrum.
 namespace split_step {
 
+/// The baseline's product takes eight at a time.
+Problem fields(int rank, std::int64_t length) {
+  Problem problem = dense_batch(Kind::complex, rank, length);
+  problem.shape.front() -= problem.shape.front() % 8;
+  return problem;
+}
+
 template <int Rank>
 Contender pipeline(const Gpu& gpu, std::int64_t length) {
   const Shape field(Rank, length);
   const auto propagator = upload(gpu, random_taps<ComplexFloat>(product(field)));
-  Problem problem = dense_batch(Kind::complex, Rank, length);
+  Problem problem = fields(Rank, length);
   problem.scale = static_cast<double>(product(field));  // the baseline does not divide by N
   return plan_pipeline<ComplexFloat>(gpu, problem, {Filter{{*propagator, field}}});
 }
 
 template <int Rank>
 Baselines baselines(const Gpu& gpu, std::int64_t length) {
-  Problem problem = dense_batch(Kind::complex, Rank, length);
+  Problem problem = fields(Rank, length);
   const std::int64_t size = product(problem.shape);
   const std::int64_t points = size / problem.shape.front();
   const auto propagator = upload(gpu, random_taps<ComplexFloat>(points));
@@ -220,7 +224,10 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
   const auto unfused = [=, stream = gpu.stream()](void* in, void* out) {
     auto* const field = static_cast<ComplexFloat*>(out);
     forward->execute(static_cast<ComplexFloat*>(in), field, stream);
-    multiply_in_place(field, size, propagator->data(), points, stream);
+    const std::int64_t piece =
+        std::has_single_bit(static_cast<std::uint64_t>(points)) ? size : 8 * points;
+    for (std::int64_t first = 0; first < size; first += piece)
+      multiply_in_place(field + first, piece, propagator->data(), points, stream);
     inverse->execute(field, field, stream);
   };
   return {{Scalar::fp32, 2 * size}, {Scalar::fp32, 2 * size}, {"cufft", unfused}};
@@ -230,35 +237,34 @@ Baselines baselines(const Gpu& gpu, std::int64_t length) {
 
 }  // namespace
 
-std::vector<Workload> whole_jobs() {
-  return {
-      {"job_polyphase",
-       {{1024}, {8192}},
-       polyphase::pipeline,
-       polyphase::baselines,
-       fp32_tolerance},
-      {"job_stft", {{400}}, stft::pipeline, stft::baselines, fp32_tolerance},
-      {"job_inverse_stft",
-       {{400}, {1024}},
-       inverse_stft::pipeline,
-       inverse_stft::baselines,
-       fp32_tolerance},
-      {"job_long_filter", {{257}}, long_filter::pipeline, long_filter::baselines, fp32_tolerance},
-      cosines::workload<2, 1>("job_dct2_rows"),
-      cosines::workload<3, 1>("job_dct3_rows"),
-      cosines::workload<2, 2>("job_dct2_images"),
-      cosines::workload<3, 2>("job_dct3_images"),
-      {"job_split_step_2d",
-       {{1024}},
-       split_step::pipeline<2>,
-       split_step::baselines<2>,
-       fp32_tolerance},
-      {"job_split_step_3d",
-       {{128}},
-       split_step::pipeline<3>,
-       split_step::baselines<3>,
-       fp32_tolerance},
+std::vector<Workload> whole_jobs(std::uint64_t seed) {
+  std::vector<Workload> jobs;
+  // Each job has its own sizes, and drawn ones near those.
+  const auto add = [&](const std::string& name, auto pipeline, auto baselines,
+                       const std::vector<Shape>& shapes, const std::vector<LengthRange>& near) {
+    jobs.push_back({"job_" + name, shapes, pipeline, baselines, fp32_tolerance});
+    jobs.push_back({"job_drawn_" + name, drawn_lengths(seed + jobs.size(), near), pipeline,
+                    baselines, fp32_tolerance});
   };
+  constexpr LengthRange speech{.least = 280, .most = 600, .unit = 40};
+  constexpr LengthRange rows{.least = 64, .most = 8192, .unit = 8, .count = 6};
+  constexpr LengthRange images{.least = 64, .most = 2048, .unit = 8, .count = 4};
+  add("polyphase", polyphase::pipeline, polyphase::baselines, {{1024}, {8192}},
+      {{512, 2048, 256}, {4096, 12288, 256}});
+  add("stft", stft::pipeline, stft::baselines, {{400}}, {speech});
+  add("inverse_stft", inverse_stft::pipeline, inverse_stft::baselines, {{400}, {1024}},
+      {speech, {640, 2000, 16}});
+  add("long_filter", long_filter::pipeline, long_filter::baselines, {{257}}, {{130, 520, 1}});
+  add("dct2_rows", cosines::pipeline<2, 1>, cosines::baselines<2, 1>, powers_of_two(6, 13), {rows});
+  add("dct3_rows", cosines::pipeline<3, 1>, cosines::baselines<3, 1>, powers_of_two(6, 13), {rows});
+  add("dct2_images", cosines::pipeline<2, 2>, cosines::baselines<2, 2>, powers_of_two(6, 11),
+      {images});
+  add("dct3_images", cosines::pipeline<3, 2>, cosines::baselines<3, 2>, powers_of_two(6, 11),
+      {images});
+  add("split_step_2d", split_step::pipeline<2>, split_step::baselines<2>, {{1024}},
+      {{720, 1440, 2}});
+  add("split_step_3d", split_step::pipeline<3>, split_step::baselines<3>, {{128}}, {{96, 160, 2}});
+  return jobs;
 }
 
 }  // namespace stagefft::bench

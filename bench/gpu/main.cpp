@@ -147,7 +147,7 @@ class Runner {
   /// left out, and the case's label says why.
   void run(benchmark::State& state, const Workload& workload, const Shape& shape) {
     if (!std::exchange(pipelines_compiled_, true)) {
-      compile_ahead(workloads(), [this](const Workload& selected, const Shape& each) {
+      compile_ahead(workloads(seed_), [this](const Workload& selected, const Shape& each) {
         selected.pipeline(gpu_, each.front());
       });
     }
@@ -239,7 +239,7 @@ int run_benchmarks(bool plan_in_turn, std::uint64_t seed) {
   for (const TimedFamily& timed : timed_families(plan_in_turn, seed)) {
     register_cases(timed.family.name, timed.family.shapes, rounds, run(timed));
   }
-  for (const Workload& workload : workloads()) {
+  for (const Workload& workload : workloads(seed)) {
     register_cases(workload.name, workload.shapes, rounds, run(workload));
   }
   return run_cases();

@@ -229,7 +229,7 @@ constexpr double fp16_arithmetic_tolerance = 0x1p-5;
 
 }  // namespace
 
-std::vector<Workload> workloads() {
+std::vector<Workload> workloads(std::uint64_t seed) {
   std::vector<Workload> all = {
       {"pipeline_convolution", powers_of_two(6, 22), convolution::pipeline, convolution::baselines,
        fp32_tolerance},
@@ -245,7 +245,7 @@ std::vector<Workload> workloads() {
       {"pipeline_fp16", powers_of_two(4, 24), half_precision::pipeline, half_precision::baselines,
        fp16_tolerance, fp16_arithmetic_tolerance},
   };
-  for (const Workload& job : whole_jobs()) all.push_back(job);
+  for (const Workload& job : whole_jobs(seed)) all.push_back(job);
   return all;
 }
 

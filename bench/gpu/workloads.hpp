@@ -39,8 +39,9 @@ struct Workload {
   double baseline_tolerance = tolerance;
 };
 
-std::vector<Workload> workloads();
+/// The seed draws some of the jobs' sizes.
+std::vector<Workload> workloads(std::uint64_t seed);
 /// Those of them that have frames, filter banks, long filters or cosine transforms.
-std::vector<Workload> whole_jobs();
+std::vector<Workload> whole_jobs(std::uint64_t seed);
 
 }  // namespace stagefft::bench
