@@ -117,6 +117,7 @@ Variant make_variant(const GpuProblem& problem, Recipe recipe, const DeviceLimit
 }  // namespace
 
 bool ScheduledPass::aligns(Side side) const {
+  if (role.frames) return false;  // a tile must keep consecutive frames
   const Axis& columns = addressing.lines.front();
   const auto keeps_alignment = [&](const Axis& axis) {
     return axis.stride(side) % cache_line_bytes == 0;

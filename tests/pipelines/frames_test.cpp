@@ -213,6 +213,34 @@ DEVICE_TEST(OverlappingFrames, AreAddedInOneTripAtAnyHop, seeds()) {
   check_sharing(device(), inverse, "overlap-add as it stores");
 }
 
+// Other passes down such columns would rotate them, to start each tile on a cache line.
+DEVICE_TEST(SharedFrames, MayBeTheFastestAxisOfASpectrum, everywhere(once())) {
+  check_sharing(device(),
+                {.out = real32,
+                 .problem = {.shape = {2, 64, 64},
+                             .in_strides = {(33 * 64) + 3, 1, 64},
+                             .direction = Direction::inverse},
+                 .steps = {Fft{}, OverlapAdd{1, 16, 63L * 16, -32}}},
+                "overlap-add as it stores");
+  check_sharing(device(),
+                {.in = real32,
+                 .problem = {.shape = {2, 128, 4, 1024},
+                             .in_strides = {131L * 1024, 1024, 1024, 1},
+                             .out_strides = {(513 * 128) + 3, 1, 1, 128}},
+                 .steps = {Sum{2}, Fft{}}},
+                "sliding sum");
+}
+
+DEVICE_TEST(FilterBanks, SumSeveralChunksOfFrames, {.cuda = once()}) {
+  check_sharing(device(),
+                {.in = complex_of(int8),
+                 .out = real32,
+                 .problem = {.shape = {4500, 16, 2, 256}, .in_strides = {256, 256, 256, 1}},
+                 .steps = {Sum{2}, Fft{}, Power{}, Sum{1}},
+                 .compared_every = 97},
+                "sliding sum");
+}
+
 // Each line of a tile has a partial sum of its own, and the output alone takes 64 MiB.
 DEVICE_TEST(FilterBanks, KeepTheirPartialSumsWithinAChunk, {.emulated = once(), .cuda = once()}) {
   const Pipeline<stagefft::Complex<std::int8_t>, float> bank(
