@@ -9,7 +9,7 @@
 namespace stagefft::bench {
 
 /// The figures in the docs are for this seed.
-inline constexpr std::uint64_t published_seed = 20270302;
+inline constexpr std::uint64_t published_seed = 20270401;
 
 /// Their names begin with "drawn_". Each has `count` sizes, spread evenly over the logarithm of its
 /// range. No transform's size is a power of two.
