@@ -91,7 +91,7 @@ struct UntypedPlan::State {
   }
 
   /// Checks the operations' arrays and functions, and keeps the Buffers that executions will read.
-  void take_operands(const std::vector<Operation>& operations) {
+  void take_operands(const std::vector<Operation>& operations, Effort effort) {
     for (const std::vector<plans::Pointwise>* work :
          {&transform.in.work, &transform.out.work, &transform.last_work}) {
       for (const plans::Pointwise& each : *work) {
@@ -107,14 +107,16 @@ struct UntypedPlan::State {
     if (transform.empty()) return;
     for (const plans::UserArray& array : arrays) {
       const std::string name = text("the array of ", array.name);
-      const std::shared_ptr<const Memory>& memory =
-          plans::operand_of(operations[array.position])->memory;
-      check_buffer(name.c_str(), memory.get(), device);
-      if (array.position == taps_position) {
+      const Operand& operand = *plans::operand_of(operations[array.position]);
+      check_buffer(name.c_str(), operand.memory.get(), device);
+      if (operand.is_placeholder) {
+        if (effort == Effort::measure && !device.is_cpu() && array.position != taps_position)
+          fail(name, " is a placeholder; Effort::measure needs an array to read");
+      } else if (array.position == taps_position) {
         check_address(name.c_str(), array.data, plans::bytes_of(array.type.scalar));
       } else {
         check_pointer(name.c_str(), array.data, array.type, std::nullopt);
-        operands.push_back(memory);
+        if (operand.memory) operands.push_back(operand.memory);
       }
     }
   }
@@ -149,6 +151,8 @@ struct UntypedPlan::State {
   template <class Visit>
   void for_each_array(const Execution& execution, Visit visit) const {
     for (const plans::UserArray& array : arrays) {
+      if (execution.data_of(array) == nullptr)
+        fail(array.name, " has a placeholder; each execution must give its array in `arrays`");
       if (array.position != taps_position || execution.replaces(array))
         visit(array, execution.data_of(array));
     }
@@ -203,7 +207,7 @@ UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const
                          const std::vector<Operation>& operations, const PlanOptions& options) {
   State made{device, plans::validate(problem, signature, operations)};
   plans::validate(options);
-  made.take_operands(operations);
+  made.take_operands(operations, options.effort);
   if (!made.transform.empty()) {
     try {
       made.executor = plan_any_length(device.backend(), made.transform, options);
@@ -227,6 +231,8 @@ void UntypedPlan::execute(const UntypedPointer& in, const UntypedPointer& out,
   for (const Replacement& each : options.arrays) plan.take(each, options.stream, replacements);
   execution.replacements = replacements;
   plan.check_arguments(execution);
+  for (const auto& memory : plan.operands)
+    plan.device.backend().keep_for_capture(options.stream, memory);
   plan.executor->execute(execution);
 }
 

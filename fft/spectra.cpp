@@ -84,7 +84,8 @@ class SpectraExecutor final : public Executor {
     for (const plans::Transform& each : plans::preparation(convolution, taps))
       stages.push_back({each});
     if (!copies.empty()) stages.push_back(copies);
-    if (!taps.from_spectrum) spectra_ = backend.allocate(Preparation::bytes_of(stages.back()));
+    if (!taps.from_spectrum && (array_.data != nullptr || !taps.phases.empty()))
+      spectra_ = backend.allocate(Preparation::bytes_of(stages.back()));
     if (!taps.phases.empty()) {
       prepare_on_host(stages, taps.phases, threads);
       return;

@@ -22,7 +22,10 @@ namespace stagefft {
 struct Replacement {
   template <Element Type>
   Replacement(std::size_t position, const Type* first)
-      : operation(position), type(element_type<Type>), array(first) {}
+      : Replacement(position, element_type<Type>, first) {}
+  /// For a type that is chosen at run time.
+  Replacement(std::size_t position, ElementType element, const void* first)
+      : operation(position), type(element), array(first) {}
   /// A Buffer, a vector or a span, whose size is then checked.
   template <detail::Array Array, class Type = detail::ElementOf<Array>>
   Replacement(std::size_t position, Array& whole)

@@ -38,7 +38,19 @@ struct Operand {
   /// Strides count elements. Empty means dense and row-major.
   template <Element Type>
   Operand(const Type* first, std::vector<std::int64_t> sizes, std::vector<std::int64_t> steps = {})
-      : data(first), type(element_type<Type>), shape(std::move(sizes)), strides(std::move(steps)) {}
+      : Operand(element_type<Type>, first, std::move(sizes), std::move(steps)) {}
+  /// For a type that is chosen at run time.
+  Operand(ElementType element, const void* first, std::vector<std::int64_t> sizes,
+          std::vector<std::int64_t> steps)
+      : data(first), type(element), shape(std::move(sizes)), strides(std::move(steps)) {}
+
+  /// Stands for an array that every execution gives, so the plan neither reads nor holds one.
+  static Operand placeholder(ElementType element, std::vector<std::int64_t> sizes,
+                             std::vector<std::int64_t> steps = {}) {
+    Operand made(element, nullptr, std::move(sizes), std::move(steps));
+    made.is_placeholder = true;
+    return made;
+  }
 
   /// All of a Buffer, a vector or a span, along one axis unless `sizes` says otherwise.
   template <detail::Array Array>
@@ -60,6 +72,7 @@ struct Operand {
   std::vector<std::int64_t> strides;
   /// The elements that the array has, where that is known.
   std::optional<std::int64_t> size{};
+  bool is_placeholder = false;
   /// For the library. If the array is a Buffer, this keeps its memory alive.
   std::shared_ptr<const detail::Memory> memory{};
 };
