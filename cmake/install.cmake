@@ -29,7 +29,7 @@ install(FILES ${PROJECT_BINARY_DIR}/stagefft-config.cmake
 # A static library leaves its dependencies for the program to link.
 set(dependencies "")
 if(library_type STREQUAL "STATIC_LIBRARY")
-  set(dependencies "-lhwy -fopenmp -ldl")
+  set(dependencies "-lhwy -fopenmp -ldl -lstdc++ -lm")
 endif()
 file(RELATIVE_PATH include_dir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/stagefft.pc.in stagefft.pc @ONLY)

@@ -1,4 +1,5 @@
-target_sources(stagefft PRIVATE buffer.cpp device.cpp lowered_plan.cpp phases.cpp plan.cpp spectra.cpp)
+target_sources(stagefft PRIVATE buffer.cpp c_api.cpp device.cpp lowered_plan.cpp phases.cpp plan.cpp
+               spectra.cpp)
 target_include_directories(stagefft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 add_subdirectory(cpu)

@@ -1,4 +1,4 @@
-# Compiles every block of the manual that is fenced as `cpp`. One with a main function stands alone.
+# Compiles every block of the manual that is fenced as `cpp` or `c`. One with a main function stands alone.
 # Any other is the body of a function, and may use the names below.
 set(samples [[
 #include <algorithm>
@@ -39,7 +39,13 @@ foreach(page IN LISTS pages)
   endwhile()
 endforeach()
 
+enable_language(C)
+file(READ ${PROJECT_SOURCE_DIR}/docs/c.md page)
+string(REGEX MATCH "```c\n([^`]*)```" page "${page}")
+file(CONFIGURE OUTPUT sample.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
+
 file(CONFIGURE OUTPUT samples.cpp CONTENT "@samples@" @ONLY)
-add_library(stagefft_doc_samples OBJECT ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp)
+add_library(stagefft_doc_samples OBJECT ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp
+                                        ${CMAKE_CURRENT_BINARY_DIR}/sample.c)
 target_link_libraries(stagefft_doc_samples PRIVATE stagefft CUDA::cufft PkgConfig::FFTW)
 target_compile_options(stagefft_doc_samples PRIVATE -Wno-shadow -Wno-unused)

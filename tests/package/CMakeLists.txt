@@ -1,6 +1,6 @@
 # A project of its own, which the script beside it builds against the library.
 cmake_minimum_required(VERSION 3.25)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES C CXX)
 
 if(STAGEFFT_URL)
   function(read_settings result)
@@ -28,3 +28,7 @@ add_executable(consumer consumer.cpp)
 # The strictest linking, so that a needless libcuda would keep the program from starting.
 target_link_options(consumer PRIVATE LINKER:--no-as-needed)
 target_link_libraries(consumer PRIVATE stagefft::stagefft)
+
+add_executable(c_consumer consumer.c)
+target_compile_options(c_consumer PRIVATE -std=c99 -pedantic -Wall -Wextra -Werror)
+target_link_libraries(c_consumer PRIVATE stagefft::stagefft)
