@@ -31,6 +31,12 @@ if(STAGEFFT_CUDA)
   add_shards(gpu_huge 1 "Huge*/cuda_*" SKIP_RETURN_CODE ${skipped} RUN_SERIAL ON)
 endif()
 
+if(STAGEFFT_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;STAGEFFT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache")
+endif()
+
 add_subdirectory(support)
 add_subdirectory(emulator)
 add_subdirectory(cpu)
