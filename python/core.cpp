@@ -13,8 +13,8 @@
 
 #include <stagefft/stagefft.hpp>
 
-#include "plans/base/elements.hpp"
 #include "plans/base/text.hpp"
+#include "plans/problem/operands.hpp"
 #include "plans/problem/shapes.hpp"
 
 namespace stagefft {
@@ -162,12 +162,15 @@ class AnyPlan {
   std::size_t host_bytes_;
 };
 
-/// A dense copy of host data, in the device's memory.
-Operand upload(const Device& device, const std::string& name, const Sizes& shape,
-               const nb::bytes& data) {
-  const Buffer<std::int8_t> bytes(
-      device, std::span(static_cast<const std::int8_t*>(data.data()), data.size()));
-  Operand operand(type_of(name), bytes.data(), shape, {});
+/// A copy of an array of the host's, with the same strides, in the device's memory.
+Operand upload(const Device& device, Operand operand) {
+  if (std::ranges::count(operand.shape, 0) > 0) return operand;
+  const plans::Extent extent =
+      plans::user_array("", operand, plans::strided("strides", operand.shape, operand.strides))
+          .extent;
+  const auto* const first = static_cast<const std::int8_t*>(operand.data);
+  const Buffer<std::int8_t> bytes(device, std::span(first + extent.begin, first + extent.end));
+  operand.data = bytes.data() - extent.begin;
   operand.memory = Operand(bytes).memory;
   return operand;
 }

@@ -26,6 +26,7 @@ from stagefft._primitives import Primitive
 Chooser = Callable[..., Primitive]
 
 MOST_PLANS = 128
+_CORES = os.cpu_count() or 1
 
 
 class Cached(NamedTuple):
@@ -40,14 +41,13 @@ def threads_for(workers: int | None) -> int:
     """As in SciPy, a negative count goes back from the number of cores. None gives 0."""
     if workers is None:
         return 0
-    cores = os.cpu_count() or 1
     if workers == 0:
         raise ValueError("workers must not be zero")
-    if workers < -cores:
+    if workers < -_CORES:
         raise ValueError(
-            f"workers value out of range; got {workers}, must not be less than {-cores}"
+            f"workers value out of range; got {workers}, must not be less than {-_CORES}"
         )
-    return min(operator.index(workers) + (cores + 1 if workers < 0 else 0), _core.max_threads)
+    return min(operator.index(workers) + (_CORES + 1 if workers < 0 else 0), _core.max_threads)
 
 
 @functools.lru_cache(MOST_PLANS, typed=True)

@@ -6,7 +6,7 @@ Types go by their names, such as "complex64". _torch.py has PyTorch's part.
 import abc
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -81,6 +81,10 @@ class Framework(abc.ABC):
     def copy(self, x: Array) -> Array:
         return x.copy()
 
+    def owner(self, held: object) -> object:
+        """What keeps the memory of a view alive, whatever the caller does to the array later."""
+        return held
+
     def full(self, count: int, value: float, type: str, like: Array) -> Array:
         return self.xp.full((count,), value, dtype=getattr(self.xp, type))
 
@@ -103,6 +107,10 @@ class Framework(abc.ABC):
         """Whether the framework must see the call, for gradients or for a compiler."""
         return False
 
+    def untraced(self, function: Callable[..., Array]) -> Callable[..., Array]:
+        """The function, hidden from any compiler that is tracing its caller."""
+        return function
+
     def trace(self, primitive: "Primitive", arrays: Sequence[Array], threads: int) -> Array:
         raise NotImplementedError
 
@@ -113,7 +121,7 @@ class NumPy(Framework):
 
     def readable(self, x: object) -> Array:
         array = self.xp.asarray(x)
-        if array.dtype in self._floats:
+        if array.dtype in self._floats or array.dtype.name == "bfloat16":
             return array
         if array.dtype.kind not in "fc":
             return array.astype(np.float64)
@@ -149,6 +157,20 @@ class NumPy(Framework):
 class CuPy(NumPy):
     def __init__(self) -> None:
         self.xp = sys.modules["cupy"]
+
+    def readable(self, x: Array) -> Array:
+        if x.dtype in self._floats or x.dtype.name == "bfloat16":
+            return x
+        with x.device:
+            return super().readable(x)
+
+    def adopt(self, x: object, like: Array) -> Array:
+        with like.device:
+            return super().adopt(x, like)
+
+    def full(self, count: int, value: float, type: str, like: Array) -> Array:
+        with like.device:
+            return super().full(count, value, type, like)
 
     def view(self, x: Array) -> tuple[object, Address, RawLayout]:
         if math.gcd(x.itemsize, x.data.ptr, *x.strides) != x.itemsize:
@@ -192,8 +214,12 @@ class Dlpack(Framework):
             raise TypeError(
                 f"an array is on DLPack device {kind}; it must be on the CPU or on CUDA"
             )
-        default_stream = 1
-        held = _core.Imported(x.__dlpack__(stream=default_stream if kind in self._gpus else None))
+        default_stream = 1 if kind in self._gpus else None
+        try:
+            capsule = x.__dlpack__(stream=default_stream, max_version=(1, 0))
+        except TypeError:  # DLPack before 1.0, which cannot pass an array that is read-only
+            capsule = x.__dlpack__(stream=default_stream)
+        held = _core.Imported(capsule)
         address, shape, strides, code, bits = held.describe()
         family = next((name for name, known in self._codes.items() if known == code), "unknown")
         device = ordinal if kind in self._gpus else CPU

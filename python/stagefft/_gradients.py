@@ -160,7 +160,7 @@ def _synthesis(
     gains: Array = None,
 ) -> Makers:
     n, hop, first, _, half, root = forward
-    weighted = gradient if gains is None else gradient * gains
+    weighted = gradient if gains is None else gradient * gains.conj()
 
     def of_spectra() -> Array:
         adjoint = Analysis(n, hop, first, x.shape[-2], 0, half, root)

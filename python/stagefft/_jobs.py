@@ -32,8 +32,9 @@ class Job:
 
 def constant(values: "np.ndarray[Any, Any]", device: int) -> _core.Operand:
     """A copy in the device's memory, which lives as long as a plan or a graph uses it."""
-    dense = values.astype(values.dtype.newbyteorder("=")).tobytes()
-    return _core.Operand.upload(core_device(device), values.dtype.name, values.shape, dense)
+    dense = np.ascontiguousarray(values)
+    host = _core.Operand(dense.dtype.name, dense.shape, (), dense)
+    return _core.Operand.upload(core_device(device), host)
 
 
 def execute(

@@ -1,5 +1,6 @@
 """Plan and Pipeline: plans that the caller holds."""
 
+import copy
 import dataclasses
 import functools
 import math
@@ -20,7 +21,7 @@ from stagefft._frameworks import (
     computed_type,
     framework_of,
 )
-from stagefft._jobs import Job, constant, execute
+from stagefft._jobs import Job, execute
 from stagefft._operations import ArrayOperation, Convolve, Correlate, Fft, Operation
 
 # An array of any of these types may instead have their parts, along a last axis of size 2.
@@ -133,8 +134,8 @@ class Pipeline:
         steps = [self._with_operand(place, each) for place, each in enumerate(operations)]
         in_type = _type_name(dtype)
         job = Job(
-            shape,
-            axes,
+            tuple(shape),
+            tuple(axes),
             steps,
             in_type,
             computed_type(in_type, True),
@@ -166,10 +167,11 @@ class Pipeline:
             if out_strides is None
             else _significant(self.out_shape, out_strides),
         )
+        job = dataclasses.replace(job, stream=0)  # the taps are ready, and their stream may end
 
     def _with_operand(self, position: int, operation: Operation) -> Operation:
         if not isinstance(operation, ArrayOperation):
-            return operation
+            return copy.deepcopy(operation)  # the caller may change its lists before a later plan
         name = f"the array of operations[{position}]"
         framework, held, address, layout = _view(name, operation.array)
         are_taps = isinstance(operation, Convolve | Correlate)
@@ -181,15 +183,12 @@ class Pipeline:
         if layout.device not in (self._device, CPU):
             raise _on_another_device(name, layout.device, self._device)
         self._operands[position] = layout._replace(device=self._device)
+        operand = _core.Operand(layout.type, layout.shape, layout.strides, address)
         if layout.device != self._device and not are_taps:
-            self._operands[position] = Layout(
-                layout.shape, _dense(layout.shape), layout.type, self._device
-            )
-            return dataclasses.replace(operation, array=constant(np.asarray(held), self._device))
-        self._held.append(held)
-        return dataclasses.replace(
-            operation, array=_core.Operand(layout.type, layout.shape, layout.strides, address)
-        )
+            operand = _core.Operand.upload(core_device(self._device), operand)
+        else:
+            self._held.append(framework.owner(held))
+        return dataclasses.replace(operation, array=operand)
 
     def __call__(
         self,
@@ -204,6 +203,11 @@ class Pipeline:
         `out` may be `x` itself. `arrays` maps the positions of operations to arrays that they use
         this once. `parameters` has the bytes for any Function.
         """
+        return framework_of(x).untraced(self._run)(x, out, arrays or {}, parameters)
+
+    def _run(
+        self, x: Array, out: Array | None, arrays: Mapping[int, Array], parameters: Any
+    ) -> Array:
         job, device = self._job, self._device
         framework, _held, source, layout = _view("x", x)
         in_strides = _strides_as("x", layout, self.in_shape, job.in_type, device)
@@ -216,7 +220,7 @@ class Pipeline:
             out_strides = self._dense_output
         else:
             target, out_strides = self._output(out)
-        views = {place: self._replacement(place, each) for place, each in (arrays or {}).items()}
+        views = {place: self._replacement(place, each) for place, each in arrays.items()}
         replacements = tuple((place, address) for place, (_, address) in views.items())
         plan = self._plan_for(in_strides, out_strides)
         _workspace = execute(
@@ -241,6 +245,8 @@ class Pipeline:
             raise ValueError(f"arrays names operations[{position}], which has no array")
         name = f"arrays[{position}]"
         _, held, address, layout = _view(name, array)
+        if (1,) * len(planned.shape) + layout.shape != (1,) * len(layout.shape) + planned.shape:
+            raise ValueError(f"{name} has the shape {layout.shape}; the plan needs {planned.shape}")
         strides = _strides_as(name, layout, planned.shape, planned.type, planned.device)
         if strides != _significant(planned.shape, planned.strides):
             raise ValueError(
@@ -264,7 +270,9 @@ def _with_output(job: Job, out_dtype: object) -> Job:
         return dataclasses.replace(job, out_type=_type_name(out_dtype))
     try:
         _core.shapes(job)
-    except _core.Error:
+    except _core.Error as error:
+        if "the operations give real values" not in str(error):
+            raise
         return dataclasses.replace(job, out_type=computed_type(job.in_type, False))
     return job
 

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from stagefft import _transforms
 from stagefft._frameworks import NUMPY, framework_of
 
@@ -16,9 +18,10 @@ def __ua_function__(
     """NotImplemented leaves a call to the next back end, which is normally SciPy's own."""
     function = getattr(_transforms, method.__name__, None)
     x = args[0] if args else kwargs.get("x")
-    dtype = getattr(x, "dtype", None) if framework_of(x) is NUMPY else None
-    is_long_double = getattr(dtype, "char", None) in ("g", "G")
-    if function is None or is_long_double or kwargs.get("plan") is not None:
+    # What SciPy returns for another framework's array depends on its settings.
+    if function is None or kwargs.get("plan") is not None or framework_of(x) is not NUMPY:
+        return NotImplemented
+    if np.asarray(x).dtype.type in (np.longdouble, np.clongdouble):
         return NotImplemented
     # A program that is written for SciPy expects its count of threads.
     if (

@@ -221,11 +221,13 @@ def istft(
     # first bin gives a frame of ones, so the same plan adds those up.
     xp = framework.xp
     ones = framework.full(frames, 1, computed_type(type, True), x)[:, None]
-    squares = xp.abs(framework.astype(taper, computed_type(type, bool(return_complex)))) ** 2
-    cover = run_primitive(framework, Synthesis(n, hop, -margin, length, 1, 0), [ones, squares])
-    covered = cover > 1e-11
+    squares = framework.astype(taper, computed_type(type, bool(return_complex))) ** 2
+    half = int(not return_complex)
+    cover = run_primitive(framework, Synthesis(n, hop, -margin, length, half, 0), [ones, squares])
+    rounding = 1e-30 if computed_type(type, False) == "float64" else 1e-13
+    covered = xp.abs(cover) > rounding * xp.max(xp.abs(cover))
     gains = xp.where(
         covered, 1 / xp.where(covered, cover, xp.ones_like(cover)), xp.zeros_like(cover)
     )
-    synthesis = Synthesis(n, hop, -margin, length, int(not return_complex), 1 if normalized else 2)
+    synthesis = Synthesis(n, hop, -margin, length, half, 1 if normalized else 2)
     return run_primitive(framework, synthesis, [_transposed(framework, x), taper, gains])

@@ -1,6 +1,6 @@
 """PyTorch's tensors, and the one operator through which autograd and torch.compile see a call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -45,9 +45,16 @@ class Torch(Framework):
         return out, out.data_ptr()
 
     def adopt(self, x: object, like: Array) -> Array:
-        if isinstance(x, np.ndarray):  # which may be reversed, big-endian or read-only
-            x = x.astype(x.dtype.newbyteorder("="), order="C")
-        return torch.as_tensor(x, device=like.device)
+        array = np.asarray(x)
+        if not torch.compiler.is_compiling():  # it may be reversed, big-endian or read-only
+            array = array.astype(array.dtype.newbyteorder("="), order="C")
+        tensor = torch.as_tensor(array, device=like.device)
+        if isinstance(x, np.ndarray) and (tensor.is_floating_point() or tensor.is_complex()):
+            return tensor
+        return self.astype(tensor, computed_type(self.type_of(like), tensor.is_complex()))
+
+    def owner(self, held: Array) -> object:
+        return held.untyped_storage()  # Module.to gives a parameter other memory
 
     def type_of(self, x: Array) -> str:
         return _NAMES.get(x.dtype) or str(x.dtype)
@@ -81,6 +88,9 @@ class Torch(Framework):
             or torch._C._are_functorch_transforms_active()
             or torch._C._is_tracing()
         )
+
+    def untraced(self, function: Callable[..., Array]) -> Callable[..., Array]:
+        return torch.compiler.disable(function) if torch.compiler.is_compiling() else function
 
     def trace(self, primitive: Primitive, arrays: Sequence[Array], threads: int) -> Array:
         return _operator(list(arrays), *_flattened(primitive), threads)

@@ -384,4 +384,12 @@ def next_fast_len(target: int, real: bool = False) -> int:
     """The length from `target` up that stagefft transforms quickest, for real and complex data."""
     if (length := operator.index(target)) < 0:
         raise ValueError("Target length must be positive")
-    return length and _core.next_fast_length(length)
+    return length and _fast_length(length)
+
+
+def _fast_length(length: int) -> int:
+    return _core.next_fast_length(length)
+
+
+# This is torch.compiler.assume_constant_result, without importing PyTorch.
+_fast_length.__dict__["_dynamo_marked_constant"] = True

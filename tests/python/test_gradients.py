@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
 
@@ -130,6 +131,23 @@ def test_inductor(device):
     torch.compiler.reset()
     arrays = arrays_for([((3, 40), REAL), ((1, 5), REAL)], device)
     check_compiled(torch.compile(model, fullgraph=True), model, arrays)
+
+
+def test_helpers_are_traced_and_plans_break_the_graph():
+    def call(x):
+        padded = stagefft.rfft(x, stagefft.next_fast_len(x.shape[-1]), workers=1)
+        return stagefft.stft(stagefft.fftconvolve(padded.real, [1, 2]), 8, window=window)
+
+    torch.compiler.reset()
+    window, plan = np.hanning(8), stagefft.Plan([4], "float32")
+    compiled = torch.compile(call, fullgraph=True, backend="aot_eager")
+    for length in (37, 41):
+        check_compiled(compiled, call, arrays_for([((length,), REAL)]))
+    assert torch.compile(lambda x: plan(2 * x), backend="eager")(torch.ones(4)).tolist() == [
+        8,
+        0,
+        0,
+    ]
 
 
 def test_the_first_call_may_be_a_compiled_one():

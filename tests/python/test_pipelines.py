@@ -125,6 +125,27 @@ def test_arrays_are_read_anew_or_replaced_and_taps_once(kind):
     kind.check(pipeline(x, arrays={0: x, 1: taps}), np.float32([80, 5, 20, 45]))
 
 
+def test_nothing_that_the_caller_changes_later_matters(device):
+    shape, lengths = [2, 1024], [4]
+    module = torch.nn.Linear(1024, 1, device=device).requires_grad_(False)
+    module.weight.fill_(1)
+    pipeline = sf.Pipeline(
+        shape, [sf.Multiply(module.weight), sf.Fft(), sf.Crop(lengths)], "float32", device=device
+    )
+    shape[0], lengths[0] = 4, 8
+    module.double()
+    _reusing = [torch.full((1024,), 9.0, device=device) for _ in range(8)]
+    out = torch.zeros(4, 8, dtype=torch.complex64, device=device)
+    pipeline(torch.ones(1024, 2, device=device).T, out[:2, :4])
+    assert out.real.tolist() == [[1024] + [0] * 7] * 2 + [[0] * 8] * 2
+
+
+def test_an_array_of_the_host_serves_any_device(device):
+    for gains in (torch.tensor([2, 0, 3, 0], dtype=torch.bfloat16)[::2], np.float32([3, 2])[::-1]):
+        pipeline = sf.Pipeline([2], [sf.Multiply(gains), sf.Fft()], "float32", device=device)
+        assert pipeline(torch.ones(2, device=device)).tolist() == [5, -1]
+
+
 def test_describe_and_tuning(tmp_path, device):
     tuning = sf.Tuning()
     plan = sf.Plan((64, 8), "complex64", device=device, effort="measure", tuning=tuning)
@@ -154,6 +175,12 @@ def call_with(x=None, **arguments):
         (lambda: call_with(out=[[0j] * 4] * 2), TypeError, "out is a list"),
         (lambda: call_with(arrays={1: np.ones(4)}), ValueError, "has no array"),
         (lambda: call_with(arrays={0: np.ones(8)[::2]}), ValueError, "strides"),
+        (lambda: call_with(arrays={0: np.ones((4, 1))}), ValueError, r"the shape \(4, 1\)"),
+        (
+            lambda: sf.Pipeline([8], [sf.Fft(), sf.Log()], "complex64"),
+            sf.Error,
+            "gets complex values",
+        ),
         (lambda: call_with(parameters=b"1"), sf.Error, "parameter_bytes is 0"),
         (lambda: sf.Plan([4], "int64"), TypeError, "no type int64"),
         (lambda: sf.Plan([4], "float32", device="tpu"), ValueError, "device is 'tpu'"),

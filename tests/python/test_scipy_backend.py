@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import scipy.fft
 import scipy.signal
+import torch
 
 import stagefft
 from stagefft import _cache
@@ -25,9 +26,10 @@ def test_scipy_signal_is_served(noise):
         np.testing.assert_allclose(result, wanted, atol=1e-11)
 
 
-def test_long_double_is_left_to_scipy():
+def test_long_double_and_tensors_are_left_to_scipy():
     with scipy.fft.set_backend(stagefft):
-        assert scipy.fft.fft(np.ones(4, np.longdouble)).dtype == np.clongdouble
+        assert scipy.fft.fft([np.longdouble(1)]).dtype == np.clongdouble
+        assert scipy.fft.fft(torch.arange(4)).dtype == np.complex128
 
 
 def test_scipys_own_tests_pass(tmp_path):

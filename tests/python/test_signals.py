@@ -114,6 +114,25 @@ def test_every_sample_comes_back(kind, noise):
     np.testing.assert_allclose(kind.read(result), values, atol=1e-5)
 
 
+@pytest.mark.parametrize("gain", [1, 1e-7])
+def test_a_window_may_be_complex_or_small(noise, gain):
+    x = noise((64,), "complex128")
+    window = gain * (np.hanning(16) + 0.1) * np.exp(0.3j * np.arange(16))
+    result = stagefft.istft(
+        stagefft.stft(x, 16, window=window), 16, window=window, return_complex=True
+    )
+    np.testing.assert_allclose(result, x, atol=1e-12)
+
+
+def test_lists_and_integers_take_a_tensors_precision():
+    x = torch.tensor([1.0, 0.0], dtype=torch.float64)
+    for taps in ([0.1, 0.2], np.array([2**24 + 1, 2**24])):
+        np.testing.assert_allclose(stagefft.fftconvolve(x, taps)[:2], taps, rtol=1e-14)
+    assert stagefft.fftconvolve(x.float(), [0.1, 0.2]).dtype == torch.float32
+    with pytest.raises(RuntimeError, match="requires grad"):
+        stagefft.fftconvolve(x, list(torch.ones(2, requires_grad=True)))
+
+
 def test_a_sample_that_no_window_covers_is_zero(noise):
     x, window = noise((160,), "float64"), np.hanning(17)[:-1]
     result = stagefft.istft(

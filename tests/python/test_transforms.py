@@ -117,10 +117,10 @@ def test_awkward_arrays_are_converted_as_scipy_does(x):
     np.testing.assert_allclose(result, expected, rtol=1e-6, atol=1e-6)
 
 
-def test_an_empty_axis_may_be_padded(kind):
-    x = kind.make(np.zeros((2, 0), np.float32))
-    kind.check(stagefft.rfft(x, 4), np.zeros((2, 3), np.complex64), x)
-    kind.check(stagefft.dctn(x, s=(3, 4)), np.zeros((3, 4), np.float32), x)
+def test_an_empty_axis_may_be_padded(any_kind):
+    x = any_kind.make(np.zeros((2, 0), np.float32))
+    any_kind.check(stagefft.rfft(x, 4), np.zeros((2, 3), np.complex64), x)
+    any_kind.check(stagefft.dctn(x, s=(3, 4)), np.zeros((3, 4), np.float32), x)
 
 
 def test_lazily_conjugated_and_negated_tensors_are_resolved(device):
