@@ -105,19 +105,21 @@ struct UntypedPlan::State {
       if (!transform.filter->taps->from_spectrum) taps_position = arrays.back().position;
     }
     if (transform.empty()) return;
-    for (const plans::UserArray& array : arrays) {
-      const std::string name = text("the array of ", array.name);
-      const Operand& operand = *plans::operand_of(operations[array.position]);
-      check_buffer(name.c_str(), operand.memory.get(), device);
-      if (operand.is_placeholder) {
-        if (effort == Effort::measure && !device.is_cpu() && array.position != taps_position)
-          fail(name, " is a placeholder; Effort::measure needs an array to read");
-      } else if (array.position == taps_position) {
-        check_address(name.c_str(), array.data, plans::bytes_of(array.type.scalar));
-      } else {
-        check_pointer(name.c_str(), array.data, array.type, std::nullopt);
-        if (operand.memory) operands.push_back(operand.memory);
-      }
+    for (const plans::UserArray& array : arrays)
+      take_operand(array, *plans::operand_of(operations[array.position]), effort);
+  }
+
+  void take_operand(const plans::UserArray& array, const Operand& operand, Effort effort) {
+    const std::string name = text("the array of ", array.name);
+    check_buffer(name.c_str(), operand.memory.get(), device);
+    if (operand.is_placeholder) {
+      if (effort == Effort::measure && !device.is_cpu() && array.position != taps_position)
+        fail(name, " is a placeholder; Effort::measure needs an array to read");
+    } else if (array.position == taps_position) {
+      check_address(name.c_str(), array.data, plans::bytes_of(array.type.scalar));
+    } else {
+      check_pointer(name.c_str(), array.data, array.type, std::nullopt);
+      if (operand.memory) operands.push_back(operand.memory);
     }
   }
 

@@ -117,8 +117,10 @@ std::string segment_names(const plans::ScheduledPass& pass) {
     const auto known = [&](std::int64_t stride) {
       const std::int64_t points = plans::volume(addressing.segments) / segment.size;
       const std::int64_t dense = 2 * points * pass.role.point_bytes;
-      const bool folds = pass.in.has_fixed_folds || pass.out.has_fixed_folds;
-      return (folds ? std::abs(stride) <= dense : stride > 0 && stride < dense) ? stride : 0;
+      const bool is_common = pass.in.has_fixed_folds || pass.out.has_fixed_folds
+                                 ? std::abs(stride) <= dense
+                                 : stride > 0 && stride < dense;
+      return is_common ? stride : 0;
     };
     names += text(", Segment<", number, ", ", starts[number], ", ",
                   radices_name(pass.layout, starts[number], starts[number + 1]), ", ",
@@ -222,8 +224,8 @@ std::string output_name(const plans::ScheduledPass& pass) {
   const auto carry_slot = (pass.layout.shared_bytes / pass.role.point_bytes) -
                           plans::carry_points(pass.tiling, pass.role);
   return text(std::boolalpha, "OverlapAdd<", pass.signal.hop, ", ", pass.out.has_pairs, ", ",
-              pass.signal.move, ", ", carry_slot, ", ", port_name("out", pass.signal, pass.moves),
-              ", ", port, ">");
+              pass.signal.move, ", ", carry_slot, ", ",
+              port_name("out", pass.signal.port, pass.moves), ", ", port, ">");
 }
 
 std::string convolution_name(const plans::ScheduledPass& pass, Precision precision) {
@@ -254,7 +256,7 @@ Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform
     kernel.name += ", " + pass_name(pass, transform);
     add_functions(kernel, pass.in);
     add_functions(kernel, pass.out);
-    add_functions(kernel, pass.signal);
+    add_functions(kernel, pass.signal.port);
     kernel.shape.shared_bytes = std::max(kernel.shape.shared_bytes, pass.layout.shared_bytes);
   }
   kernel.name += ">";

@@ -188,7 +188,7 @@ void drop_unused_indices(Digits& digits, const GpuProblem& problem, bool first, 
   if (role.convolves) std::ranges::copy(problem.filter.affine_indices(), std::back_inserter(used));
   if (role.frames) {
     used.push_back(problem.frame_index);
-    std::ranges::copy(problem.signal.affine_indices(), std::back_inserter(used));
+    std::ranges::copy(problem.signal.port.affine_indices(), std::back_inserter(used));
   }
   for (Digit& each : digits) {
     IndexStrides kept;

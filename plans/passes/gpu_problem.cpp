@@ -104,9 +104,9 @@ void add_port(GpuProblem& problem, Side side) {
 /// The work that follows an OverlapAdd has its strides along the transformed axis.
 void add_signal(GpuProblem& problem, const Overlap& overlap) {
   const Port given{problem.transform->out.type, {}, problem.transform->last_work};
-  GpuSignal& signal = problem.signal;
+  GpuPort& signal = problem.signal.port;
   signal.format = format_of(given.type);
-  signal.hop = overlap.hop;
+  problem.signal.hop = overlap.hop;
   signal.has_long_positions = overlap.length >= two_to(28);
   problem.for_each_axis([&](Axis& axis) { operands_to_bytes(axis, given); });
   for (const Pointwise& each : given.work) add_work(problem, signal, each);
@@ -116,7 +116,7 @@ void add_signal(GpuProblem& problem, const Overlap& overlap) {
   for (const int index : signal.affine_indices())
     sample.index_strides.set(index, problem.axes.front().index_strides[index]);
   sample.index_strides.set(signal.bounds.front(), 1);
-  signal.move = static_cast<int>(problem.moves.size());
+  problem.signal.move = static_cast<int>(problem.moves.size());
   problem.moves.push_back({sample, Side::out});
   problem.batch.back() += sample.coarsened(1, overlap.hop);
   problem.move_origins(sample.coarsened(1, overlap.first));

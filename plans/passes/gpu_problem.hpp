@@ -28,7 +28,8 @@ struct GpuFilter : GpuPort {
 
 /// The output of an OverlapAdd, and the work on its samples. The problem's own output port then
 /// only works on the frames.
-struct GpuSignal : GpuPort {
+struct GpuSignal {
+  GpuPort port{};
   std::int64_t hop = 0;
   /// The number of the Move from one sample to the next.
   int move = 0;
