@@ -71,9 +71,10 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
               ", Discard::", discards.at(static_cast<std::size_t>(pass.discards)), ", ",
               whole_tiles, ", ", pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out),
               ", ", pass.out.has_fixed_folds && pass.role.fix_up != plans::FixUp::on_store, ", ",
-              fix_up, ", ", pass.role.convolves, ", ", pass.role.sums, ", ",
-              pass.affine_indices.size(), ", ", pass.moves.size(), ", ",
-              pass.input_move.value_or(-1), ", ", transform.parameter_bytes, "}");
+              fix_up, ", ", pass.role.convolves, ", ",
+              addressing.terms && !pass.role.overlap_adds(), ", ", pass.affine_indices.size(), ", ",
+              pass.moves.size(), ", ", pass.input_move.value_or(-1), ", ",
+              transform.parameter_bytes, "}");
 }
 
 /// Of the stages [begin, end).

@@ -36,8 +36,9 @@ STAGEFFT_INLINE float widen(unsigned word, int part) {
     const unsigned flipped = word ^ (bias << bits | bias);
     const unsigned number =
         bits == 4 ? (flipped >> (4 - (4 * part)) & 15) | exponent
-                  : block::pick_bytes(flipped, exponent,
-                                      bits == 8 ? 0x7440 + part : 0x7410 + (0x22 * part));
+                  : block::pick_bytes(
+                        flipped, exponent,
+                        static_cast<unsigned>(bits == 8 ? 0x7440 + part : 0x7410 + (0x22 * part)));
     return block::from_bits(number) - (0x1p23F + bias);
   } else if constexpr (Type == Scalar::fp16) {
     return block::from_half(static_cast<unsigned short>(word >> (16 * part)));
