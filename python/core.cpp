@@ -134,9 +134,9 @@ class AnyPlan {
   /// On the CPU this allocates the workspace, so that the plan never keeps one.
   void execute(nb::handle in, nb::handle out, nb::handle stream, nb::handle workspace,
                const nb::tuple& arrays, const nb::bytes& parameters) const {
-    const auto own = std::make_unique_for_overwrite<std::byte[]>(host_bytes_);
-    auto* const memory =
-        host_bytes_ > 0 ? own.get() : static_cast<std::byte*>(address_of(workspace));
+    const auto own =
+        host_bytes_ > 0 ? std::make_unique_for_overwrite<std::byte[]>(host_bytes_) : nullptr;
+    auto* const memory = own ? own.get() : static_cast<std::byte*>(address_of(workspace));
     ExecuteOptions options{static_cast<Stream>(address_of(stream)),
                            {memory, plan_.workspace_bytes()}};
     for (const nb::handle each : arrays) {

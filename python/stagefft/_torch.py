@@ -1,14 +1,19 @@
 """PyTorch's tensors, and the one operator through which autograd and torch.compile see a call."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 import numpy as np
 import torch
+from torch._C import _are_functorch_transforms_active as _in_functorch
+from torch._C import _is_tracing as _in_jit_trace
+from torch._C import _len_torch_dispatch_stack as _dispatch_modes
+from torch.autograd import forward_ad
 
 from stagefft import _gradients
 from stagefft._cache import run_directly
-from stagefft._devices import CPU
+from stagefft._devices import CPU, device_name
 from stagefft._frameworks import (
     FLOATS,
     NARROW,
@@ -27,6 +32,11 @@ _PRIMITIVES = {each.__name__: each for each in get_args(Primitive)}
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
 
 
+@functools.cache
+def _device(device: int) -> Any:
+    return torch.device(device_name(device))
+
+
 class Torch(Framework):
     xp = torch
 
@@ -38,10 +48,12 @@ class Torch(Framework):
             raise TypeError(f"a tensor is on {x.device}; it must be on the CPU or on CUDA")
         if x.is_conj() or x.is_neg():
             x = x.resolve_conj().resolve_neg()
-        return x, x.data_ptr(), (x.shape, x.stride(), self.type_of(x), x.get_device(), 1)
+        type = _NAMES.get(x.dtype) or self.type_of(x)
+        return x, x.data_ptr(), (x.shape, x.stride(), type, x.get_device(), 1)
 
     def empty(self, shape: Shape, type: str, device: int) -> tuple[Array, Address]:
-        out = torch.empty(shape, dtype=_DTYPES[type], device="cpu" if device == CPU else device)
+        # PyTorch parses a size that is given by name a microsecond sooner.
+        out = torch.empty(size=shape, dtype=_DTYPES[type], device=_device(device))
         return out, out.data_ptr()
 
     def adopt(self, x: object, like: Array) -> Array:
@@ -78,16 +90,12 @@ class Torch(Framework):
     def is_traced(self, *arrays: Array) -> bool:
         if torch.compiler.is_compiling():
             return True
-        if torch.autograd.forward_ad._current_level >= 0:
+        if forward_ad._current_level >= 0:
             raise NotImplementedError("stagefft has no forward-mode derivatives")
         for x in arrays:
             if type(x) not in _PLAIN or x.is_meta or (x.requires_grad and torch.is_grad_enabled()):
                 return True
-        return bool(
-            torch._C._len_torch_dispatch_stack()
-            or torch._C._are_functorch_transforms_active()
-            or torch._C._is_tracing()
-        )
+        return bool(_dispatch_modes() or _in_functorch() or _in_jit_trace())
 
     def untraced(self, function: Callable[..., Array]) -> Callable[..., Array]:
         return torch.compiler.disable(function) if torch.compiler.is_compiling() else function
