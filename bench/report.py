@@ -149,7 +149,8 @@ def drawn_table(documents, speed_of):
         for case in filter(is_drawn, document["benchmarks"]):
             if case.get("error_occurred"):
                 sys.exit(f"{case['name']}: {case['error_message']}")
-            family, size = re.match(r"drawn_(.+?)/n:(\w+)", case["name"]).groups()
+            family, size = re.match(r"drawn_(.+?)/((?:log2)?n:\w+)", case["name"]).groups()
+            size = size.removeprefix("n:")
             speeds.setdefault(family, {})[size] = speed_of(case)
     table = [["Family", "sizes", "geometric mean", "worst", "at"]]
     for family, by_size in speeds.items():

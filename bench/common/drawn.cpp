@@ -149,6 +149,60 @@ std::vector<Family> drawn_layouts(std::uint64_t seed) {
   return families;
 }
 
+std::vector<Shape> drawn_mixture(std::uint64_t seed, const Shape& least, const Shape& most,
+                                 int count) {
+  std::vector<Shape> shapes = Drawer(seed, count).shapes(least, most);
+  for (int each = 1; each < count; each += 3) {
+    for (std::int64_t& side : shapes[each])
+      side = plans::two_to(static_cast<int>(std::lround(std::log2(side))));
+  }
+  return shapes;
+}
+
+std::vector<Family> drawn_everyday(Precision precision, std::uint64_t seed) {
+  std::vector<Family> families;
+  const auto add = [&](const std::string& name, Kind kind, const std::vector<Shape>& shapes,
+                       Batch batch = Batch::first, std::int64_t channels = 1) {
+    families.push_back({"drawn_" + name, precision, kind, shapes, batch, mebibyte / 4, channels});
+  };
+  for (const auto& [name, kind] : named_kinds) {
+    add(text("batched_", name, "_rows"), kind, drawn_mixture(seed++, {16}, {16384}, 12));
+    add(text("batched_", name, "_images"), kind, drawn_mixture(seed++, {16, 16}, {512, 512}, 6));
+    add(text("lone_", name, "_short"), kind, drawn_mixture(seed++, {10}, {255}, 12), Batch::none);
+    add(text("lone_", name, "_long"), kind, drawn_mixture(seed++, {256}, {16384}, 9), Batch::none);
+    for (const int channels : {2, 3, 6}) {
+      add(text("channels_", name, "_rows_", channels), kind,
+          drawn_mixture(seed++, {64}, {16384}, 3), Batch::first, channels);
+    }
+    add(text("channels_", name, "_images_3"), kind, drawn_mixture(seed++, {32, 32}, {400, 400}, 3),
+        Batch::first, 3);
+  }
+  return families;
+}
+
+std::vector<Family> drawn_small_problems(std::uint64_t seed) {
+  constexpr int count = 10;
+  Drawer drawer(seed, count);
+  std::vector<Family> families;
+  for (const auto& [least, most] : {std::pair<Shape, Shape>{{64}, {1 << 20}},
+                                    {{32, 32}, {2048, 2048}},
+                                    {{16, 16, 16}, {192, 192, 192}}}) {
+    for (const Shape& shape : drawn_mixture(seed++, least, most, count)) {
+      const auto& [name, kind] = named_kinds.at(drawer.between(0, 2));
+      const int fewest_bits =
+          std::max(16, plans::floor_log2(product(shape) * point_bytes(Precision::fp32, kind)));
+      const int bits = drawer.between(fewest_bits, 26);
+      families.push_back({text("small_", name, "_", plans::two_to(bits - 9), "KiB"),
+                          Precision::fp32,
+                          kind,
+                          {shape},
+                          Batch::first,
+                          plans::two_to(bits + 1)});
+    }
+  }
+  return families;
+}
+
 std::vector<Shape> drawn_lengths(std::uint64_t seed, const std::vector<LengthRange>& ranges) {
   std::vector<Shape> shapes;
   for (const auto& [least, most, unit, count] : ranges) {

@@ -23,6 +23,19 @@ std::vector<Family> drawn_boxes(Precision precision, std::uint64_t seed);
 /// boxes, middle axes, columns of odd width and images with their channels last, of every kind.
 std::vector<Family> drawn_layouts(std::uint64_t seed);
 
+/// Shapes between these two, spread evenly over the logarithm of the range. In every third, the
+/// sides are powers of two. Those of the others have no prime factor above 13.
+std::vector<Shape> drawn_mixture(std::uint64_t seed, const Shape& least, const Shape& most,
+                                 int count);
+
+/// For the CPU: batches of rows and images that stay in cache, lone rows, and rows and images with
+/// a few interleaved channels. Their names begin with "drawn_", and their sizes are mixtures.
+std::vector<Family> drawn_everyday(Precision precision, std::uint64_t seed);
+
+/// For a GPU: thirty problems of 64 KiB to 128 MiB, each as a family of one shape. They are rows,
+/// images and volumes of every kind, with a mixture of sizes.
+std::vector<Family> drawn_small_problems(std::uint64_t seed);
+
 /// So many multiples of `unit`.
 struct LengthRange {
   std::int64_t least;

@@ -1,4 +1,7 @@
-add_executable(stagefft_cpu_bench fftw.cpp main.cpp)
+add_executable(stagefft_cpu_bench fftw.cpp jobs.cpp main.cpp)
+if(NOT CMAKE_CROSSCOMPILING)
+  set_source_files_properties(jobs.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-fno-math-errno")
+endif()
 # MKL has functions with FFTW's names, so FFTW must come first.
 target_link_libraries(stagefft_cpu_bench
                       PRIVATE PkgConfig::FFTW stagefft_bench_common stagefft_reference)

@@ -4,7 +4,7 @@
 //   stagefft_cpu_bench --benchmark_out=cpu.json [--wisdom=PREFIX]
 //
 // --benchmark_filter=REGEX selects cases, whose names begin like "rows/fp32/cached/log2n:9/".
-// --benchmark_filter=drawn selects the families of other lengths, and --seed=N draws other sizes.
+// --benchmark_filter=drawn selects the families of drawn sizes, and --seed=N draws other sizes.
 // --wisdom keeps FFTW's plans in PREFIX.fp32 and PREFIX.fp64, so that a second run is much shorter.
 
 #include <benchmark/benchmark.h>
@@ -22,6 +22,7 @@
 #include "bench/common/measure.hpp"
 #include "bench/common/timing.hpp"
 #include "bench/cpu/cpu.hpp"
+#include "bench/cpu/jobs.hpp"
 #include "bench/cpu/libraries.hpp"
 #include "plans/base/factors.hpp"
 
@@ -35,16 +36,20 @@ constexpr int streamed_rounds = 5;
 /// rounds outlast that.
 constexpr int thread_rounds = 6001;
 /// A timing repeats a small task until it has transformed this much, which takes milliseconds.
-constexpr std::size_t bytes_per_timing = 32 * mebibyte;
+constexpr std::size_t bytes_per_timing = 8 * mebibyte;
 
-Contender plan_stagefft(const std::string& name, const Task& task, int threads) {
-  const detail::UntypedPlan plan = task.plan(Device::cpu(), {.threads = threads});
-  return {name, [plan](void* in, void* out) { plan.execute(in, out, {}); }, plan.workspace_bytes()};
-}
-
-/// The other libraries are bound to the arena's arrays when they plan, so they ignore the pointers.
+/// Every contender is bound to the arena's arrays when it plans, so it ignores the pointers.
 Contender contender_of(const std::string& name, const BoundPlan& plan) {
   return {name, [plan](void* /*in*/, void* /*out*/) { plan(); }};
+}
+
+Contender plan_stagefft(const std::string& name, const Arena& arena, const Task& task,
+                        int threads) {
+  const detail::UntypedPlan plan = task.plan(Device::cpu(), {.threads = threads});
+  Contender made = contender_of(
+      name, [plan, in = arena.input(), out = arena.output()] { plan.execute(in, out, {}); });
+  made.workspace_bytes = plan.workspace_bytes();
+  return made;
 }
 
 /// The first contender is the reference. The last is the one whose time is printed.
@@ -71,7 +76,7 @@ void compare_libraries(benchmark::State& state, Arena& arena, const Task& task) 
     contenders.push_back(contender_of("mkl", plan_mkl(task, arena.input(), arena.output())));
   }
   state.counters["plan_ms"] =
-      1e3 * seconds_for([&] { contenders.push_back(plan_stagefft("stagefft", task, 1)); });
+      1e3 * seconds_for([&] { contenders.push_back(plan_stagefft("stagefft", arena, task, 1)); });
   state.counters["points"] = static_cast<double>(product(task.problem.shape));
   state.counters["workspace_bytes"] = static_cast<double>(contenders.back().workspace_bytes);
   const double epsilon = task.precision == Precision::fp32 ? std::numeric_limits<float>::epsilon()
@@ -83,7 +88,20 @@ void compare_libraries(benchmark::State& state, Arena& arena, const Task& task) 
 
 /// Times stagefft on "one" thread and on "two". Their results must be equal.
 void compare_threads(benchmark::State& state, Arena& arena, const Task& task) {
-  compare(state, arena, task, {plan_stagefft("one", task, 1), plan_stagefft("two", task, 2)}, 0);
+  compare(state, arena, task, {plan_stagefft("one", arena, task, 1), plan_stagefft("two", arena, task, 2)}, 0);
+}
+
+/// Times "fftw" and "stagefft" on 2^15 points in rows.
+void compare_job(benchmark::State& state, const Job& job, std::int64_t length) {
+  const std::int64_t rows = (1 << 15) / length;
+  const Task noise{Precision::fp32, Kind::complex, {.shape = {rows, length}, .axes = {1}}};
+  const Cpu cpu;
+  Arena arena(cpu);
+  arena.resize(noise.in(), noise.out(), Scalar::fp32);
+  const PlannedJob planned = job.plan({rows, length, arena.input(), arena.output()});
+  arena.resize(noise.in(), {Scalar::fp32, planned.results}, Scalar::fp32);
+  compare(state, arena, noise,
+          {contender_of("fftw", planned.fftw), contender_of("stagefft", planned.stagefft)}, 1e-6);
 }
 
 void register_family(const Family& family, const std::string& size, int rounds,
@@ -127,10 +145,21 @@ void register_families(Precision precision, std::uint64_t seed) {
     family.bytes = mebibyte / 4;
     register_family(family, "cached", streamed_rounds, compare_libraries);
   }
+  for (const Family& family : drawn_everyday(precision, seed))
+    register_family(family, "cached", cached_rounds, compare_libraries);
   register_family({"threads", precision, complex, {{4096}}, Batch::first, mebibyte / 2}, "cached",
                   thread_rounds, compare_threads);
   register_family({"threads", precision, complex, {{1 << 22}}, Batch::first, 0}, "alone",
                   thread_rounds / 10, compare_threads);
+}
+
+void register_jobs(std::uint64_t seed) {
+  for (const Job& job : jobs()) {
+    register_cases("drawn_job_" + job.name + "/fp32/cached", drawn_mixture(seed++, {16}, {4096}, 9),
+                   cached_rounds, [job](benchmark::State& state, const Shape& shape) {
+                     compare_job(state, job, shape.front());
+                   });
+  }
 }
 
 }  // namespace
@@ -152,5 +181,6 @@ int main(int argc, char** argv) {
   if constexpr (STAGEFFT_MKL) benchmark::AddCustomContext("mkl", bench::mkl_build());
   bench::register_families(stagefft::Precision::fp32, seed);
   bench::register_families(stagefft::Precision::fp64, seed);
+  bench::register_jobs(seed);
   return bench::run_cases();
 }
