@@ -31,9 +31,10 @@ Range range_of(const void* pointer, plans::Extent extent) {
   return {origin + extent.begin, origin + extent.end};
 }
 
+/// The alignment is a power of two.
 void check_address(const char* argument, const void* pointer, int alignment) {
   if (pointer == nullptr) fail(argument, " is a null pointer");
-  if (reinterpret_cast<std::intptr_t>(pointer) % alignment != 0) {
+  if ((reinterpret_cast<std::intptr_t>(pointer) & (alignment - 1)) != 0) {
     fail(argument, " is ", pointer, "; it must be aligned to ", alignment, " bytes");
   }
 }
@@ -75,13 +76,19 @@ struct UntypedPlan::State {
   std::optional<std::size_t> taps_position{};
   plans::Extent in_extent = transform.extent(plans::Side::in);
   plans::Extent out_extent = transform.extent(plans::Side::out);
+  bool on_cpu = device.is_cpu();
+  int in_alignment = alignment_of(transform.in.type);
+  int out_alignment = alignment_of(transform.out.type);
 
   /// A GPU moves a complex number in one access; the CPU needs only its parts aligned.
-  void check_pointer(const char* argument, const void* pointer, ElementType type,
+  [[nodiscard]] int alignment_of(ElementType type) const {
+    return on_cpu ? plans::bytes_of(type.scalar) : plans::bytes_of(type);
+  }
+
+  void check_pointer(const char* argument, const void* pointer, int alignment,
                      std::optional<Stream> stream) const {
-    check_address(argument, pointer,
-                  device.is_cpu() ? plans::bytes_of(type.scalar) : plans::bytes_of(type));
-    device.backend().check_memory(argument, pointer, stream);
+    check_address(argument, pointer, alignment);
+    if (!on_cpu) device.backend().check_memory(argument, pointer, stream);
   }
 
   void check_array(const char* argument, const UntypedPointer& array, plans::Extent extent,
@@ -96,7 +103,7 @@ struct UntypedPlan::State {
          {&transform.in.work, &transform.out.work, &transform.last_work}) {
       for (const plans::Pointwise& each : *work) {
         if (each.has_array()) arrays.push_back(each.operand);
-        if (each.action != plans::Action::function || !device.is_cpu()) continue;
+        if (each.action != plans::Action::function || !on_cpu) continue;
         fail(each.operand.name, " is CUDA source and needs a GPU; this plan is for the CPU");
       }
     }
@@ -113,18 +120,19 @@ struct UntypedPlan::State {
     const std::string name = text("the array of ", array.name);
     check_buffer(name.c_str(), operand.memory.get(), device);
     if (operand.is_placeholder) {
-      if (effort == Effort::measure && !device.is_cpu() && array.position != taps_position)
+      if (effort == Effort::measure && !on_cpu && array.position != taps_position)
         fail(name, " is a placeholder; Effort::measure needs an array to read");
     } else if (array.position == taps_position) {
       check_address(name.c_str(), array.data, plans::bytes_of(array.type.scalar));
     } else {
-      check_pointer(name.c_str(), array.data, array.type, std::nullopt);
+      check_pointer(name.c_str(), array.data, alignment_of(array.type), std::nullopt);
       if (operand.memory) operands.push_back(operand.memory);
     }
   }
 
   /// Checks a replacement, and enters it among the others.
-  void take(const Replacement& given, Stream stream, std::span<const void*> replacements) const {
+  [[gnu::noinline]] void take(const Replacement& given, Stream stream,
+                              std::span<const void*> replacements) const {
     const auto planned = std::ranges::find(arrays, given.operation, &plans::UserArray::position);
     if (planned == arrays.end())
       fail("arrays names operations[", given.operation, "], which has no array");
@@ -135,11 +143,10 @@ struct UntypedPlan::State {
            plans::name(planned->type));
     }
     check_array(name.c_str(), given.array, planned->extent, planned->type);
-    check_pointer(name.c_str(), given.array.address, planned->type, stream);
+    check_pointer(name.c_str(), given.array.address, alignment_of(planned->type), stream);
     // A kernel that takes real data in pairs may load those of an aligned array in one access.
     const int pair_bytes = 2 * plans::bytes_of(planned->type);
-    const bool in_pairs = !device.is_cpu() && !planned->type.complex &&
-                          planned->position != taps_position &&
+    const bool in_pairs = !on_cpu && !planned->type.complex && planned->position != taps_position &&
                           (transform.kind != Kind::complex || transform.trigonometric);
     if (in_pairs && reinterpret_cast<std::intptr_t>(planned->data) % pair_bytes !=
                         reinterpret_cast<std::intptr_t>(given.array.address) % pair_bytes) {
@@ -172,30 +179,43 @@ struct UntypedPlan::State {
     const void* const in = execution.in;
     const void* const out = execution.out;
     Stream stream = execution.options.stream;
-    const std::span<std::byte> workspace = execution.options.workspace;
     const Range input = range_of(in, in_extent);
     const Range output = range_of(out, out_extent);
-    check_pointer("in", in, transform.in.type, stream);
+    check_pointer("in", in, in_alignment, stream);
     if (in == out && !transform.why_not_in_place.empty())
       fail("in == out, but ", transform.why_not_in_place);
-    if (in != out || transform.in.type != transform.out.type) {
-      check_pointer("out", out, transform.out.type, stream);
+    if (in != out || in_alignment != out_alignment) {
+      check_pointer("out", out, out_alignment, stream);
     }
     if (in != out && input.intersects(output)) {
       fail("in (", in, ") and out (", out,
            ") overlap; their address ranges must not intersect unless in == out");
     }
-    check_spares_operands(execution, "out", output);
-    for_each_array(execution, [&](const plans::UserArray& array, const void* data) {
-      device.backend().check_memory(("the array of " + array.name).c_str(), data, stream);
-    });
+    if (!arrays.empty()) check_operands(execution, output);
+    const std::span<std::byte> workspace = execution.options.workspace;
+    if (!workspace.empty() || workspace.data() != nullptr)
+      check_workspace(execution, input, output);
+  }
 
+  [[gnu::noinline]] void check_operands(const Execution& execution, const Range& output) const {
+    check_spares_operands(execution, "out", output);
+    if (on_cpu) return;
+    for_each_array(execution, [&](const plans::UserArray& array, const void* data) {
+      device.backend().check_memory(("the array of " + array.name).c_str(), data,
+                                    execution.options.stream);
+    });
+  }
+
+  [[gnu::noinline]] void check_workspace(const Execution& execution, const Range& input,
+                                         const Range& output) const {
+    const std::span<std::byte> workspace = execution.options.workspace;
     const std::size_t needed = executor->workspace_bytes();
-    if (needed == 0 || (workspace.empty() && workspace.data() == nullptr)) return;
+    if (needed == 0) return;
     if (workspace.size() < needed) {
       fail("workspace has ", workspace.size(), " bytes; this plan needs ", needed);
     }
-    check_pointer("workspace", workspace.data(), {plans::scalar_of(transform.precision)}, stream);
+    check_pointer("workspace", workspace.data(),
+                  alignment_of({plans::scalar_of(transform.precision)}), execution.options.stream);
     const Range scratch = range_of(workspace.data(), {0, static_cast<std::int64_t>(needed)});
     if (scratch.intersects(input) || scratch.intersects(output)) {
       fail("workspace (", static_cast<const void*>(workspace.data()), ") overlaps ",
@@ -227,11 +247,18 @@ void UntypedPlan::execute(const UntypedPointer& in, const UntypedPointer& out,
   if (plan.transform.parameter_bytes > 0) check_address("parameters", parameters, 1);
   plan.check_array("in", in, plan.in_extent, plan.transform.in.type);
   plan.check_array("out", out, plan.out_extent, plan.transform.out.type);
-  Execution execution{
-      in.address, const_cast<void*>(out.address), {options.stream, options.workspace}, parameters};
-  std::array<const void*, max_operations> replacements{};
-  for (const Replacement& each : options.arrays) plan.take(each, options.stream, replacements);
-  execution.replacements = replacements;
+  Execution execution;  // a list of initialisers would first clear it all, which takes 5 ns
+  execution.in = in.address;
+  execution.out = const_cast<void*>(out.address);
+  execution.options.stream = options.stream;
+  execution.options.workspace = options.workspace;
+  execution.parameters = parameters;
+  std::array<const void*, max_operations> replacements;
+  if (!options.arrays.empty()) {
+    replacements.fill(nullptr);
+    for (const Replacement& each : options.arrays) plan.take(each, options.stream, replacements);
+    execution.replacements = replacements;
+  }
   plan.check_arguments(execution);
   for (const auto& memory : plan.operands)
     plan.device.backend().keep_for_capture(options.stream, memory);

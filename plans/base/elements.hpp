@@ -22,9 +22,9 @@ constexpr Precision precision_of(Scalar scalar) {
 }
 
 /// Rounded up.
-constexpr int bytes_of(Scalar scalar) {
-  return std::array{1, 2, 2, 2, 4, 8, 1, 1, 2, 4}.at(static_cast<std::size_t>(scalar));
-}
+inline constexpr std::array scalar_bytes = {1, 2, 2, 2, 4, 8, 1, 1, 2, 4};
+
+constexpr int bytes_of(Scalar scalar) { return scalar_bytes.at(static_cast<std::size_t>(scalar)); }
 constexpr int bytes_of(ElementType type) {
   return bytes_of(type.scalar) * (type.complex && type.scalar != Scalar::int4 ? 2 : 1);
 }

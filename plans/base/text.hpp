@@ -35,7 +35,7 @@ inline std::string templated(const char* name, const std::vector<int>& values) {
 inline constexpr std::string_view error_prefix = "stagefft: ";
 
 template <class... Parts>
-[[noreturn]] void fail(const Parts&... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
   throw Error(text(error_prefix, parts...));
 }
 
