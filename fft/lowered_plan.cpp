@@ -205,9 +205,8 @@ std::vector<plans::PartLoop> parts_for(const Backend& backend, const plans::Tran
     const plans::Transform lowered = plans::lower(transform, largest_prime);
     if (backend.adds_frames(lowered, options)) return {{{lowered}}};
   }
-  return plans::split_into_parts(
-      transform, largest_prime,
-      backend.is_cpu() ? plans::Factoring::never : plans::Factoring::allowed);
+  return plans::split_into_parts(transform, largest_prime,
+                                 backend.is_cpu() ? plans::Processor::cpu : plans::Processor::gpu);
 }
 
 /// `loops` are the transform's.

@@ -156,8 +156,8 @@ PlannedJob causal_filter(const JobArrays& arrays) {
   const Shared<float> padded = scratch<float>(arrays.rows * arrays.length);
   const Shared<Single> spectra = scratch<Single>(arrays.rows * (half + 1));
   const BoundPlan there = fftw_rows(Kind::real_to_complex, arrays, padded->data(), spectra->data());
-  const BoundPlan back = fftw_rows(Kind::complex_to_real, arrays, spectra->data(), padded->data(),
-                                   Direction::inverse);
+  const BoundPlan back =
+      fftw_rows(Kind::complex_to_real, arrays, spectra->data(), padded->data(), Direction::inverse);
   const auto fftw = [=] {
     for (std::int64_t row = 0; row < arrays.rows; ++row) {
       float* const line = padded->data() + (row * arrays.length);

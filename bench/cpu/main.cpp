@@ -88,7 +88,8 @@ void compare_libraries(benchmark::State& state, Arena& arena, const Task& task) 
 
 /// Times stagefft on "one" thread and on "two". Their results must be equal.
 void compare_threads(benchmark::State& state, Arena& arena, const Task& task) {
-  compare(state, arena, task, {plan_stagefft("one", arena, task, 1), plan_stagefft("two", arena, task, 2)}, 0);
+  compare(state, arena, task,
+          {plan_stagefft("one", arena, task, 1), plan_stagefft("two", arena, task, 2)}, 0);
 }
 
 /// Times "fftw" and "stagefft" on 2^15 points in rows.

@@ -62,7 +62,11 @@ class CpuBackend final : public Backend {
  private:
   template <class Real>
   static std::unique_ptr<const Executor> plan(const plans::Transform& transform, int threads) {
-    if (transform.is_fused()) return std::make_unique<PipelineExecutor<Real>>(transform, threads);
+    // A few interleaved channels cannot fill a vector's lanes, so they are gathered into rows too.
+    const std::optional<std::size_t> channels = find_channels(transform);
+    const bool gathers = channels && transform.batch[*channels].size <= (sizeof(Real) == 4 ? 4 : 3);
+    if (transform.is_fused() || gathers)
+      return std::make_unique<PipelineExecutor<Real>>(transform, threads);
     return std::make_unique<PlainExecutor<Real>>(transform, threads);
   }
 

@@ -29,15 +29,18 @@ int sign_of(const Transform& transform) {
   return transform.direction == Direction::forward ? 1 : -1;
 }
 
-/// Moving one side of a transform by N/2 points multiplies index n of the other by (-1)^n.
-void unwrap(Transform& transform, Side side) {
+/// Moving one side of a transform by N/2 points multiplies index n of the other by (-1)^n. A CPU
+/// would make a trip over that side for it, where a few boundaries only cut its loops in two.
+void unwrap(Transform& transform, Side side, Processor processor) {
+  const bool may_alternate =
+      !transform.filter && (processor == Processor::gpu || transform.axes.size() > 3);
   std::vector<std::size_t> moved;
   for (const std::size_t axis : all_axes(transform)) {
     Span& span = transform.port(side).spans[axis];
     const std::int64_t points = transform.points(side, axis);
     const std::int64_t first = span.first - (points / 2);
     if (span.first + span.count <= points) continue;
-    if (!transform.filter && points % 2 == 0 && first >= 0 && first + span.count <= points) {
+    if (may_alternate && points % 2 == 0 && first >= 0 && first + span.count <= points) {
       span.first = first;
       moved.push_back(axis);
     } else {
@@ -139,7 +142,7 @@ bool is_direct(const Transform& transform, std::size_t axis, int largest_prime) 
          largest_prime_factor(along.size) <= largest_prime;
 }
 
-Transform lower(Transform transform, const LargestPrime& largest_prime) {
+Transform lower(Transform transform, const LargestPrime& largest_prime, Processor processor) {
   const auto all_direct = [&] {
     return std::ranges::all_of(all_axes(transform), [&](std::size_t axis) {
       return is_direct(transform, axis, largest_prime(transform));
@@ -157,7 +160,7 @@ Transform lower(Transform transform, const LargestPrime& largest_prime) {
     if (!all_direct()) make_convolution(transform, largest_prime);
   }
   check_volume(transform);
-  for (const Side side : {Side::out, Side::in}) unwrap(transform, side);
+  for (const Side side : {Side::out, Side::in}) unwrap(transform, side, processor);
   return transform;
 }
 

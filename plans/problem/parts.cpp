@@ -174,12 +174,12 @@ void complete(PartLoop& loop) {
 }
 
 std::vector<PartLoop> split_into_parts(const Transform& transform,
-                                       const LargestPrime& largest_prime, Factoring factoring) {
+                                       const LargestPrime& largest_prime, Processor processor) {
   const std::vector<Axes> sets = sets_of_axes(transform, largest_prime(transform));
   std::vector<PartLoop> loops = {{{transform}}};
-  const std::optional<Factored> two = factoring == Factoring::allowed
-                                          ? factored(transform, largest_prime(transform))
-                                          : std::nullopt;
+  // One of two factors convolves columns, which is slow on a CPU.
+  const std::optional<Factored> two =
+      processor == Processor::gpu ? factored(transform, largest_prime(transform)) : std::nullopt;
   if (transform.overlap) {
     loops = overlap_add_parts(transform, *transform.overlap);
   } else if (!transform.last_work.empty()) {
@@ -192,7 +192,7 @@ std::vector<PartLoop> split_into_parts(const Transform& transform,
                                        : through_the_workspace(transform, sets);
   }
   for (PartLoop& loop : loops) {
-    for (Transform& part : loop.parts) part = lower(part, largest_prime);
+    for (Transform& part : loop.parts) part = lower(part, largest_prime, processor);
     complete(loop);
   }
   return loops;

@@ -31,12 +31,9 @@ struct PartLoop {
 /// Tells the lowered parts what follows from their place in the loop.
 void complete(PartLoop& loop);
 
-/// Whether a long axis may be two parts. One of them convolves columns, which is slow on a CPU.
-enum class Factoring : std::uint8_t { never, allowed };
-
 /// Most transforms are one loop, of one part and one chunk.
 std::vector<PartLoop> split_into_parts(const Transform& transform,
                                        const LargestPrime& largest_prime,
-                                       Factoring factoring = Factoring::allowed);
+                                       Processor processor = Processor::gpu);
 
 }  // namespace stagefft::plans

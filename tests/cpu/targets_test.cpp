@@ -1,4 +1,4 @@
-// The other suites run on the best instruction set. This one runs on each that the machine has.
+// Plain transforms on each instruction set.
 
 #include <gtest/gtest.h>
 
@@ -13,6 +13,7 @@
 
 #include <stagefft/stagefft.hpp>
 
+#include "tests/cpu/cpu_target.hpp"
 #include "tests/support/check.hpp"
 #include "tests/support/guarded_array.hpp"
 #include "tests/support/random.hpp"
@@ -23,12 +24,6 @@ namespace {
 
 /// A strip of each vector width, and one that is not full.
 constexpr std::int64_t lines = 31;
-
-class CpuTarget : public testing::TestWithParam<std::int64_t> {
- protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
 
 void expect_right(const Problem& problem, Placement placement, Kind kind = Kind::complex) {
   const Device cpu = Device::cpu();
@@ -121,25 +116,45 @@ TEST_P(CpuTarget, TransformsLongColumns) {
                Placement::out_of_place);
 }
 
-TEST_P(CpuTarget, GivesARowTheSameBitsAloneAndAnywhereInABatch) {
-  const Device cpu = Device::cpu();
+TEST_P(CpuTarget, TransformsAnyNumberOfChannels) {
   for (const Kind kind : all_kinds) {
-    for (std::int64_t length = 2; length <= 2048; length *= 2) {
-      const auto solve_rows = [&](std::int64_t count, const Values<float>& input) {
-        const Problem problem = directed({.shape = {count, length}}, kind);
-        return solve(cpu, problem, Placement::out_of_place, planned<float>(cpu, problem, kind),
-                     input);
-      };
-      const auto repeated = [](const Values<float>& row) {
-        Values<float> all;
-        for (std::int64_t line = 0; line < lines; ++line)
-          all.insert(all.end(), row.begin(), row.end());
-        return all;
-      };
-      const Values<float> row =
-          noise<float>(reference::Layout::input({.shape = {length}}, kind), 1);
-      EXPECT_TRUE(same_bits(solve_rows(lines, repeated(row)), repeated(solve_rows(1, row))))
-          << length << " points";
+    for (std::int64_t channels = 2; channels <= 17; ++channels) {
+      expect_right_both_ways({.shape = {3, 30 + channels, channels}, .axes = {1}}, kind);
+      expect_right_both_ways({.shape = {6, 20, channels}, .axes = {0, 1}, .scale = 0.3}, kind);
+    }
+  }
+}
+
+template <class Real>
+void expect_same_bits_in_any_batch(std::int64_t length, Kind kind) {
+  const Device cpu = Device::cpu();
+  const auto solve_rows = [&](std::int64_t count, const Values<Real>& input) {
+    Problem problem = directed({.shape = {count, length}, .scale = 0.3}, kind);
+    if (kind == Kind::complex && length % 3 == 0) problem.direction = Direction::inverse;
+    return solve(cpu, problem, Placement::out_of_place, pooled<Real>(cpu, problem, kind), input);
+  };
+  const auto repeated = [](const Values<Real>& row, std::int64_t count) {
+    Values<Real> all;
+    for (std::int64_t line = 0; line < count; ++line) all.insert(all.end(), row.begin(), row.end());
+    return all;
+  };
+  const Values<Real> row = noise<Real>(reference::Layout::input({.shape = {length}}, kind), 1);
+  const Values<Real> alone = solve_rows(1, row);
+  // Over the lengths, every count of rows is left over from a strip.
+  for (const std::int64_t count : {lines, 16 + (length % 15)}) {
+    EXPECT_TRUE(same_bits(solve_rows(count, repeated(row, count)), repeated(alone, count)))
+        << count << " rows of " << length << " points";
+  }
+}
+
+// Most of these go side by side in a batch, and as a matrix alone.
+TEST_P(CpuTarget, GivesARowTheSameBitsAloneAndAnywhereInABatch) {
+  std::vector<std::int64_t> lengths{256, 300, 343, 500, 512, 640, 726, 968, 1000, 1024, 1452, 2048};
+  for (std::int64_t length = 2; length <= 130; ++length) lengths.push_back(length);
+  for (const Kind kind : all_kinds) {
+    for (const std::int64_t length : lengths) {
+      expect_same_bits_in_any_batch<float>(length, kind);
+      expect_same_bits_in_any_batch<double>(length, kind);
     }
   }
 }
@@ -154,6 +169,7 @@ void expect_same_bits_beyond_the_caches() {
   Values<Real> plain(size + 1);
   std::complex<Real>* misaligned = plain.data() + 1;
   for (const Problem& problem : {Problem{.shape = {size / 16, 16}},
+                                 {.shape = {size / 20, 20}},
                                  {.shape = {size / 128, 128}},
                                  {.shape = {size / 1024, 1024}},
                                  {.shape = {64, size / 64}, .axes = {0}}}) {

@@ -32,9 +32,12 @@ inline std::vector<plans::Axis> lanes_first(std::vector<plans::Axis> loops, int 
   return loops;
 }
 
-/// Rounds a count of transforms down, so that they fill vectors of up to 16 lanes.
+/// The widest vector has this many floats.
+inline constexpr int most_lanes = 16;
+
+/// Rounds a count of transforms down, so that they fill vectors of any width.
 inline std::int64_t in_whole_vectors(std::int64_t count) {
-  return count < 16 ? count : count / 16 * 16;
+  return count < most_lanes ? count : count / most_lanes * most_lanes;
 }
 
 /// The input and the output of a transform, as pointers to their first real parts.

@@ -53,7 +53,7 @@ void parallel_for(std::int64_t tasks, int threads, const Body& body) {
 /// have a Prefetcher of its own, which fetches `regions(task + 1)` during each task. Otherwise the
 /// body gets the hints of the enclosing loop unchanged.
 template <class RegionsOf, class Body>
-void parallel_for(std::int64_t tasks, int threads, bool prefetches, CacheHints hints,
+void parallel_for(std::int64_t tasks, int threads, bool prefetches, Hints hints,
                   const RegionsOf& regions, const Body& body) {
   if (!prefetches) {
     parallel_for(tasks, threads,
@@ -62,7 +62,7 @@ void parallel_for(std::int64_t tasks, int threads, bool prefetches, CacheHints h
   }
   run_tasks<Prefetcher>(tasks, threads, [&](auto task, auto end, int thread, Prefetcher& own) {
     if (task + 1 < end) own.start(regions(task + 1));
-    body(task, thread, CacheHints{&own, hints.non_temporal});
+    body(task, thread, Hints{&own, hints.non_temporal});
   });
 }
 

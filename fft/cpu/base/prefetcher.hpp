@@ -93,13 +93,17 @@ class Prefetcher {
   std::int64_t fetched_ = 0;
 };
 
-/// How a kernel should treat data that is not in the caches.
-struct CacheHints {
+struct CallLog;
+
+/// What the loops around a kernel tell it, mostly on how to treat data that is not in the caches.
+struct Hints {
   /// Null if there is nothing to prefetch.
   Prefetcher* prefetcher = nullptr;
   /// Whether non-temporal stores are allowed. They bypass the caches, which pays if the target
   /// would be evicted before it is read.
   bool non_temporal = false;
+  /// If this is set, kernels do not run, and their calls are only entered in it.
+  CallLog* log = nullptr;
 };
 
 }  // namespace stagefft::cpu

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "fft/cpu/fused/offsets.hpp"
@@ -10,19 +11,20 @@
 
 namespace stagefft::cpu {
 
-/// `count` transforms along Partition::across, starting with this term of this result.
+/// `count` steps along Partition::across, with every channel of each.
 struct Chunk {
-  std::int64_t result;
-  std::int64_t term;
+  /// Of its first transform, in the user's arrays.
+  Offsets start{};
   std::int64_t count;
 };
 
 /// How a pipeline's batch is cut up among chunks and threads.
 ///
-/// - Each index of `batch` gives one *result*. With a Sum, it adds up one transform for each index
+/// - Each index of `batch` and `channels` gives one *result*. With a Sum, it adds up one transform
+/// for each index
 ///   of `terms`.
 /// - A *chunk* is the transforms that lie in scratch memory together. They are the same term of
-///   consecutive results, or consecutive terms of one result.
+///   consecutive results, or consecutive terms of one result, for every channel.
 /// - A *block* is the results that a chunk contributes to, and a *slice* is a range of terms.
 /// - A *task* takes one block through one slice, a chunk at a time.
 ///
@@ -32,45 +34,30 @@ struct Partition {
 
   /// The axis that leads from one transform of a chunk to the next.
   [[nodiscard]] const plans::Axis& across() const { return across_terms ? terms : batch.front(); }
-  [[nodiscard]] std::int64_t results_per_block() const { return across_terms ? 1 : capacity; }
+  /// How far a block goes along the first batch axis.
+  [[nodiscard]] std::int64_t block_width() const { return across_terms ? 1 : capacity; }
+  [[nodiscard]] std::int64_t results_per_block() const { return block_width() * channels.size; }
   [[nodiscard]] std::int64_t terms_per_chunk() const { return across_terms ? capacity : 1; }
   [[nodiscard]] std::int64_t tasks() const { return blocks * slices; }
 
-  /// The chunk of a block that starts with this term.
-  [[nodiscard]] Chunk chunk(std::int64_t block, std::int64_t term) const {
-    const std::int64_t result = block * results_per_block();
-    const std::int64_t rest = across_terms ? terms.size - term : plans::volume(batch) - result;
-    return {result, term, std::min(rest, capacity)};
-  }
+  /// The count of the last chunk along `across`. All others are full.
+  [[nodiscard]] std::int64_t last_count() const { return ((across().size - 1) % capacity) + 1; }
 
-  /// A chunk may run past the end of the fastest batch axis, so its transforms need not be evenly
-  /// spaced in the user's arrays. This calls `visit(start, place, count)` for each *stretch* in
-  /// which they are. `place` counts the chunk's transforms before the stretch.
-  template <class Visit>
-  void for_each_stretch(const Chunk& chunk, const Visit& visit) const {
-    const std::int64_t size = across().size;
-    for (std::int64_t place = 0, count = 0; place < chunk.count; place += count) {
-      std::int64_t result = chunk.result + place;
-      count = std::min(chunk.count - place, size - (across_terms ? chunk.term : result % size));
-      Offsets start;
-      start.advance(terms, chunk.term);
-      for (const plans::Axis& axis : batch) {
-        start.advance(axis, result % axis.size);
-        result /= axis.size;
-      }
-      visit(start, place, count);
-    }
-  }
+  /// The chunk of a block that starts with this term.
+  [[nodiscard]] Chunk chunk(std::int64_t block, std::int64_t term) const;
 
   /// The batch axes, fastest first. There is at least one.
   std::vector<plans::Axis> batch;
+  /// A batch axis of a few interleaved transforms, which share cache lines and so go in one chunk.
+  /// It is not in `batch`, and its size is 1 if there is none.
+  plans::Axis channels{};
   /// The summed axis. Its size is 1 if there is no Sum.
   plans::Axis terms;
   /// Whether a chunk holds terms of one result, rather than several results.
   bool across_terms = false;
-  /// Whether the transforms of a chunk share cache lines in the input or the output.
+  /// Whether the transforms along `across` share cache lines in the input or the output.
   bool interleaved = false;
-  /// The most transforms in a chunk.
+  /// The count of a full chunk.
   std::int64_t capacity = 1;
   std::int64_t blocks = 1;
   /// The terms are cut into several slices only if the blocks are too few to occupy many threads.
@@ -81,5 +68,8 @@ struct Partition {
   int threads = 1;
   int inner_threads = 1;
 };
+
+/// The position in the batch of an axis that can be Partition::channels, if there is one.
+std::optional<std::size_t> find_channels(const plans::Transform& transform);
 
 }  // namespace stagefft::cpu

@@ -1,4 +1,5 @@
-// A port's boundaries cut a run into *pieces*, each of which is evenly spaced in the user's array.
+// A port's boundaries cut a patch into *pieces*, each of which is evenly spaced in the user's
+// array.
 #pragma once
 
 #include <algorithm>
@@ -32,34 +33,59 @@ struct Folded {
   int outside;
 };
 
-/// Calls `visit(start, stride, length)` for each piece of a run that lies within the boundaries.
+/// Calls `visit(piece)` for each piece that lies within the boundaries. Pieces with the same
+/// columns come in the order of their rows.
 template <class Visit>
-void for_each_piece(std::span<const plans::Boundary> boundaries, const Offsets& start,
-                    const Offsets& stride, std::int64_t length, const Visit& visit) {
+void for_each_piece(std::span<const plans::Boundary> boundaries, const Patches& whole,
+                    const Visit& visit) {
   if (boundaries.empty()) {
-    visit(start, stride, length);
+    visit(whole);
     return;
   }
   const plans::Boundary& boundary = boundaries.front();
-  const std::int64_t slope = stride.affine_indices[boundary.affine_index];
-  const auto position = [&](std::int64_t index) {
-    return start.affine_indices[boundary.affine_index] + (index * slope);
+  const Patch<const void> positions = whole.of(nullptr, {}, boundary.affine_index);
+  const auto folded_at = [&](std::int64_t row, std::int64_t index) {
+    return Folded(boundary, positions.offset_of(row, index));
   };
-  for (std::int64_t begin = 0, end = 0; begin < length; begin = end) {
-    const Folded folded(boundary, position(begin));
-    const auto is_alike = [&](std::int64_t index) {
-      return Folded(boundary, position(index)) == folded;
+  // The first from `begin` on that is not alike, given that those which are come first.
+  const auto end_of = [](std::int64_t begin, std::int64_t end, const auto& is_alike) {
+    return is_alike(end - 1)
+               ? end
+               : *std::ranges::partition_point(std::views::iota(begin, end), is_alike);
+  };
+  const auto visit_piece = [&](std::int64_t row, std::int64_t index, PatchSize size) {
+    const Folded folded = folded_at(row, index);
+    if (folded.outside != 0) return;
+    Offsets first = whole.first;
+    first.advance(whole.down, row);
+    first.advance(whole.along, index);
+    first.advance(boundary.step,
+                  ((folded.sign - 1) * positions.offset_of(row, index)) + folded.shift);
+    Offsets along = whole.along;
+    along.advance(boundary.step, (folded.sign - 1) * positions.stride);
+    Offsets down = whole.down;
+    down.advance(boundary.step, (folded.sign - 1) * positions.row_stride);
+    for_each_piece(boundaries.subspan(1), {size, first, along, down}, visit);
+  };
+
+  const auto [length, rows] = whole.size;
+  for (std::int64_t row = 0, end_row = 0; row < rows; row = end_row) {
+    // Rows go together if they have the same positions, or if they all fold alike from end to end.
+    const auto is_uncut = [&, first = folded_at(row, 0), last = length - 1](std::int64_t each) {
+      return folded_at(each, 0) == first && folded_at(each, last) == first;
     };
-    end = is_alike(length - 1)
-              ? length
-              : *std::ranges::partition_point(std::views::iota(begin, length), is_alike);
-    if (folded.outside != 0) continue;
-    Offsets piece = start;
-    piece.advance(stride, begin);
-    piece.advance(boundary.step, ((folded.sign - 1) * position(begin)) + folded.shift);
-    Offsets along = stride;
-    along.advance(boundary.step, (folded.sign - 1) * slope);
-    for_each_piece(boundaries.subspan(1), piece, along, end - begin, visit);
+    end_row = row + 1;
+    if (positions.row_stride == 0) {
+      end_row = rows;
+    } else if (is_uncut(row)) {
+      end_row = end_of(row, rows, is_uncut);
+    }
+    for (std::int64_t index = 0, end = 0; index < length; index = end) {
+      end = end_of(index, length, [&, first = folded_at(row, index)](std::int64_t each) {
+        return folded_at(row, each) == first;
+      });
+      visit_piece(row, index, {end - index, end_row - row});
+    }
   }
 }
 

@@ -31,21 +31,24 @@ namespace stagefft::cpu {
 template <class Real>
 class FourStep final : public Sweeper<Real> {
  public:
-  /// `first_points` is A. Both A and B must be at least the kernel's lanes.
-  FourStep(const Sweep& sweep, std::int64_t first_points, const Kernel<Real>& kernel,
+  FourStep(const Sweep& sweep, const Matrix& matrix, const std::vector<Kernel<Real>>& kernels,
            int most_threads)
       : kind_(sweep.kind),
         points_(sweep.packed_points()),
         shares_lines_(points_ > max_private_elements),
         prefetches_(!shares_lines_ && sweep.elements() > max_private_elements),
         sets_(sweep, 1, bytes() <= 4 << 10 ? (16 << 10) / bytes() : 1),
-        first_{kernel, {first_points, sweep.direction, 1.0}},
-        second_{kernel, {points_ / first_points, sweep.direction, sweep.scale}},
-        threads_(shares_lines_ ? thread_count(first_points / kernel.lanes, points_, most_threads)
+        first_{at_most(matrix.first.lanes, kernels), {matrix.first.radices, sweep.direction, 1.0}},
+        second_{at_most(matrix.second.lanes, kernels),
+                {matrix.second.radices, sweep.direction, ends_in_fix_up() ? 1.0 : sweep.scale}},
+        fix_up_kernel_(at_most(points_ / 2, kernels)),
+        threads_(shares_lines_ ? thread_count(first_.pass.points / second_.kernel.lanes, points_,
+                                              most_threads)
                                : thread_count(sets_.count(), sweep.elements(), most_threads)) {
     for (PassRunner<Real>* runner : {&first_, &second_}) {
       const std::int64_t best = runner->best_strips(bytes() > short_line_bytes ? 1024 : 0);
-      const std::int64_t all = points_ / runner->pass.points / kernel.lanes;
+      const std::int64_t all =
+          std::max<std::int64_t>(points_ / runner->pass.points / runner->kernel.lanes, 1);
       runner->strips = many_per_set() ? sets_.strips() : std::min(best, all);
       runner->threads = shares_lines_ ? threads_ : 1;
       runner->prefetches = bytes() > 2 << 20;
@@ -57,13 +60,14 @@ class FourStep final : public Sweeper<Real> {
     const std::int64_t lines = second_.pass.points;
     first_.pass.twiddles = std::make_unique<Twiddles<Real>>(
         first_.pass.points, lines,
-        bytes() > short_line_bytes ? std::min<std::int64_t>(16, lines) : lines, kernel.lanes, root,
-        root);
+        bytes() > short_line_bytes ? std::min<std::int64_t>(16, lines) : lines, first_.kernel.lanes,
+        root, root);
     if (kind_ != Kind::complex)
-      fix_up_ = make_line_fix_up<Real>(points_, sweep.direction, kernel.lanes);
+      fix_up_ = Pass<Real>::line_fix_up(points_, sweep.direction,
+                                        ends_in_fix_up() ? sweep.scale : 1.0, fix_up_kernel_.lanes);
   }
 
-  void run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept override {
+  void run(Arrays<Real> arrays, Real* scratch, Hints hints) const noexcept override {
     const bool in_place = arrays.in == arrays.out;
     const auto regions = [&](std::int64_t index) {
       const Panel<Real> next = sets_.at(arrays, index);
@@ -73,7 +77,7 @@ class FourStep final : public Sweeper<Real> {
       };
       return Regions{region(next.source), in_place ? Region{} : region(next.target)};
     };
-    const auto run_task = [&](std::int64_t index, int thread, CacheHints own_hints) {
+    const auto run_task = [&](std::int64_t index, int thread, Hints own_hints) {
       Panel<Real> set = sets_.at(arrays, index);
       set.hints = own_hints;
       Real* own = scratch + (2 * intermediate_begin(thread));
@@ -92,13 +96,17 @@ class FourStep final : public Sweeper<Real> {
     std::vector passes{first_.describe("within a transform"),
                        second_.describe("within a transform")};
     if (fix_up_) {
-      passes.insert(kind_ == Kind::real_to_complex ? passes.end() : passes.begin(), "real fix-up");
+      passes.insert(ends_in_fix_up() ? passes.end() : passes.begin(), "real fix-up");
     }
     return passes;
   }
 
  private:
+  static const Kernel<Real>& at_most(std::int64_t lanes, const std::vector<Kernel<Real>>& kernels) {
+    return widest_kernel(kernels, [&](int each) { return each <= lanes; });
+  }
   [[nodiscard]] std::int64_t bytes() const { return points_ * 2 * std::int64_t{sizeof(Real)}; }
+  [[nodiscard]] bool ends_in_fix_up() const { return kind_ == Kind::real_to_complex; }
   [[nodiscard]] bool many_per_set() const { return sets_.strips() > 1; }
   /// The threads that take whole sets.
   [[nodiscard]] int set_threads() const { return shares_lines_ ? 1 : threads_; }
@@ -110,14 +118,16 @@ class FourStep final : public Sweeper<Real> {
     const std::int64_t a = first_.pass.points;
     const std::int64_t b = second_.pass.points;
     const std::int64_t pitch = 2 * (in_target ? a : row_pitch());
-    const CacheHints hints = set.hints;
+    const std::int64_t area = pitch * intermediate_rows();
+    const Hints hints = set.hints;
 
     if (fix_up_first) fix_up(set.source, set);
     run_pass(first_, as_matrix(fix_up_first ? target.read_only() : set.source, b),
-             {intermediate, 2, pitch, pitch * b, 1}, b, set.strips, tiles, {hints.prefetcher});
-    run_pass(second_, {intermediate, pitch, 2, pitch * b, 1}, as_matrix(target, a), a, set.strips,
-             tiles, {hints.prefetcher, hints.non_temporal && !in_target});
-    if (kind_ == Kind::real_to_complex) fix_up(target.read_only(), set);
+             {intermediate, 2, pitch, area, 1}, b, set.strips, tiles,
+             {hints.prefetcher, false, hints.log});
+    run_pass(second_, {intermediate, pitch, 2, area, 1}, as_matrix(target, a), a, set.strips, tiles,
+             {hints.prefetcher, hints.non_temporal && !in_target, hints.log});
+    if (ends_in_fix_up()) fix_up(target.read_only(), set);
   }
 
   /// Views each line as a matrix with `row` points to a row. The columns of that matrix are the new
@@ -132,8 +142,9 @@ class FourStep final : public Sweeper<Real> {
   /// and `target` lead from one matrix to the next.
   void run_pass(const PassRunner<Real>& runner, Lines<const Real> source, Lines<Real> target,
                 std::int64_t lines, std::int64_t matrices, Real* tiles,
-                CacheHints hints) const noexcept {
+                Hints hints) const noexcept {
     const std::int64_t lanes = runner.kernel.lanes;
+    const std::int64_t width = std::min(lanes, lines);
     const std::int64_t step = many_per_set() ? 1 : runner.strips;
     const auto panel_from = [&](std::int64_t line, std::int64_t strip, std::int64_t strips) {
       const auto moved = [&](auto side) {
@@ -144,18 +155,18 @@ class FourStep final : public Sweeper<Real> {
       return Panel<Real>{.source = moved(source),
                          .target = moved(target),
                          .strips = many_per_set() ? matrices : strips,
-                         .width = lanes,
+                         .width = width,
                          .twiddle_index = strip,
                          .same_twiddles = many_per_set()};
     };
-    const std::int64_t whole = lines >> plans::floor_log2(lanes);
+    const std::int64_t whole = std::max<std::int64_t>(lines >> plans::floor_log2(lanes), 1);
     const auto panel_at = [&](std::int64_t index) {
       return panel_from(index * step * lanes, index * step, std::min(step, whole - (index * step)));
     };
     runner.run(plans::ceil_divide(whole, step), panel_at, tiles, hints);
 
     // The lines that are left over go in a strip that overlaps the last whole one.
-    if (whole * lanes == lines) return;
+    if (whole * width == lines) return;
     const auto overlapping = [&](std::int64_t /*index*/) {
       return panel_from(lines - lanes, whole, 1);
     };
@@ -164,7 +175,7 @@ class FourStep final : public Sweeper<Real> {
 
   /// Does the real fix-up of each line in the set, from `source` to the set's target.
   void fix_up(const Lines<const Real>& source, const Panel<Real>& set) const noexcept {
-    const Kernel<Real>& kernel = first_.kernel;
+    const Kernel<Real>& kernel = fix_up_kernel_;
     const int lane_bits = plans::floor_log2(kernel.lanes);
     const std::int64_t whole = points_ / 2 >> lane_bits;
     const std::int64_t strips = elements_per_thread / 2 >> lane_bits;
@@ -180,7 +191,7 @@ class FourStep final : public Sweeper<Real> {
                           set.hints};
         panel.source.data = source.at(0, line);
         panel.target.data = set.target.at(0, line);
-        kernel.fix_up(*fix_up_, panel);
+        kernel.run(*fix_up_, panel, nullptr);
       });
     }
   }
@@ -191,7 +202,8 @@ class FourStep final : public Sweeper<Real> {
     const Lines<Real>& target = sets_.full().target;
     const bool contiguous = target.point_stride == 2 && target.part_stride == 1;
     return shares_lines_ && !in_place && kind_ != Kind::complex_to_real && contiguous &&
-           first_.pass.points % first_.kernel.lanes == 0;
+           first_.pass.points % second_.kernel.lanes == 0 &&
+           intermediate_rows() == second_.pass.points;
   }
   /// The complex numbers from one row of the intermediate to the next. A cache line of padding
   /// after each long row keeps the points of a column from evicting each other.
@@ -199,12 +211,16 @@ class FourStep final : public Sweeper<Real> {
     return round_to_cache_lines<Real>(first_.pass.points) +
            (first_.pass.points > 16 ? round_to_cache_lines<Real>(1) : 0);
   }
+  /// The first pass stores a row for each lane, even if it has fewer lines.
+  [[nodiscard]] std::int64_t intermediate_rows() const {
+    return std::max<std::int64_t>(second_.pass.points, first_.kernel.lanes);
+  }
   [[nodiscard]] std::int64_t tile_elements() const {
     return std::max(first_.tile_elements(), second_.tile_elements());
   }
   [[nodiscard]] std::int64_t intermediate_begin(int thread) const {
     return (threads_ * tile_elements()) +
-           (thread * sets_.strips() * row_pitch() * second_.pass.points);
+           (thread * sets_.strips() * row_pitch() * intermediate_rows());
   }
 
   Kind kind_;
@@ -217,7 +233,8 @@ class FourStep final : public Sweeper<Real> {
   Panels<Real> sets_;
   PassRunner<Real> first_;
   PassRunner<Real> second_;
-  std::unique_ptr<const LineFixUp<Real>> fix_up_;
+  Kernel<Real> fix_up_kernel_;
+  std::optional<Pass<Real>> fix_up_;
   int threads_;
 };
 

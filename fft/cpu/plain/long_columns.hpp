@@ -20,8 +20,10 @@ template <class Real>
 class LongColumns final : public Sweeper<Real> {
  public:
   LongColumns(const Sweep& sweep, const Kernel<Real>& kernel, int most_threads)
-      : first_{kernel, {first_points(sweep.points.size), sweep.direction, 1.0}},
-        second_{kernel, {sweep.points.size / first_.pass.points, sweep.direction, sweep.scale}},
+      : first_{kernel, {radices_for(first_points(sweep.points.size)), sweep.direction, 1.0}},
+        second_{
+            kernel,
+            {radices_for(sweep.points.size / first_.pass.points), sweep.direction, sweep.scale}},
         panels_(sweep, kernel.lanes,
                 std::min(second_.best_strips(4096), most_strips(sweep, kernel))),
         can_use_target_(sweep.target.part_stride != real_parts_only &&
@@ -32,7 +34,7 @@ class LongColumns final : public Sweeper<Real> {
         thread_count(first_.pass.points, intermediate_elements(), most_threads);
   }
 
-  void run(Arrays<Real> arrays, Real* scratch, CacheHints /*hints*/) const noexcept override {
+  void run(Arrays<Real> arrays, Real* scratch, Hints /*hints*/) const noexcept override {
     const std::int64_t a = first_.pass.points;
     const std::int64_t b = second_.pass.points;
     const std::int64_t strip = 2 * first_.kernel.lanes;

@@ -1,4 +1,5 @@
-// Chooses how FourStep sees a line as a matrix.
+// Chooses how rows are transformed: side by side in one pass, or each as a matrix by FourStep. The
+// arithmetic depends only on a row's length, so its result is the same in any batch.
 #pragma once
 
 #include <cstdint>
@@ -10,16 +11,32 @@ namespace stagefft::cpu {
 /// Up to this size of a line, the first pass has a table of all its twiddles.
 inline constexpr std::int64_t short_line_bytes = 128 << 10;
 
-struct Matrix {
-  /// The length of the first pass.
-  std::int64_t first_points;
-  /// Both passes have at least this many lines.
+/// What the choice depends on, apart from the length.
+struct VectorWidths {
+  /// Of each kernel, widest first.
+  std::vector<int> lanes;
+  bool has_masks;
+  int point_bytes;
+};
+
+struct MatrixPass {
+  std::vector<int> radices;
   int lanes;
 };
 
-/// `widths` are the lanes of each kernel, widest first. The choice depends on nothing but the
-/// arguments, so a row's result is the same in any batch. Empty if no matrix fills any vector.
-std::optional<Matrix> choose_matrix(std::int64_t points, int point_bytes,
-                                    const std::vector<int>& widths);
+struct Matrix {
+  MatrixPass first;
+  MatrixPass second;
+};
+
+/// As `radices_for`, except that 32 points are one step on a kernel with masks. Those also have the
+/// registers for it.
+std::vector<int> pass_radices(std::int64_t points, bool has_masks);
+/// The steps of a row that goes side by side with others.
+std::vector<int> row_radices(std::int64_t points);
+
+/// Empty if the rows should go side by side. Those that are `alone` are too few for that. If others
+/// of their length would go that way, their second pass is the last of `row_radices`.
+std::optional<Matrix> choose_matrix(std::int64_t points, bool alone, const VectorWidths& widths);
 
 }  // namespace stagefft::cpu

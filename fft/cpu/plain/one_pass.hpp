@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fft/cpu/base/parallel_for.hpp"
+#include "fft/cpu/plain/matrix.hpp"
 #include "fft/cpu/plain/panels.hpp"
 #include "fft/cpu/plain/pass_runner.hpp"
 #include "fft/cpu/plain/sweeper.hpp"
@@ -18,7 +19,8 @@ class OnePass final : public Sweeper<Real> {
  public:
   OnePass(const Sweep& sweep, const Kernel<Real>& kernel, int most_threads)
       : runner_{.kernel = kernel,
-                .pass = {sweep.packed_points(), sweep.direction, sweep.scale, form_of(sweep)},
+                .pass = {radices_of(sweep, kernel), sweep.direction, sweep.scale,
+                         sweep.kind != Kind::complex},
                 .prefetches = sweep.elements() > max_private_elements},
         panels_(sweep, kernel.lanes,
                 runner_.best_strips(runner_.prefetches && sweep.has_columns() ? 2048 : 0)) {
@@ -26,7 +28,7 @@ class OnePass final : public Sweeper<Real> {
     runner_.threads = thread_count(panels_.count(), sweep.elements(), most_threads);
   }
 
-  void run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept override {
+  void run(Arrays<Real> arrays, Real* scratch, Hints hints) const noexcept override {
     const auto panel_at = [&](std::int64_t index) { return panels_.at(arrays, index); };
     runner_.run(panels_.count(), panel_at, scratch, hints);
   }
@@ -40,9 +42,12 @@ class OnePass final : public Sweeper<Real> {
   }
 
  private:
-  static LineForm form_of(const Sweep& sweep) {
-    if (sweep.kind != Kind::complex) return LineForm::real;
-    return sweep.has_columns() ? LineForm::complex : LineForm::row;
+  /// 32 complex points that are a single step need no tile.
+  static std::vector<int> radices_of(const Sweep& sweep, const Kernel<Real>& kernel) {
+    const std::int64_t points = sweep.packed_points();
+    const bool complex = sweep.kind == Kind::complex;
+    if (sweep.has_columns()) return pass_radices(points, complex && kernel.has_masks);
+    return points == 32 && complex ? std::vector{32} : row_radices(points);
   }
 
   PassRunner<Real> runner_;

@@ -51,7 +51,7 @@ struct PassRunner {
   /// Runs the pass on `panel_at(index)` for each index below `count`. `tiles` has a tile for each
   /// thread.
   template <class PanelAt>
-  void run(std::int64_t count, const PanelAt& panel_at, Real* tiles, CacheHints hints) const {
+  void run(std::int64_t count, const PanelAt& panel_at, Real* tiles, Hints hints) const {
     const auto regions = [&](std::int64_t index) {
       const Panel<Real> next = panel_at(index);
       const auto region = [&](const auto& lines) {
@@ -61,7 +61,7 @@ struct PassRunner {
       const bool fetches_target = next.source.data != next.target.data && !hints.non_temporal;
       return Regions{region(next.source), fetches_target ? region(next.target) : Region{}};
     };
-    const auto run_panel = [&](std::int64_t index, int thread, CacheHints own_hints) {
+    const auto run_panel = [&](std::int64_t index, int thread, Hints own_hints) {
       Panel<Real> panel = panel_at(index);
       panel.hints = own_hints;
       kernel.run(pass, panel, tiles + (2 * thread * tile_elements()));

@@ -12,6 +12,7 @@
 #include "fft/backend.hpp"
 #include "fft/cpu/base/parallel_for.hpp"
 #include "fft/cpu/base/workspace.hpp"
+#include "fft/cpu/plain/call_list.hpp"
 #include "fft/cpu/plain/chunks.hpp"
 #include "fft/cpu/plain/sweep_sequence.hpp"
 
@@ -29,11 +30,22 @@ class PlainExecutor final : public Executor {
                   : nullptr),
         in_place_(chunks_.threads * scratch_elements(true)),
         out_of_place_(chunks_.threads * scratch_elements(false)),
-        per_thread_{scratch_elements(false), scratch_elements(true)} {}
+        per_thread_{scratch_elements(false), scratch_elements(true)},
+        calls_(plans::volume(chunks_.loops) == 1 ? CallList<Real>::of(transform, full_)
+                                                 : std::nullopt) {}
 
   void execute(const Execution& execution) const override {
     const Arrays<Real> arrays{static_cast<const Real*>(execution.in),
                               static_cast<Real*>(execution.out)};
+    calls_ ? calls_->run(arrays) : run_chunks(arrays, execution.options.workspace);
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const override { return in_place_.bytes(); }
+
+  [[nodiscard]] std::string describe() const override { return full_.describe(chunks_.threads); }
+
+ private:
+  [[gnu::noinline]] void run_chunks(Arrays<Real> arrays, std::span<std::byte> given) const {
     const bool in_place = arrays.in == arrays.out;
     const std::int64_t pitch = 2 * per_thread_[in_place ? 1 : 0];
     // In place, the output is already in cache when it is written, so non-temporal stores would not
@@ -47,8 +59,8 @@ class PlainExecutor final : public Executor {
                      in_place || non_temporal ? Region{} : Region{next.out, bytes}};
     };
     const Workspace<Real>& workspace = in_place ? in_place_ : out_of_place_;
-    workspace.with_memory(execution.options.workspace, [&](Real* scratch) {
-      const auto run = [&](std::int64_t chunk, int thread, CacheHints hints) {
+    workspace.with_memory(given, [&](Real* scratch) {
+      const auto run = [&](std::int64_t chunk, int thread, Hints hints) {
         sequence(chunk).run(arrays.at(chunks_.loops, chunk), scratch + (thread * pitch), hints);
       };
       parallel_for(plans::volume(chunks_.loops), chunks_.threads, bytes > 0,
@@ -57,11 +69,6 @@ class PlainExecutor final : public Executor {
     if (non_temporal) hwy::FlushStream();  // for the calling thread; workers fence their own stores
   }
 
-  [[nodiscard]] std::size_t workspace_bytes() const override { return in_place_.bytes(); }
-
-  [[nodiscard]] std::string describe() const override { return full_.describe(chunks_.threads); }
-
- private:
   [[nodiscard]] const SweepSequence<Real>& sequence(std::int64_t chunk) const {
     return last_ && (chunk + 1) % chunks_.loops.front().size == 0 ? *last_ : full_;
   }
@@ -80,6 +87,7 @@ class PlainExecutor final : public Executor {
   Workspace<Real> out_of_place_;
   /// The values of `scratch_elements` out of place and in place.
   std::array<std::int64_t, 2> per_thread_;
+  std::optional<CallList<Real>> calls_;
 };
 
 }  // namespace stagefft::cpu

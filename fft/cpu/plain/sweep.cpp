@@ -151,6 +151,14 @@ bool Sweep::has_columns() const {
   return !loops.empty() && is_interleaved(loops.front(), {points});
 }
 
+bool Sweep::has_neighbouring_lines() const {
+  const auto on = [&](plans::Side side, bool real, const Location& location) {
+    return loops.front().stride(side) == (real || location.part_stride != 1 ? 1 : 2);
+  };
+  return on(plans::Side::in, kind == Kind::real_to_complex, source) &&
+         on(plans::Side::out, kind == Kind::complex_to_real, target);
+}
+
 Sweep Sweep::subrange(std::int64_t first, std::int64_t count) const {
   Sweep made = *this;
   made.source.offset += first * loops.front().in_stride;

@@ -53,6 +53,8 @@ struct Sweep {
   /// Whether the lines along the first loop are columns. That is, in the source or the target,
   /// neighbouring lines lie closer together than neighbouring points.
   [[nodiscard]] bool has_columns() const;
+  /// Whether they are even contiguous, in both.
+  [[nodiscard]] bool has_neighbouring_lines() const;
   /// The same sweep over only the indices [first, first + count) of the first loop.
   [[nodiscard]] Sweep subrange(std::int64_t first, std::int64_t count) const;
 };

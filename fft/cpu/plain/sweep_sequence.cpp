@@ -15,9 +15,24 @@ constexpr std::int64_t max_column_tile_bytes = 512 << 10;
 /// LongColumns cannot do real columns, so their tile may outgrow the caches. Beyond this many
 /// complex points, they go to FourStep.
 constexpr std::int64_t longest_real_column = 1 << 15;
-/// A shorter row would get other steps from FourStep than from OnePass, so its results alone and in
-/// a batch would not be bit-identical.
-constexpr std::int64_t shortest_four_step = 64;
+
+/// The kernel for lines that go side by side along the sweep's first loop.
+template <class Real>
+const Kernel<Real>& side_by_side_kernel(const Sweep& sweep,
+                                        const std::vector<Kernel<Real>>& kernels) {
+  const std::int64_t lines = sweep.loops.front().size;
+  const std::int64_t points = sweep.packed_points();
+  const auto over_half_full = [&](int lanes) { return lanes < 2 * lines; };
+  if (kernels.front().has_masks) {
+    if (radices_for(points).size() > 1) return kernels.front();
+    if (lines == 1 || sweep.has_neighbouring_lines()) return widest_kernel(kernels, over_half_full);
+  }
+  return widest_kernel(kernels, [&](int lanes) {
+    // Rows are transposed in squares. Those that are too short for one must fill it together.
+    if (!sweep.has_columns() && lanes <= 2 * points) return over_half_full(lanes);
+    return lanes <= lines && (sweep.has_columns() || plans::is_power_of_two(points));
+  });
+}
 
 }  // namespace
 
@@ -34,11 +49,6 @@ SweepSequence<Real>::SweepSequence(const plans::Transform& transform, int most_t
 template <class Real>
 void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kernels,
                               int most_threads) {
-  // The widest kernel whose number of lanes `fits`, or else the narrowest.
-  const auto widest = [&](auto fits) {
-    return *std::find_if(kernels.begin(), kernels.end() - 1,
-                         [&](const Kernel<Real>& kernel) { return fits(kernel.lanes); });
-  };
   // Neighbouring columns share cache lines, so they belong in one tile even if vectors are narrow.
   const int narrowest = std::max(kernels.back().lanes, 2);
   const bool columns = sweep.has_columns() && sweep.loops.front().size >= narrowest;
@@ -46,30 +56,19 @@ void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kern
   const plans::Axis lines = sweep.loops.front();
   const std::int64_t points = sweep.packed_points();
 
-  // The lanes run across rows only while a row is too short to fill the widest vectors by itself,
-  // which takes lanes² points. A shorter row that is alone goes that way too, if it has the same
-  // steps either way.
-  const int most_lanes = kernels.front().lanes;
-  const bool alone = lines.size < narrowest;
-  const bool long_line =
-      !alone && sweep.has_columns()
-          ? sweep.kind != Kind::complex && points > longest_real_column
-          : points >= shortest_four_step &&
-                ((alone && plans::is_power_of_two(points)) || points >= most_lanes * most_lanes);
-  std::vector<int> widths(kernels.size());
-  std::ranges::transform(kernels, widths.begin(), &Kernel<Real>::lanes);
-  if (const auto matrix =
-          long_line ? choose_matrix(points, 2 * sizeof(Real), widths) : std::nullopt) {
-    const Kernel<Real> kernel = widest([&](int lanes) { return lanes == matrix->lanes; });
-    sweeps_.emplace_back(
-        sweep, std::make_unique<FourStep<Real>>(sweep, matrix->first_points, kernel, most_threads));
-    return;
+  const bool many_columns = lines.size >= narrowest && sweep.has_columns();
+  if (!many_columns || (sweep.kind != Kind::complex && points > longest_real_column)) {
+    const bool alone = lines.size < std::max(narrowest, kernels.front().lanes / 2);
+    VectorWidths widths{{}, kernels.front().has_masks, 2 * sizeof(Real)};
+    for (const Kernel<Real>& kernel : kernels) widths.lanes.push_back(kernel.lanes);
+    if (const std::optional<Matrix> matrix = choose_matrix(points, alone, widths)) {
+      sweeps_.emplace_back(sweep,
+                           std::make_unique<FourStep<Real>>(sweep, *matrix, kernels, most_threads));
+      return;
+    }
   }
 
-  // A row is transposed in squares only if it fills a vector, or if several together do.
-  const bool any_width = columns || plans::is_power_of_two(points);
-  const Kernel<Real> kernel =
-      widest([&](int lanes) { return lanes <= lines.size && (any_width || lanes <= 2 * points); });
+  const Kernel<Real> kernel = side_by_side_kernel(sweep, kernels);
   const std::int64_t leftover = lines.size > kernel.lanes ? lines.size % kernel.lanes : 0;
   const Sweep whole = sweep.subrange(0, lines.size - leftover);
   const std::int64_t tile_bytes = points * kernel.lanes * 2 * std::int64_t{sizeof(Real)};
@@ -82,7 +81,7 @@ void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kern
 }
 
 template <class Real>
-void SweepSequence<Real>::run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept {
+void SweepSequence<Real>::run(Arrays<Real> arrays, Real* scratch, Hints hints) const noexcept {
   const auto writable = [&](Array array) { return array == Array::plane ? scratch : arrays.out; };
   for (const auto& [sweep, sweeper] : sweeps_) {
     const Location& source = sweep.source;

@@ -20,7 +20,7 @@ class SweepSequence {
 
   /// `scratch` is aligned to a cache line. It holds Array::plane, and then the current sweeper's
   /// own scratch memory.
-  void run(Arrays<Real> arrays, Real* scratch, CacheHints hints = {}) const noexcept;
+  void run(Arrays<Real> arrays, Real* scratch, Hints hints = {}) const noexcept;
   /// The size of the scratch memory in complex numbers, which fill whole cache lines.
   [[nodiscard]] std::int64_t scratch_elements(bool in_place) const;
   /// A line of text for each pass, given that `copies` threads each run the sequence.
@@ -28,7 +28,7 @@ class SweepSequence {
 
  private:
   /// Picks a sweeper and a vector width. If some lines are left over that do not fill a strip, they
-  /// become a further sweep, with narrower vectors.
+  /// become a further sweep.
   void add(Sweep sweep, const std::vector<Kernel<Real>>& kernels, int most_threads);
 
   std::vector<std::pair<Sweep, std::unique_ptr<const Sweeper<Real>>>> sweeps_;

@@ -17,7 +17,7 @@ class Sweeper {
   virtual ~Sweeper() = default;
 
   /// `scratch` is aligned to a cache line.
-  virtual void run(Arrays<Real> arrays, Real* scratch, CacheHints hints) const noexcept = 0;
+  virtual void run(Arrays<Real> arrays, Real* scratch, Hints hints) const noexcept = 0;
   /// The size of the scratch memory, in complex numbers.
   [[nodiscard]] virtual std::int64_t scratch_elements(bool in_place) const = 0;
   [[nodiscard]] virtual int threads() const = 0;

@@ -20,21 +20,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace stagefft::cpu::HWY_NAMESPACE {
 
-/// Replaces `even` and `odd` with even ± w·odd, where w = exp(-2πi·Exponent/32) and Exponent < 16.
+/// Replaces `even` and `odd` with even ± w·odd, where w = exp(-2πi·Exponent/16) and Exponent < 8.
 /// Writing w as cos·(1 - i·tan), or as sin·(cot - i), takes that down to six multiply-adds.
 template <std::size_t Exponent, class Tag>
 STAGEFFT_HELPER void radix_2(ComplexVec<Tag>& even, ComplexVec<Tag>& odd) {
   // Of the angle from w to the nearest axis.
-  constexpr std::size_t angle = Exponent % 8;
-  constexpr kernels::ConstantRoot nearest = kernels::constant_root(std::min(angle, 8 - angle), 32);
+  constexpr std::size_t angle = Exponent % 4;
+  constexpr kernels::ConstantRoot nearest = kernels::constant_root(std::min(angle, 4 - angle), 16);
   const auto factor = hn::Set(Tag{}, static_cast<RealOf<Tag>>(nearest.re));
   const auto tangent = hn::Set(Tag{}, static_cast<RealOf<Tag>>(-nearest.im / nearest.re));
 
-  // w·odd is factor·rotated, or -i·factor·rotated if Exponent >= 8.
+  // w·odd is factor·rotated, or -i·factor·rotated if Exponent >= 4.
   ComplexVec<Tag> rotated = odd;
-  if constexpr (angle > 4) {
+  if constexpr (angle > 2) {
     rotated = {hn::MulAdd(tangent, odd.real, odd.imag), hn::MulSub(tangent, odd.imag, odd.real)};
-  } else if constexpr (angle == 4) {
+  } else if constexpr (angle == 2) {
     rotated = {hn::Add(odd.real, odd.imag), hn::Sub(odd.imag, odd.real)};
   } else if constexpr (angle > 0) {
     rotated = {hn::MulAdd(tangent, odd.imag, odd.real), hn::NegMulAdd(tangent, odd.real, odd.imag)};
@@ -45,7 +45,7 @@ STAGEFFT_HELPER void radix_2(ComplexVec<Tag>& even, ComplexVec<Tag>& odd) {
     sum = angle == 0 ? hn::Add(base, term) : hn::MulAdd(factor, term, base);
     difference = angle == 0 ? hn::Sub(base, term) : hn::NegMulAdd(factor, term, base);
   };
-  if constexpr (Exponent < 8) {
+  if constexpr (Exponent < 4) {
     add_and_subtract(even.real, rotated.real, even.real, odd.real);
     add_and_subtract(even.imag, rotated.imag, even.imag, odd.imag);
   } else {
@@ -143,19 +143,35 @@ STAGEFFT_HELPER void butterfly(const Source& source, Target& target) {
   using Real = RealOf<Tag>;
   constexpr std::size_t three_or_radix = Radix % 3 == 0 ? 3 : Radix;
   constexpr std::size_t odd_prime = Radix % 5 == 0 ? 5 : three_or_radix;
+  // 32 points take the same arithmetic as steps of 8 and 4, which is how a lone row goes.
+  constexpr std::size_t high = Radix == 32 ? 4 : odd_prime;
   if constexpr (Radix == 1) {
     target.store(0, source.load(First));
-  } else if constexpr (plans::is_power_of_two(Radix)) {
+  } else if constexpr (plans::is_power_of_two(Radix) && Radix <= 16) {
     Registers<Tag, Radix / 2> even;
     Registers<Tag, Radix / 2> odd;
     butterfly<Tag, Radix / 2, First, 2 * Stride>(source, even);
     butterfly<Tag, Radix / 2, First + Stride, 2 * Stride>(source, odd);
     unroll<Radix / 2>([&](auto index) HWY_ATTR {
-      radix_2<index * (32 / Radix)>(even.values[index], odd.values[index]);
+      radix_2<index * (16 / Radix)>(even.values[index], odd.values[index]);
       target.store(index, even.values[index]);
       target.store(index + (Radix / 2), odd.values[index]);
     });
-  } else if constexpr (Radix == odd_prime) {
+  } else if constexpr (Radix == 3) {
+    const ComplexVec<Tag> first = source.load(First);
+    ComplexVec<Tag> sum = source.load(First + Stride);
+    ComplexVec<Tag> difference = source.load(First + (2 * Stride));
+    radix_2<0>(sum, difference);
+    const auto half = hn::Set(Tag{}, Real{0.5});
+    const auto sine = hn::Set(Tag{}, root_of<Real, 1, 3>().imag());
+    const auto real = hn::NegMulAdd(half, sum.real, first.real);
+    const auto imag = hn::NegMulAdd(half, sum.imag, first.imag);
+    target.store(0, first + sum);
+    target.store(
+        1, {hn::NegMulAdd(sine, difference.imag, real), hn::MulAdd(sine, difference.real, imag)});
+    target.store(
+        2, {hn::MulAdd(sine, difference.imag, real), hn::NegMulAdd(sine, difference.real, imag)});
+  } else if constexpr (Radix == high) {
     const ComplexVec<Tag> first = source.load(First);
     ComplexVec<Tag> total = first;
     std::array<ComplexVec<Tag>, Radix / 2> sums;
@@ -177,23 +193,23 @@ STAGEFFT_HELPER void butterfly(const Source& source, Target& target) {
     });
   } else {
     // Coprime radices need no twiddles between them, if the indices wrap round (Good and Thomas).
-    constexpr std::size_t low = Radix / odd_prime;
-    constexpr bool coprime = low % odd_prime != 0;
+    constexpr std::size_t low = Radix / high;
+    constexpr bool coprime = std::gcd(low, high) == 1;
     const WrappedSource<Tag, Radix, First, Stride, Source> inputs{source};
-    std::array<Registers<Tag, low>, odd_prime> parts;
-    unroll<odd_prime>([&](auto part) HWY_ATTR {
-      butterfly<Tag, low, part*(coprime ? low : 1), odd_prime>(inputs, parts[part]);
+    std::array<Registers<Tag, low>, high> parts;
+    unroll<high>([&](auto part) HWY_ATTR {
+      butterfly<Tag, low, part*(coprime ? low : 1), high>(inputs, parts[part]);
     });
     unroll<low>([&](auto frequency) HWY_ATTR {
       constexpr std::size_t k = frequency;
-      Registers<Tag, odd_prime> column;
-      unroll<odd_prime>([&](auto part) HWY_ATTR {
+      Registers<Tag, high> column;
+      unroll<high>([&](auto part) HWY_ATTR {
         const auto twiddle = ComplexVec<Tag>::broadcast(root_of<Real, part * k, Radix>());
         column.store(
             part, coprime || part * k == 0 ? parts[part].load(k) : parts[part].load(k) * twiddle);
       });
-      SecondTarget<Tag, low, odd_prime, k, Target> outputs{target};
-      butterfly<Tag, odd_prime>(column, outputs);
+      SecondTarget<Tag, low, high, k, Target> outputs{target};
+      butterfly<Tag, high>(column, outputs);
     });
   }
 }

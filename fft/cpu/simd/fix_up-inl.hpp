@@ -87,69 +87,73 @@ STAGEFFT_HELPER ComplexVec<Tag> reversed(ComplexVec<Tag> value) {
 /// points k from 1 + s·lanes on, and their partners P - k. If those up to P/2 do not fill whole
 /// strips, the panel with the last whole one also does a strip that overlaps it.
 template <class Tag, bool Contiguous, class Real = RealOf<Tag>>
-STAGEFFT_LOOP void fix_up_strips(const LineFixUp<Real>& fix_up, const Panel<Real>& panel) {
-  const Lines<const Real>& source = panel.source;
-  const Lines<Real>& target = panel.target;
+STAGEFFT_HELPER void fix_up_strips(const Pass<Real>& fix_up, const Panel<Real>& panel) {
+  const Lines<const Real> source = panel.source;
+  const Lines<Real> target = panel.target;
+  const std::int64_t points = fix_up.points;
   const auto load_from = [&](std::int64_t point) HWY_ATTR {
-    if (Contiguous) return load_interleaved<Tag>(source.data + (2 * point));
+    if (Contiguous) return load_interleaved(AllLanes<Tag>(), source.data + (2 * point));
     alignas(cache_line_bytes) std::array<Real, 2 * lanes<Tag>> parts;
     gather<Tag>(source.data + (point * source.line_stride), source, lanes<Tag>, parts.data());
     return ComplexVec<Tag>::load(parts.data());
   };
   const auto store_from = [&](std::int64_t point, ComplexVec<Tag> value) HWY_ATTR {
-    if (Contiguous) return store_interleaved(value, target.data + (2 * point));
+    if (Contiguous) return store_interleaved(AllLanes<Tag>(), value, target.data + (2 * point));
     scatter(value, target.data + (point * target.line_stride), target, lanes<Tag>);
   };
   const Direction direction = fix_up.direction;
-  const auto partner_of = [&](std::int64_t first) {
-    return fix_up.points - first - (lanes<Tag> - 1);
-  };
+  const hn::Vec<Tag> scale = hn::Set(Tag{}, fix_up.scale);
+  const Real* const table =
+      fix_up.twiddles->all_in_table() ? fix_up.twiddles->of(0).table : nullptr;
+  Prefetcher* const prefetcher = panel.hints.prefetcher;
+  const auto partner_of = [&](std::int64_t first) { return points - first - (lanes<Tag> - 1); };
   const auto fixed_up = [&](std::int64_t strip, std::int64_t first) HWY_ATTR {
     std::array pair = {load_from(first), reversed(load_from(partner_of(first)))};
-    fix_up_pair(pair[0], pair[1], TwiddleFactors<Tag>(fix_up.roots, strip).load(0), direction);
+    const ComplexVec<Tag> root = table != nullptr
+                                     ? ComplexVec<Tag>::load(table + (strip * 2 * lanes<Tag>))
+                                     : TwiddleFactors<Tag>(*fix_up.twiddles, strip).load(0);
+    fix_up_pair(pair[0], pair[1], root, direction);
     return pair;
   };
   const auto store = [&](std::int64_t first, const std::array<ComplexVec<Tag>, 2>& pair) HWY_ATTR {
-    store_from(first, pair[0]);
-    store_from(partner_of(first), reversed(pair[1]));
+    store_from(first, pair[0] * scale);
+    store_from(partner_of(first), reversed(pair[1] * scale));
   };
   const std::int64_t end = panel.twiddle_index + panel.strips;
   const auto run_strips = [&](std::int64_t begin, std::int64_t stop) HWY_ATTR {
     for (std::int64_t strip = begin; strip < stop; ++strip) {
-      report_progress(panel.hints.prefetcher, 2);
+      report_progress(prefetcher, 2);
       store(1 + (strip * lanes<Tag>), fixed_up(strip, 1 + (strip * lanes<Tag>)));
     }
   };
 
-  const std::int64_t left = (fix_up.points / 2) - (end * lanes<Tag>);
+  const std::int64_t left = (points / 2) - (end * lanes<Tag>);
   if (left == 0 || left >= lanes<Tag>) return run_strips(panel.twiddle_index, end);
   // In place, the overlapping strip must be loaded before the one that it overlaps is stored.
-  const std::int64_t first = (fix_up.points / 2) - (lanes<Tag> - 1);
+  const std::int64_t first = (points / 2) - (lanes<Tag> - 1);
   const std::array<ComplexVec<Tag>, 2> overlapping = fixed_up(end, first);
   run_strips(panel.twiddle_index, end);
   store(first, overlapping);
 }
 
-/// Kernel::fix_up. The panel with the first strip also does the points 0 and P.
-template <class Tag, class Real = RealOf<Tag>>
-void fix_up_line(const LineFixUp<Real>& fix_up, const Panel<Real>& panel) noexcept {
+/// For Pass::line_fix_up. The panel with the first strip also does the points 0 and P.
+template <class Tag, bool Contiguous, class Real = RealOf<Tag>>
+STAGEFFT_LOOP void fix_up_line(const Pass<Real>& fix_up, const Panel<Real>& panel,
+                               Real* /*tile*/) noexcept {
   const Lines<const Real>& source = panel.source;
   const Lines<Real>& target = panel.target;
   if (panel.twiddle_index == 0) {
     const bool forward = fix_up.direction == Direction::forward;
     const Real first = source.data[0];
     const Real second = source.data[forward ? source.part_stride : panel.nyquist_offset];
-    target.data[0] = first + second;
+    target.data[0] = (first + second) * fix_up.scale;
     target.data[target.part_stride] = forward ? 0 : first - second;
     if (forward) {
-      target.data[fix_up.points * target.line_stride] = first - second;
+      target.data[fix_up.points * target.line_stride] = (first - second) * fix_up.scale;
       target.data[(fix_up.points * target.line_stride) + target.part_stride] = 0;
     }
   }
-  const bool contiguous = access_for<Tag>(source, lanes<Tag>, 0) == Access::across &&
-                          access_for<Tag>(target, lanes<Tag>, 0) == Access::across &&
-                          lanes<Tag> > 1;
-  (contiguous ? fix_up_strips<Tag, true> : fix_up_strips<Tag, false>)(fix_up, panel);
+  fix_up_strips<Tag, Contiguous>(fix_up, panel);
 }
 
 }  // namespace stagefft::cpu::HWY_NAMESPACE

@@ -2,9 +2,8 @@
 
 #include "fft/cpu/simd/kernel.hpp"
 
-// The kernels keep vectors in structs and arrays, which the sizeless types of SVE and RVV forbid.
-// Processors with SVE use NEON instead. Few processors have SSSE3 without SSE4.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
+#include "fft/cpu/simd/targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "fft/cpu/simd/kernel.cpp"
 #include <hwy/foreach_target.h>
@@ -33,36 +32,54 @@ STAGEFFT_LOOP void twiddle_columns(const plans::RootPowers& roots, std::int64_t 
   }
 }
 
-/// Kernel::run. In full, a pass loads the tile, runs the steps in it and stores it. Where it can,
-/// the first step loads from the source itself, and the last stores to the target.
+/// FourStep's intermediate has room for whole strips.
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_LOOP void run(const Pass<Real>& pass, const Panel<Real>& panel, Real* memory) noexcept {
-  const Tile<Tag> tile(memory, panel.strips);
-  const Access in = access_for<Tag>(panel.source, panel.width, pass.points);
-  const Access out = access_for<Tag>(panel.target, panel.width, pass.results());
+STAGEFFT_HELPER std::pair<Access, Access> accesses_for(const Pass<Real>& pass,
+                                                       const Panel<Real>& panel) {
+  return {access_for<Tag>(panel.source, panel.width, pass.points),
+          access_for<Tag>(panel.target, pass.twiddles ? lanes<Tag> : panel.width, pass.results())};
+}
 
-  if (run_in_registers<Tag>(pass, panel, in, out)) return;
+/// The code for any pass with a tile. In full, a pass loads the tile, runs the steps in it and
+/// stores it. Where it can, the first step loads from the source itself, and the last stores to the
+/// target.
+template <class Tag, class Real = RealOf<Tag>>
+STAGEFFT_LOOP void run_in_tile(const Pass<Real>& pass, const Panel<Real>& panel,
+                               Real* memory) noexcept {
+  const Tile<Tag> tile(memory, panel.strips);
+  const auto [in, out] = accesses_for<Tag>(pass, panel);
   const bool fix_up_first = pass.real && pass.direction == Direction::inverse;
   const bool fix_up_last = pass.real && pass.direction == Direction::forward;
   const bool steps_load = in == Access::across && !fix_up_first && !pass.steps.empty() &&
                           can_touch_memory<Tag>(pass.steps.front().radix);
   const bool steps_store = out == Access::across && !fix_up_last && !pass.twiddles &&
-                           !pass.column_roots && (steps_load || pass.steps.size() > 1) &&
+                           !pass.column_roots && pass.steps.size() > 1 &&
                            can_touch_memory<Tag>(pass.steps.back().radix);
 
   if (!steps_load) load_tile(pass, panel, tile, in);
   if (fix_up_first) fix_up_tile(pass, panel, tile);
-  if (!pass.steps.empty()) run_steps(pass, panel, tile, steps_load, steps_store);
+  if (!pass.steps.empty()) run_steps<Tag>(pass, panel, memory, steps_load, steps_store);
   if (fix_up_last) fix_up_tile(pass, panel, tile);
   if (pass.column_roots) twiddle_columns(*pass.column_roots, pass.points, panel, tile);
   if (!steps_store) store_tile(pass, panel, tile, out);
+}
+
+template <class Tag, class Real = RealOf<Tag>>
+PassCode<Real> code_for(const Pass<Real>& pass, const Panel<Real>& panel) noexcept {
+  const auto [in, out] = accesses_for<Tag>(pass, panel);
+  if (pass.is_line_fix_up()) {
+    const bool contiguous = in == Access::across && out == Access::across && lanes<Tag> > 1;
+    return contiguous ? fix_up_line<Tag, true> : fix_up_line<Tag, false>;
+  }
+  const PassCode<Real> in_registers = code_in_registers<Tag>(pass, panel.width, in, out);
+  return in_registers != nullptr ? in_registers : run_in_tile<Tag>;
 }
 
 /// Adds the kernel for this vector, and those for each half of it down to 128 bits.
 template <class Tag>
 void add_kernels(std::vector<Kernel<RealOf<Tag>>>& kernels) {
   static_assert(sizeof(hn::Vec<Tag>) <= cache_line_bytes);
-  kernels.push_back({hwy::TargetName(HWY_TARGET), lanes<Tag>, run<Tag>, fix_up_line<Tag>});
+  kernels.push_back({hwy::TargetName(HWY_TARGET), lanes<Tag>, has_masks<Tag>, code_for<Tag>});
   if constexpr (sizeof(hn::Vec<Tag>) > 16) add_kernels<hn::Half<Tag>>(kernels);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <tuple>
@@ -45,14 +46,15 @@ struct Panel {
   Lines<const Real> source{};
   Lines<Real> target{};
   std::int64_t strips = 1;
-  /// The lines in each strip, which may be fewer than the lanes.
+  /// The lines in each strip, which may be fewer than the lanes. With Pass::twiddles, the target
+  /// must have room for a full strip even so.
   std::int64_t width = 1;
-  /// Selects the twiddles. For Pass::twiddles and for a LineFixUp, it is the number of the first
+  /// Selects the twiddles. For Pass::twiddles, it is the number of the first
   /// strip. For Pass::column_roots, point k is multiplied by w^(k·twiddle_index).
   std::int64_t twiddle_index = 0;
   /// If the source is half a spectrum, the distance in reals from Re(DC) to Re(Nyquist).
   std::int64_t nyquist_offset = 0;
-  CacheHints hints{};
+  Hints hints{};
   /// Whether all strips take the same twiddles, because they are the same strip of different
   /// transforms.
   bool same_twiddles = false;
@@ -62,6 +64,28 @@ struct Panel {
 /// a strip over the sets of the cache.
 constexpr std::int64_t tile_pitch(std::int64_t strips) { return strips | 1; }
 
+/// Takes a panel through a pass. `tile` is aligned to a cache line, and has room for
+/// `pass.results()` points of `tile_pitch(panel.strips)` strips.
+template <class Real>
+using PassCode = void (*)(const Pass<Real>& pass, const Panel<Real>& panel, Real* tile) noexcept;
+
+template <class Real>
+struct Call {
+  PassCode<Real> code;
+  const Pass<Real>* pass;
+  Panel<Real> panel;
+  Real* tile;
+};
+
+struct CallLog {
+  template <class Real>
+  std::vector<Call<Real>>& calls() {
+    return std::get<std::vector<Call<Real>>>(lists);
+  }
+
+  std::tuple<std::vector<Call<float>>, std::vector<Call<double>>> lists;
+};
+
 /// The vector code for one instruction set and one width. All widths of one instruction set give
 /// bit-identical results.
 template <class Real>
@@ -69,12 +93,19 @@ struct Kernel {
   /// Highway's name for the instruction set, such as "AVX3".
   const char* target;
   int lanes;
-  /// Takes a panel through a pass. `tile` is aligned to a cache line, and has room for
-  /// `pass.results()` points of `tile_pitch(panel.strips)` strips.
-  void (*run)(const Pass<Real>& pass, const Panel<Real>& panel, Real* tile) noexcept;
-  /// Does the real fix-up on some strips of one long line, along which the lanes run. The source
-  /// may be the target.
-  void (*fix_up)(const LineFixUp<Real>& fix_up, const Panel<Real>& panel) noexcept;
+  /// Whether it loads and stores fewer neighbouring lines than its lanes as quickly as a full
+  /// strip.
+  /// If so, only the widest kernel has code for passes of several steps.
+  bool has_masks;
+  /// The quickest code for a pass, on panels with these strides and this width.
+  PassCode<Real> (*code_for)(const Pass<Real>& pass, const Panel<Real>& panel) noexcept;
+
+  /// Runs the pass on the panel or, if the hints ask for that, only logs the call.
+  void run(const Pass<Real>& pass, const Panel<Real>& panel, Real* tile) const {
+    const PassCode<Real> code = code_for(pass, panel);
+    if (panel.hints.log == nullptr) return code(pass, panel, tile);
+    panel.hints.log->template calls<Real>().push_back({code, &pass, panel, tile});
+  }
 };
 
 using KernelLists = std::tuple<std::vector<Kernel<float>>, std::vector<Kernel<double>>>;
@@ -86,6 +117,13 @@ KernelLists best_kernel_lists();
 template <class Real>
 std::vector<Kernel<Real>> best_kernels() {
   return std::get<std::vector<Kernel<Real>>>(best_kernel_lists());
+}
+
+/// The widest kernel whose number of lanes `fits`, or else the narrowest.
+template <class Real, class Fits>
+const Kernel<Real>& widest_kernel(const std::vector<Kernel<Real>>& kernels, Fits fits) {
+  return *std::find_if(kernels.begin(), kernels.end() - 1,
+                       [&](const Kernel<Real>& kernel) { return fits(kernel.lanes); });
 }
 
 }  // namespace stagefft::cpu

@@ -16,7 +16,7 @@
 #include <cstring>
 
 #include "fft/cpu/simd/kernel.hpp"
-#include "fft/cpu/simd/shuffles-inl.hpp"
+#include "fft/cpu/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stagefft::cpu::HWY_NAMESPACE {
@@ -35,14 +35,17 @@ template <class Tag, class Element>
 STAGEFFT_HELPER Access access_for(const Lines<Element>& lines, std::int64_t width,
                                   std::int64_t points) {
   const bool full = width == lanes<Tag>;
+  const auto are_neighbours = [&](std::int64_t stride) {
+    return (full || has_masks<Tag>) && (lines.line_stride == stride || width == 1);
+  };
   if (lines.part_stride != 1) {
-    const bool across = full && lines.line_stride == 1 && lines.part_stride != real_parts_only;
+    const bool across = are_neighbours(1) && lines.part_stride != real_parts_only;
     return across ? Access::across_parts : Access::by_element;
   }
-  if (full && (lines.line_stride == 2 || lanes<Tag> == 1)) return Access::across;
-  if (!full || lines.point_stride != 2) return Access::by_element;
+  if (are_neighbours(2)) return Access::across;
+  if (lines.point_stride != 2) return Access::by_element;
   if (2 * points >= lanes<Tag>) return Access::along;
-  const bool dense = lines.line_stride == 2 * points && (points == 2 || points == 4);
+  const bool dense = full && lines.line_stride == 2 * points && (points == 2 || points == 4);
   return dense ? Access::dense : Access::by_element;
 }
 
@@ -72,7 +75,7 @@ template <class Tag, class Real = RealOf<Tag>>
 STAGEFFT_HELPER void scatter(ComplexVec<Tag> value, Real* to, const Lines<Real>& lines,
                              std::int64_t width) {
   alignas(cache_line_bytes) std::array<Real, 2 * lanes<Tag>> pairs;
-  store_interleaved(value, pairs.data());
+  store_interleaved(AllLanes<Tag>(), value, pairs.data());
   const std::int64_t part = lines.part_stride;
   for (const Real* pair = pairs.data(); width-- > 0; pair += 2, to += lines.line_stride) {
     if (part == 1) {
@@ -123,12 +126,15 @@ STAGEFFT_HELPER std::int64_t square_stride(const Lines<Element>& lines) {
   return Count == lanes<Tag> ? lines.line_stride : lanes<Tag>;
 }
 
-/// Loads a square, and calls `points.store(first + i, value)` for each of its points i.
+/// Loads a square, and calls `points.store(first + i, value)` for each of its points i. Only
+/// the first `width` vectors are in memory.
 template <class Tag, std::size_t Count, class Points>
 STAGEFFT_HELPER void load_square(Strided<const RealOf<Tag>> address, Points& points,
-                                 std::size_t first) {
+                                 std::size_t first, std::size_t width = Count) {
   Vectors<Tag, Count> vectors;
-  unroll<Count>([&](auto each) HWY_ATTR { vectors[each] = hn::LoadU(Tag{}, address[each]); });
+  unroll<Count>([&](auto each) HWY_ATTR {
+    vectors[each] = each < width ? hn::LoadU(Tag{}, address[each]) : hn::Zero(Tag{});
+  });
   transpose<Tag, /*FromMemory=*/true>(vectors);
   unroll<Count / 2>([&](auto each) HWY_ATTR {
     points.store(first + each, {vectors[2 * each], vectors[(2 * each) + 1]});
@@ -138,7 +144,8 @@ STAGEFFT_HELPER void load_square(Strided<const RealOf<Tag>> address, Points& poi
 /// Stores a square whose point i is `points.load(first + i)` times `factors.load(first + i)`.
 template <class Tag, std::size_t Count, class Points, class Factors>
 STAGEFFT_HELPER void store_square(const Points& points, std::size_t first, const Factors& factors,
-                                  Strided<RealOf<Tag>> address, bool non_temporal) {
+                                  Strided<RealOf<Tag>> address, bool non_temporal,
+                                  std::size_t width = Count) {
   Vectors<Tag, Count> vectors;
   unroll<Count / 2>([&](auto each) HWY_ATTR {
     const ComplexVec<Tag> value = points.load(first + each) * factors.load(first + each);
@@ -146,7 +153,10 @@ STAGEFFT_HELPER void store_square(const Points& points, std::size_t first, const
     vectors[(2 * each) + 1] = value.imag;
   });
   transpose<Tag, /*FromMemory=*/false>(vectors);
-  store_vectors<Tag>(vectors, address, non_temporal);
+  if (width == Count) return store_vectors<Tag>(vectors, address, non_temporal);
+  unroll<Count>([&](auto each) HWY_ATTR {
+    if (each < width) hn::StoreU(vectors[each], Tag{}, address[each]);
+  });
 }
 
 /// One strip of a tile. It stores inputs in digit-reversed order, and loads results in natural
@@ -164,7 +174,8 @@ struct TileStrip {
   const std::int32_t* digit_reversed = nullptr;
 };
 
-template <class Tag, std::size_t Count, class Real = RealOf<Tag>>
+/// Unless they are `Full`, the strips have fewer lines than lanes.
+template <class Tag, std::size_t Count, bool Full = true, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void load_squares(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile) {
   const auto points = static_cast<std::size_t>(pass.points);
   const std::int64_t stride = square_stride<Tag, Count>(panel.source);
@@ -175,7 +186,8 @@ STAGEFFT_LOOP void load_squares(const Pass<Real>& pass, const Panel<Real>& panel
     for (std::size_t next = 0; next < points; next += Count / 2) {
       const std::size_t point = std::min(next, points - (Count / 2));  // the last may overlap
       report_progress(panel.hints.prefetcher, Count / 2);
-      load_square<Tag, Count>({lines + (2 * point), opaque(stride)}, in_tile, point);
+      load_square<Tag, Count>({lines + (2 * point), opaque(stride)}, in_tile, point,
+                              Full ? Count : panel.width);
     }
   }
 }
@@ -185,7 +197,10 @@ template <class Tag, class Real = RealOf<Tag>>
 STAGEFFT_HELPER void load_tile(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
                                Access access) {
   if constexpr (lanes<Tag> > 1) {
-    if (access == Access::along) return load_squares<Tag, lanes<Tag>>(pass, panel, tile);
+    if (access == Access::along) {
+      return (panel.width == lanes<Tag> ? load_squares<Tag, lanes<Tag>>
+                                        : load_squares<Tag, lanes<Tag>, false>)(pass, panel, tile);
+    }
   }
   if constexpr (lanes<Tag> > 4) {
     if (access == Access::dense) {
@@ -194,15 +209,16 @@ STAGEFFT_HELPER void load_tile(const Pass<Real>& pass, const Panel<Real>& panel,
     }
   }
   const Lines<const Real> lines = panel.source;
+  const StripLanes<Tag> used(panel.width);
   for (std::int64_t point = 0; point < pass.points; ++point) {
     for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
       const Real* from = lines.at(point, strip);
       Real* to = tile.at(pass.digit_reversed[point], strip);
       if (access == Access::across) {
-        load_interleaved<Tag>(from).store(to);
+        load_interleaved(used, from).store(to);
       } else if (access == Access::across_parts) {
-        ComplexVec<Tag>{to_lane_order<Tag>(hn::LoadU(Tag{}, from)),
-                        to_lane_order<Tag>(hn::LoadU(Tag{}, from + lines.part_stride))}
+        ComplexVec<Tag>{to_lane_order<Tag>(used.load(from)),
+                        to_lane_order<Tag>(used.load(from + lines.part_stride))}
             .store(to);
       } else {
         gather<Tag>(from, lines, panel.width, to);
@@ -212,7 +228,7 @@ STAGEFFT_HELPER void load_tile(const Pass<Real>& pass, const Panel<Real>& panel,
 }
 
 /// Stores the first `count` points. If they do not make whole squares, the last one overlaps.
-template <class Tag, std::size_t Count, class Factors, class Real = RealOf<Tag>>
+template <class Tag, std::size_t Count, class Factors, bool Full = true, class Real = RealOf<Tag>>
 STAGEFFT_LOOP void store_squares(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
                                  std::int64_t count) {
   const auto points = static_cast<std::size_t>(count);
@@ -226,7 +242,7 @@ STAGEFFT_LOOP void store_squares(const Pass<Real>& pass, const Panel<Real>& pane
       const TileStrip<Tag> in_tile{{tile.at(0, strip), opaque(tile.point_stride)}};
       report_progress(panel.hints.prefetcher, Count / 2);
       store_square<Tag, Count>(in_tile, point, factors, {lines + (2 * point), opaque(stride)},
-                               non_temporal && point == next);
+                               non_temporal && point == next, Full ? Count : panel.width);
     }
   }
 }
@@ -237,16 +253,17 @@ STAGEFFT_HELPER void store_points(const Pass<Real>& pass, const Panel<Real>& pan
                                   Access access, std::int64_t first) {
   const Lines<Real> lines = panel.target;
   const std::int64_t points = pass.results();
+  const StripLanes<Tag> used(panel.width);
   for (std::int64_t point = first; point < points; ++point) {
     for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
       const ComplexVec<Tag> value =
           tile.load(point, strip) * Factors(pass, panel, strip).load(point);
       Real* to = lines.at(point, strip);
       if (access == Access::across) {
-        store_interleaved(value, to);
+        store_interleaved(used, value, to);
       } else if (access == Access::across_parts) {
-        hn::StoreU(to_line_order<Tag>(value.real), Tag{}, to);
-        hn::StoreU(to_line_order<Tag>(value.imag), Tag{}, to + lines.part_stride);
+        used.store(to_line_order<Tag>(value.real), to);
+        used.store(to_line_order<Tag>(value.imag), to + lines.part_stride);
       } else {
         scatter(value, to, lines, panel.width);
       }
@@ -271,7 +288,9 @@ STAGEFFT_HELPER void store_tile(const Pass<Real>& pass, const Panel<Real>& panel
     if (access == Access::along) {
       // One point that is left over is quicker by itself than in a square.
       stored = pass.results() - int{pass.results() % (lanes<Tag> / 2) == 1};
-      store_squares<Tag, lanes<Tag>, ScaleFactors<Tag>>(pass, panel, tile, stored);
+      (panel.width == lanes<Tag>
+           ? store_squares<Tag, lanes<Tag>, ScaleFactors<Tag>>
+           : store_squares<Tag, lanes<Tag>, ScaleFactors<Tag>, false>)(pass, panel, tile, stored);
     }
   }
   if constexpr (lanes<Tag> > 4) {

@@ -1,6 +1,7 @@
 #include "fft/cpu/simd/pass.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -38,7 +39,7 @@ void factor(std::int64_t points, int largest, std::vector<int>& chosen, std::vec
 template <class Real>
 std::vector<std::complex<Real>> butterfly_roots(int radix) {
   std::vector<std::complex<Real>> roots;
-  if (std::ranges::count(unrolled_radices, radix) > 0) return roots;
+  if (is_unrolled(radix)) return roots;
   const plans::RootPowers powers(radix, Direction::forward);
   for (int first = 1; first <= radix / 2; first += 3) {
     for (int j = 1; j <= radix / 2; ++j) {
@@ -52,33 +53,35 @@ std::vector<std::complex<Real>> butterfly_roots(int radix) {
 
 std::vector<int> radices_for(std::int64_t points) {
   std::vector<int> radices = plans::prime_factors(points);
-  std::erase_if(radices, [](int prime) { return prime <= 7; });
+  std::erase_if(radices, [](int prime) { return prime <= 13; });
   for (const int prime : radices) points /= prime;
   std::vector<int> chosen;
   std::vector<int> best;
-  factor(points, 16, chosen, best);
+  factor(points, 20, chosen, best);
   radices.insert(radices.end(), best.begin(), best.end());
   if (!radices.empty() && radices.back() == 2) std::ranges::rotate(radices, radices.end() - 1);
   return radices;
 }
 
+std::int64_t points_of(const std::vector<int>& radices) {
+  return std::reduce(radices.begin(), radices.end(), std::int64_t{1}, std::multiplies{});
+}
+
 template <class Real>
-Pass<Real>::Pass(std::int64_t complex_points, Direction sign, double factor, LineForm line_form)
-    : points(complex_points),
-      direction(sign),
-      scale(static_cast<Real>(factor)),
-      real(line_form == LineForm::real) {
-  const plans::RootPowers roots(points, direction);
+Pass<Real>::Pass(const std::vector<int>& radices, Direction sign, double factor, bool is_real)
+    : points(points_of(radices)), direction(sign), scale(static_cast<Real>(factor)), real(is_real) {
   std::int64_t span = 1;
-  const bool one_step = line_form == LineForm::row && points == 32;
-  for (const int radix : one_step ? std::vector{32} : radices_for(points)) {
+  for (const int radix : radices) {
+    // A step's roots do not depend on later steps, which another plan may do in a pass of their
+    // own.
+    const plans::RootPowers roots(span * radix, direction);
     Step<Real>& step = steps.emplace_back(Step<Real>{radix, span, points / span / radix});
     step.butterfly_roots = butterfly_roots<Real>(radix);
     for (std::int64_t frequency = 0; frequency < span; ++frequency) {
       for (int input = 1; input < radix; ++input) {
         // An inverse butterfly takes its inputs backwards, as InputOrder explains.
         const int digit = direction == Direction::forward ? input : radix - input;
-        step.roots.emplace_back(roots.power(frequency * digit * step.subtransforms));
+        step.roots.emplace_back(roots.power(frequency * digit));
       }
     }
     // This step's digit is the lowest of the index so far, and the highest of the position.
@@ -97,17 +100,21 @@ Pass<Real>::Pass(std::int64_t complex_points, Direction sign, double factor, Lin
 }
 
 template <class Real>
-std::unique_ptr<LineFixUp<Real>> make_line_fix_up(std::int64_t points, Direction sign, int lanes) {
-  const plans::RootPowers roots(2 * points, sign);
-  const auto factor = [&](auto, std::int64_t line) { return fix_up_root(roots, 1 + line, sign); };
+Pass<Real> Pass<Real>::line_fix_up(std::int64_t complex_points, Direction sign, double factor,
+                                   int lanes) {
+  const plans::RootPowers roots(2 * complex_points, sign);
+  const auto root = [&](auto, std::int64_t line) { return fix_up_root(roots, 1 + line, sign); };
   const auto ratio = [&](auto, std::int64_t line) { return roots.power(line); };
-  Twiddles<Real> all(1, points / 2, std::min<std::int64_t>(points / 2, 1024), lanes, factor, ratio);
-  return std::make_unique<LineFixUp<Real>>(LineFixUp<Real>{points, sign, std::move(all)});
+  const std::int64_t lines = complex_points / 2;
+  Pass made({}, sign, factor);
+  made.points = complex_points;
+  made.real = true;
+  made.twiddles = std::make_unique<Twiddles<Real>>(1, lines, std::min<std::int64_t>(lines, 1024),
+                                                   lanes, root, ratio);
+  return made;
 }
 
 template struct Pass<float>;
 template struct Pass<double>;
-template std::unique_ptr<LineFixUp<float>> make_line_fix_up(std::int64_t, Direction, int);
-template std::unique_ptr<LineFixUp<double>> make_line_fix_up(std::int64_t, Direction, int);
 
 }  // namespace stagefft::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <complex>
 #include <cstdint>
@@ -15,13 +16,18 @@ namespace stagefft::cpu {
 
 /// The radices whose butterflies are written out. Only a first step may have radix 2, and only a
 /// lone one radix 32.
-inline constexpr std::array unrolled_radices = {2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 16, 32};
+inline constexpr std::array unrolled_radices = {2,  3,  4,  5,  6,  7,  8,  9,
+                                                10, 11, 12, 13, 15, 16, 20, 32};
+constexpr bool is_unrolled(int radix) { return std::ranges::count(unrolled_radices, radix) > 0; }
 /// The other primes up to this have a butterfly that loops.
 inline constexpr int max_radix = 61;
 
 /// The radix of each step of a line, first to last. The steps are as few and as even as they can
 /// be. For example, 512 points take 8, 8 and 8.
 std::vector<int> radices_for(std::int64_t points);
+
+/// The product of the radices.
+std::int64_t points_of(const std::vector<int>& radices);
 
 /// One step of a decimation in time. It makes `subtransforms` transforms of span·radix points, each
 /// from `radix` neighbouring transforms of `span` points.
@@ -37,20 +43,18 @@ struct Step {
   std::vector<std::complex<Real>> butterfly_roots{};
 };
 
-enum class LineForm : std::uint8_t {
-  complex,
-  row,  ///< complex, but 32 points are also a single step, so that they need no tile
-  real,
-};
-
 /// The arithmetic of one trip over the data: an FFT of each line, and then twiddles or a scale.
 template <class Real>
 struct Pass {
-  Pass(std::int64_t complex_points, Direction sign, double factor,
-       LineForm line_form = LineForm::complex);
+  Pass(const std::vector<int>& radices, Direction sign, double factor, bool is_real = false);
+  /// The real fix-up of a line that FourStep transforms, as a trip of its own with no steps. The
+  /// lanes run along the line. Its `twiddles` are the roots for k = 1 to points / 2, each of which
+  /// counts as a line of one point. The source may be the target. Only a forward one has a scale.
+  static Pass line_fix_up(std::int64_t complex_points, Direction sign, double factor, int lanes);
 
   /// The length of a line as the user counts it, which is in reals if the line is real.
   [[nodiscard]] std::int64_t length() const { return real ? 2 * points : points; }
+  [[nodiscard]] bool is_line_fix_up() const { return real && twiddles; }
   /// How many points of a line are stored. The tile has room for as many.
   [[nodiscard]] std::int64_t results() const {
     return points + int{real && direction == Direction::forward};
@@ -74,18 +78,5 @@ struct Pass {
   std::unique_ptr<const Twiddles<Real>> twiddles{};
   std::optional<plans::RootPowers> column_roots{};
 };
-
-/// The real fix-up of a line that is too long for a real Pass. It is a trip of its own.
-template <class Real>
-struct LineFixUp {
-  std::int64_t points;
-  Direction direction;
-  /// The roots for k = 1 to points / 2. The lanes run along k, so each k counts as a line of one
-  /// point.
-  Twiddles<Real> roots;
-};
-
-template <class Real>
-std::unique_ptr<LineFixUp<Real>> make_line_fix_up(std::int64_t points, Direction sign, int lanes);
 
 }  // namespace stagefft::cpu

@@ -1,5 +1,5 @@
-// Passes that need no tile, because they are a single butterfly and each line of their target is
-// contiguous. These are short rows, and the first pass of a short four-step transform.
+// Passes that need no tile, because they are a single butterfly. These are short rows, short
+// columns and the passes of a short four-step transform.
 
 // Highway includes this once for each instruction set, flipping HWY_TARGET_TOGGLE in between.
 #if defined(STAGEFFT_CPU_SHORT_PASS) == defined(HWY_TARGET_TOGGLE)
@@ -9,6 +9,7 @@
 #define STAGEFFT_CPU_SHORT_PASS
 #endif
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -27,24 +28,33 @@ struct RegisterInputs : Registers<Tag, Points> {
   }
 };
 
+/// Calls `body` with the first point of each square. The last square may overlap the one before.
+template <class Tag, std::size_t Points, class Body>
+STAGEFFT_HELPER void for_each_square(const Body& body) {
+  constexpr std::size_t side = lanes<Tag> / 2;
+  unroll<(Points + side - 1) / side>(
+      [&](auto square) HWY_ATTR { body(std::min(square * side, Points - side)); });
+}
+
 template <class Tag, std::size_t Points, class Source, class Factors>
 STAGEFFT_HELPER void transform_and_store(const Source& source, const Factors& factors,
                                          Strided<RealOf<Tag>> lines, bool non_temporal) {
   Registers<Tag, Points> results;
   butterfly<Tag, Points>(source, results);
-  unroll<Points, lanes<Tag> / 2>([&](auto point) HWY_ATTR {
+  for_each_square<Tag, Points>([&](std::size_t point) HWY_ATTR {
     store_square<Tag, lanes<Tag>>(results, point, factors,
                                   {lines.first + (2 * point), lines.stride}, non_temporal);
   });
 }
 
 template <class Tag, std::size_t Points, bool Inverse, class Real = RealOf<Tag>>
-STAGEFFT_LOOP void run_short_rows(const Pass<Real>& pass, const Panel<Real>& panel) {
-  const bool non_temporal = use_non_temporal<Tag>(panel, false);
+STAGEFFT_LOOP void run_short_rows(const Pass<Real>& pass, const Panel<Real>& panel,
+                                  Real* /*tile*/) noexcept {
+  const bool non_temporal = Points % (lanes<Tag> / 2) == 0 && use_non_temporal<Tag>(panel, false);
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
     const Strided<const Real> lines{panel.source.at(0, strip), opaque(panel.source.line_stride)};
     RegisterInputs<Tag, Points, Inverse> inputs;
-    unroll<Points, lanes<Tag> / 2>([&](auto point) HWY_ATTR {
+    for_each_square<Tag, Points>([&](std::size_t point) HWY_ATTR {
       load_square<Tag, lanes<Tag>>({lines.first + (2 * point), lines.stride}, inputs, point);
     });
     report_progress(panel.hints.prefetcher, 2 * Points);
@@ -55,51 +65,47 @@ STAGEFFT_LOOP void run_short_rows(const Pass<Real>& pass, const Panel<Real>& pan
 }
 
 template <class Tag, std::size_t Points, class Real = RealOf<Tag>>
-STAGEFFT_LOOP void run_first_pass(const Pass<Real>& pass, const Panel<Real>& panel) {
+STAGEFFT_LOOP void run_first_pass(const Pass<Real>& pass, const Panel<Real>& panel,
+                                  Real* /*tile*/) noexcept {
   const auto order = InputOrder::of(panel.source.point_stride, Points, pass.direction);
+  const StripLanes<Tag> used(panel.width);
   for (std::int64_t strip = 0; strip < panel.strips; ++strip) {
     report_progress(panel.hints.prefetcher, 2 * Points);
     transform_and_store<Tag, Points>(
         Inputs<Tag, true, false>{
-            panel.source.at(0, strip), {order.start, opaque(order.step)}, nullptr},
+            panel.source.at(0, strip), {order.start, opaque(order.step)}, nullptr, used},
         TwiddleFactors<Tag, false>(pass, panel, strip),
         {panel.target.at(0, strip), opaque(panel.target.line_stride)}, false);
   }
 }
 
-/// Runs the pass and returns true, if it has `Points` points and is of one of the two kinds above.
-template <class Tag, std::size_t Points, class Real = RealOf<Tag>>
-STAGEFFT_HELPER bool run_if_short(const Pass<Real>& pass, const Panel<Real>& panel, Access in) {
-  if (pass.points != Points) return false;
-  if constexpr (Points <= 16) {
-    if (in == Access::across && pass.twiddles && pass.twiddles->all_in_table()) {
-      run_first_pass<Tag, Points>(pass, panel);
-      return true;
-    }
-  }
-  // Only the widest vectors get this code, since narrower ones see only the last few rows of a
-  // batch.
-  if constexpr (lanes<Tag> == lanes<hn::ScalableTag<Real>>) {
-    if (in == Access::along && !pass.twiddles) {
-      const bool forward = pass.direction == Direction::forward;
-      (forward ? run_short_rows<Tag, Points, false> : run_short_rows<Tag, Points, true>)(pass,
-                                                                                         panel);
-      return true;
-    }
-  }
-  return false;
-}
-
-/// Runs the pass and returns true if it needs no tile. Otherwise it does nothing.
+/// The code for a pass that needs no tile, or null if it does need one.
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_HELPER bool run_in_registers(const Pass<Real>& pass, const Panel<Real>& panel, Access in,
-                                      Access out) {
-  if constexpr (lanes<Tag> > 1) {
-    return out == Access::along && !pass.real && !pass.column_roots &&
-           (run_if_short<Tag, 8>(pass, panel, in) || run_if_short<Tag, 16>(pass, panel, in) ||
-            run_if_short<Tag, 32>(pass, panel, in));
-  }
-  return false;
+PassCode<Real> code_in_registers(const Pass<Real>& pass, std::int64_t width, Access in,
+                                 Access out) {
+  if (pass.steps.size() != 1 || pass.real || pass.column_roots) return nullptr;
+  if (in == Access::across && out == Access::across && !pass.twiddles)
+    return code_for_step<Tag, true, true, true>(pass.steps.front().radix);
+  if (out != Access::along) return nullptr;
+  PassCode<Real> chosen = nullptr;
+  const bool first = in == Access::across && pass.twiddles && pass.twiddles->all_in_table();
+  const bool rows = in == Access::along && width == lanes<Tag> && !pass.twiddles;
+  const bool forward = pass.direction == Direction::forward;
+  unroll<unrolled_radices.size()>([&](auto each) HWY_ATTR {
+    constexpr int points = unrolled_radices[each];
+    if constexpr (lanes<Tag> > 1 && 2 * points >= lanes<Tag>) {
+      if (pass.points != points) return;
+      if constexpr (can_touch_memory<Tag>(points, true)) {
+        if (first) chosen = run_first_pass<Tag, points>;
+      }
+      // Narrower vectors see only the last few rows of a batch.
+      if constexpr (is_widest<Tag> && (points == 8 || points >= 16)) {
+        if (rows)
+          chosen = forward ? run_short_rows<Tag, points, false> : run_short_rows<Tag, points, true>;
+      }
+    }
+  });
+  return chosen;
 }
 
 }  // namespace stagefft::cpu::HWY_NAMESPACE

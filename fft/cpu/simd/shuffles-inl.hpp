@@ -150,7 +150,7 @@ struct Strided {
 /// time.
 template <class Tag>
 STAGEFFT_HELPER bool use_non_temporal(const Panel<RealOf<Tag>>& panel, bool across) {
-  if (!panel.hints.non_temporal) return false;
+  if (!panel.hints.non_temporal || panel.width < lanes<Tag>) return false;
   const Lines<RealOf<Tag>>& target = panel.target;
   constexpr std::int64_t cache_line = cache_line_bytes / sizeof(RealOf<Tag>);
   const std::int64_t strides =
@@ -168,22 +168,6 @@ STAGEFFT_HELPER void store_vectors(const Vectors<Tag, Count>& vectors, Strided<R
   } else {
     unroll<Count>([&](auto each) HWY_ATTR { hn::StoreU(vectors[each], Tag{}, address[each]); });
   }
-}
-
-/// Loads neighbouring complex numbers, one for each line of a strip.
-template <class Tag>
-STAGEFFT_HELPER ComplexVec<Tag> load_interleaved(const RealOf<Tag>* address) {
-  Vectors<Tag, 2> parts{hn::LoadU(Tag{}, address), hn::LoadU(Tag{}, address + lanes<Tag>)};
-  zip_rounds<Tag, false, 1, lanes_in_128_bits<Tag>, 1, 2>(parts);
-  return {parts[0], parts[1]};
-}
-
-template <class Tag>
-STAGEFFT_HELPER void store_interleaved(ComplexVec<Tag> value, RealOf<Tag>* address,
-                                       bool non_temporal = false) {
-  Vectors<Tag, 2> parts{value.real, value.imag};
-  zip_rounds<Tag, true, 1, lanes_in_128_bits<Tag>, 1, 2>(parts);
-  store_vectors<Tag>(parts, {address, lanes<Tag>}, non_temporal);
 }
 
 }  // namespace stagefft::cpu::HWY_NAMESPACE

@@ -9,13 +9,16 @@
 #define STAGEFFT_CPU_STEPS
 #endif
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 
 #include "fft/cpu/simd/butterfly-inl.hpp"
 #include "fft/cpu/simd/kernel.hpp"
-#include "fft/cpu/simd/shuffles-inl.hpp"
+#include "fft/cpu/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stagefft::cpu::HWY_NAMESPACE {
@@ -40,13 +43,14 @@ struct Inputs {
         index == 0 ? first
                    : first + (order.start + (static_cast<std::int64_t>(index) * order.step));
     const ComplexVec<Tag> value =
-        InMemory ? load_interleaved<Tag>(address) : ComplexVec<Tag>::load(address);
+        InMemory ? load_interleaved(used, address) : ComplexVec<Tag>::load(address);
     return Twiddled && index > 0 ? value * ComplexVec<Tag>::broadcast(roots[index - 1]) : value;
   }
 
   const RealOf<Tag>* first;
   InputOrder order;
   const std::complex<RealOf<Tag>>* roots;
+  StripLanes<Tag> used;
 };
 
 /// A butterfly's target. Results that go to the user's memory are scaled, and those for a tile are
@@ -55,7 +59,7 @@ template <class Tag, bool InMemory>
 struct Outputs {
   STAGEFFT_HELPER void store(std::size_t index, ComplexVec<Tag> value) const {
     if constexpr (InMemory) {
-      store_interleaved(value * hn::Set(Tag{}, scale), address[index], non_temporal);
+      store_interleaved(used, value * hn::Set(Tag{}, scale), address[index], non_temporal);
     } else {
       value.store(address[index]);
     }
@@ -64,6 +68,7 @@ struct Outputs {
   Strided<RealOf<Tag>> address;
   RealOf<Tag> scale;
   bool non_temporal;
+  StripLanes<Tag> used;
 };
 
 template <class Tag, int Radix, class Roots, class Source, class Target>
@@ -80,8 +85,8 @@ STAGEFFT_HELPER void any_butterfly(int radix, const Roots& roots, const Source& 
 /// target if it `Stores`. Otherwise it uses the tile. The `First` step has no twiddles. A
 /// `Radix` of 0 stands for any large prime.
 template <class Tag, int Radix, bool First, bool Loads, bool Stores, class Real = RealOf<Tag>>
-STAGEFFT_LOOP void run_step(const Pass<Real>& pass, const Step<Real>& step,
-                            const Panel<Real>& panel, Tile<Tag> tile) {
+STAGEFFT_HELPER void run_step(const Pass<Real>& pass, const Step<Real>& step,
+                              const Panel<Real>& panel, Tile<Tag> tile) {
   // These are copies, because the compiler assumes that a vector's store may change anything in
   // memory.
   const int radix = Radix > 0 ? Radix : step.radix;
@@ -96,6 +101,7 @@ STAGEFFT_LOOP void run_step(const Pass<Real>& pass, const Step<Real>& step,
   const Real scale = pass.scale;
   Prefetcher* const prefetcher = panel.hints.prefetcher;
   const bool non_temporal = Stores && use_non_temporal<Tag>(panel, true);
+  const StripLanes<Tag> used(panel.width);
 
   for (std::int64_t each = 0; each < count; ++each) {
     const std::int64_t start = Loads ? pass.digit_reversed[each] : each * span * radix;
@@ -104,62 +110,80 @@ STAGEFFT_LOOP void run_step(const Pass<Real>& pass, const Step<Real>& step,
       const Real* in = Loads ? panel.source.at(each, 0) : tile.at(point, 0);
       Real* out = Stores ? panel.target.at(point, 0) : tile.at(point, 0);
       for (std::int64_t strip = 0; strip < strips; ++strip, in += in_step, out += out_step) {
-        Outputs<Tag, Stores> outputs{{out, opaque(out_stride)}, scale, non_temporal};
+        Outputs<Tag, Stores> outputs{{out, opaque(out_stride)}, scale, non_temporal, used};
         report_progress(prefetcher, radix);
-        const Inputs<Tag, Loads, !First> inputs{in, {order.start, opaque(order.step)}, roots};
+        const Inputs<Tag, Loads, !First> inputs{in, {order.start, opaque(order.step)}, roots, used};
         any_butterfly<Tag, Radix>(radix, step.butterfly_roots, inputs, outputs);
       }
     }
   }
 }
 
-/// Whether a step of this radix may load the source or store the target itself. Code for every case
-/// would take minutes to compile, so narrow vectors have it only for powers of two.
 template <class Tag>
-constexpr bool can_touch_memory(int radix) {
-  constexpr bool widest = lanes<Tag> > 1 && lanes<Tag> == lanes<hn::ScalableTag<RealOf<Tag>>>;
-  return radix != 32 && (widest || (radix > 0 && plans::is_power_of_two(radix)));
+inline constexpr bool is_widest =
+    lanes<Tag> > 1 && lanes<Tag> == lanes<hn::ScalableTag<RealOf<Tag>>>;
+
+/// Whether there is code for steps of this radix that load the source or store the target
+/// themselves. Code for every case would take minutes to compile. So narrow vectors have it only
+/// for powers of two, or with masks only for steps that are a whole pass.
+template <class Tag>
+constexpr bool can_touch_memory(int radix, bool whole_pass = false) {
+  if (radix == 32) return is_widest<Tag> && has_masks<Tag> && whole_pass;
+  return is_widest<Tag> ||
+         (has_masks<Tag> ? whole_pass : radix > 0 && plans::is_power_of_two(radix));
 }
 
-template <class Tag, bool First, bool Loads, bool Stores, class Real = RealOf<Tag>>
-STAGEFFT_HELPER void run_step_of_any_radix(const Pass<Real>& pass, const Step<Real>& step,
-                                           const Panel<Real>& panel, Tile<Tag> tile) {
-  // No code is made for radices that cannot be in this step.
-  constexpr auto possible = [](int radix) {
-    return (First || (radix != 2 && radix != 32)) &&
-           (!(Loads || Stores) || can_touch_memory<Tag>(radix));
-  };
-  decltype(&run_step<Tag, 4, First, Loads, Stores>) chosen = nullptr;
-  if constexpr (possible(0)) chosen = run_step<Tag, 0, First, Loads, Stores>;
-  unroll<unrolled_radices.size()>([&](auto each) HWY_ATTR {
-    constexpr int radix = unrolled_radices[each];
-    if constexpr (possible(radix)) {
-      if (step.radix == radix) chosen = run_step<Tag, radix, First, Loads, Stores>;
-    }
-  });
-  chosen(pass, step, panel, tile);
+/// A lone step that loads and stores is a whole pass, so a first step has the type of PassCode.
+template <class Tag, int Radix, bool Loads, bool Stores, class Real = RealOf<Tag>>
+STAGEFFT_LOOP void run_first_step(const Pass<Real>& pass, const Panel<Real>& panel,
+                                  Real* tile) noexcept {
+  run_step<Tag, Radix, true, Loads, Stores>(pass, pass.steps.front(), panel, {tile, panel.strips});
+}
+template <class Tag, int Radix, bool Stores, class Real = RealOf<Tag>>
+STAGEFFT_LOOP void run_later_step(const Pass<Real>& pass, const Panel<Real>& panel, Real* tile,
+                                  const Step<Real>& step) {
+  run_step<Tag, Radix, false, false, Stores>(pass, step, panel, {tile, panel.strips});
 }
 
-/// Runs all the steps, of which there must be at least one. A lone step may store only if it also
-/// loads.
+/// One of those two. It is null if the radix cannot be in such a step.
+template <class Tag, bool First, bool Loads, bool Stores>
+STAGEFFT_HELPER auto code_for_step(int radix) {
+  static constexpr auto table = [] {
+    using Code =
+        std::conditional_t<First, PassCode<RealOf<Tag>>, decltype(&run_later_step<Tag, 4, false>)>;
+    const auto code = []<int Radix>(std::integral_constant<int, Radix>) -> Code {
+      if constexpr ((Loads || Stores) && !can_touch_memory<Tag>(Radix, Loads && Stores)) {
+        return nullptr;
+      } else if constexpr (First) {
+        return run_first_step<Tag, Radix, Loads, Stores>;
+      } else if constexpr (Radix != 2 && Radix != 32 && (is_widest<Tag> || !has_masks<Tag>)) {
+        return run_later_step<Tag, Radix, Stores>;
+      }
+      return nullptr;
+    };
+    std::array<Code, max_radix + 1> all{};
+    all.fill(code(std::integral_constant<int, 0>{}));
+    [&]<std::size_t... Each>(std::index_sequence<Each...>) {
+      ((all[unrolled_radices[Each]] = code(std::integral_constant<int, unrolled_radices[Each]>{})),
+       ...);
+    }(std::make_index_sequence<unrolled_radices.size()>{});
+    return all;
+  }();
+  return table[radix];
+}
+
+/// Runs all the steps, of which there must be at least one. The first does not store.
 template <class Tag, class Real = RealOf<Tag>>
-STAGEFFT_HELPER void run_steps(const Pass<Real>& pass, const Panel<Real>& panel, Tile<Tag> tile,
+STAGEFFT_HELPER void run_steps(const Pass<Real>& pass, const Panel<Real>& panel, Real* tile,
                                bool loads, bool stores) {
   const Step<Real>* step = pass.steps.data();
   const Step<Real>* last = &pass.steps.back();
-  if (!loads) {
-    run_step_of_any_radix<Tag, true, false, false>(pass, *step, panel, tile);
-  } else if (stores && step == last) {
-    run_step_of_any_radix<Tag, true, true, true>(pass, *step, panel, tile);
-  } else {
-    run_step_of_any_radix<Tag, true, true, false>(pass, *step, panel, tile);
-  }
+  (loads ? code_for_step<Tag, true, true, false>(step->radix)
+         : code_for_step<Tag, true, false, false>(step->radix))(pass, panel, tile);
   while (step++ != last) {
-    if (stores && step == last) {
-      run_step_of_any_radix<Tag, false, false, true>(pass, *step, panel, tile);
-    } else {
-      run_step_of_any_radix<Tag, false, false, false>(pass, *step, panel, tile);
-    }
+    (stores && step == last
+         ? code_for_step<Tag, false, false, true>(step->radix)
+         : code_for_step<Tag, false, false, false>(step->radix))(pass, panel, tile, *step);
   }
 }
 

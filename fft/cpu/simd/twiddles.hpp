@@ -30,7 +30,7 @@ constexpr int line_in_lane(int lane, int lanes) {
 ///   factor(point, first + line) = factor(point, line) · ratio(point, first)
 ///
 /// If the lines do not fill whole strips, the last strip is the last `lanes` lines. So it overlaps
-/// the one before.
+/// the one before. If there are fewer lines than lanes, the other lanes repeat the last line.
 template <class Real>
 class Twiddles {
  public:
@@ -41,8 +41,8 @@ class Twiddles {
     const std::complex<Real>* ratios;
   };
 
-  /// `factor(point, line)` and `ratio(point, line)` are as above. lanes <= table_lines, and that is
-  /// either `lines` or a smaller power of two.
+  /// `factor(point, line)` and `ratio(point, line)` are as above. `table_lines` is either
+  /// `lines`, or a smaller power of two that is at least `lanes`.
   template <class Factor, class Ratio>
   Twiddles(std::int64_t points, std::int64_t lines, std::int64_t table_lines, int lanes,
            Factor factor, Ratio ratio)
@@ -54,10 +54,11 @@ class Twiddles {
             cache_line_bytes)) {
     Real* entry = table_.front().data();
     for (std::int64_t first = 0; first < table_lines; first += lanes) {
-      const std::int64_t line = std::min(first, lines - lanes);
+      const std::int64_t line = std::max<std::int64_t>(std::min(first, lines - lanes), 0);
       for (std::int64_t point = 0; point < points; ++point, entry += 2 * lanes) {
         for (int lane = 0; lane < lanes; ++lane) {
-          const std::complex<Real> value(factor(point, line + line_in_lane<Real>(lane, lanes)));
+          const std::complex<Real> value(
+              factor(point, std::min(line + line_in_lane<Real>(lane, lanes), lines - 1)));
           entry[lane] = value.real();
           entry[lanes + lane] = value.imag();
         }
