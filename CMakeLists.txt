@@ -19,6 +19,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wno-sign-conversion;-Wshadow>")
 
 option(STAGEFFT_PYTHON "Build the Python package" OFF)
+option(STAGEFFT_MPI "Add the target stagefft::mpi, with its example and tests" OFF)
 
 if(SKBUILD)
   # pip has installed CUDA's headers, which are all that the build needs of a toolkit.
@@ -48,6 +49,15 @@ set_target_properties(stagefft PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_subdirectory(plans)
 add_subdirectory(fft)
+
+# <stagefft/mpi.hpp> has every call to MPI, so the component is only the link to it.
+if(STAGEFFT_MPI)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  add_library(stagefft_mpi INTERFACE)
+  add_library(stagefft::mpi ALIAS stagefft_mpi)
+  target_link_libraries(stagefft_mpi INTERFACE stagefft MPI::MPI_CXX)
+endif()
+
 include(cmake/install.cmake)
 if(STAGEFFT_PYTHON)
   add_subdirectory(python)

@@ -4,6 +4,11 @@ target_link_libraries(matched_filter PRIVATE stagefft::stagefft)
 add_executable(poisson poisson.cpp)
 target_link_libraries(poisson PRIVATE stagefft::stagefft)
 
+if(STAGEFFT_MPI)
+  add_executable(heat heat.cpp)
+  target_link_libraries(heat PRIVATE stagefft::mpi)
+endif()
+
 # These need FFTW and libsndfile, which a build without tests does not.
 if(BUILD_TESTING)
   find_package(PkgConfig REQUIRED)

@@ -67,6 +67,11 @@ class Executor {
 /// Whether queued work might still use the memory that a copy writes to.
 enum class Destination : std::uint8_t { in_use, unused };
 
+/// What kind of memory an address is in. Managed memory counts as pageable.
+enum class Place : std::uint8_t { pageable, pinned, device };
+
+using SharedStream = std::shared_ptr<CUstream_st>;
+
 /// The implementation of a Device.
 class Backend {
  public:
@@ -90,6 +95,22 @@ class Backend {
   /// stream. While planning there is no stream, and it is enough that some stream might be able to.
   virtual void check_memory(const char* argument, const void* pointer,
                             std::optional<Stream> stream) const = 0;
+
+  // For work that overlaps with copies. The defaults suit a device whose memory is the host's, and
+  // that does all its work at once.
+
+  /// Host memory that `queue_copy` need not wait for.
+  [[nodiscard]] virtual std::shared_ptr<const detail::Memory> allocate_pinned(
+      std::size_t bytes) const {
+    return allocate(bytes);
+  }
+  [[nodiscard]] virtual Place place_of(const void* /*pointer*/) const { return Place::pageable; }
+  /// It waits for no other stream.
+  [[nodiscard]] virtual SharedStream new_stream() const { return nullptr; }
+  virtual void queue_copy(void* to, const void* from, std::size_t bytes, Stream stream) const {
+    copy(to, from, bytes, stream, Destination::in_use);
+  }
+  virtual void wait_for(Stream /*stream*/) const {}
 
   /// The pool keeps its memory for as long as anyone holds such a pointer. A CPU's serves one size
   /// only, so each executor needs its own.

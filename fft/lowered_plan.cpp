@@ -150,7 +150,7 @@ class LoweredExecutor final : public Executor {
     const plans::Axis start = loop.chunks.start(chunk);
     execution.in = static_cast<const std::byte*>(execution.in) + (start.in_stride * loop.in_bytes);
     execution.out = static_cast<std::byte*>(execution.out) + (start.out_stride * loop.out_bytes);
-    execution.index_offsets = start.index_strides;
+    execution.index_offsets += start.index_strides;
     const auto place = static_cast<std::size_t>(chunk % loop.overlapping_chunks);
     const std::size_t array = place == 0 ? 0 : 1 + (place % 2);
     void* const between =

@@ -7,65 +7,21 @@
 #include <optional>
 #include <utility>
 
+#include "fft/arguments.hpp"
 #include "fft/backend.hpp"
 #include "fft/lowered_plan.hpp"
+#include "fft/streaming/streaming_executor.hpp"
 #include "plans/base/text.hpp"
 #include "plans/problem/parsed_operations.hpp"
 #include "plans/problem/validate.hpp"
 
 namespace stagefft::detail {
-namespace {
-
-/// The addresses [begin, end).
-struct Range {
-  std::intptr_t begin = 0;
-  std::intptr_t end = 0;
-
-  [[nodiscard]] bool intersects(const Range& other) const {
-    return begin < other.end && other.begin < end;
-  }
-};
-
-Range range_of(const void* pointer, plans::Extent extent) {
-  const auto origin = reinterpret_cast<std::intptr_t>(pointer);
-  return {origin + extent.begin, origin + extent.end};
-}
-
-/// The alignment is a power of two.
-void check_address(const char* argument, const void* pointer, int alignment) {
-  if (pointer == nullptr) fail(argument, " is a null pointer");
-  if ((reinterpret_cast<std::intptr_t>(pointer) & (alignment - 1)) != 0) {
-    fail(argument, " is ", pointer, "; it must be aligned to ", alignment, " bytes");
-  }
-}
-
-/// The checks that only a Buffer allows, since it records its device and context. `memory` is null
-/// for a plain pointer.
-void check_buffer(const char* argument, const Memory* memory, const Device& device) {
-  if (memory == nullptr) return;
-  if (memory->on_gpu() && device.is_cpu()) {
-    fail(argument, " is a Buffer on a GPU; this plan is for the CPU");
-  }
-  memory->check_not_lost(argument);
-}
-
-/// Checks that an array which was passed whole holds every element that the plan reaches.
-void check_size(const char* argument, std::size_t size, plans::Extent extent, ElementType type) {
-  const int bytes = plans::bytes_of(type);
-  if (extent.begin < 0) {
-    fail(argument, " is a whole array, but a negative stride leads ", -extent.begin / bytes,
-         " elements before its start; pass a pointer to the element whose indices are all zero");
-  }
-  if (std::cmp_less(size, extent.end / bytes)) {
-    fail(argument, " has ", size, " elements; this plan needs ", extent.end / bytes);
-  }
-}
-
-}  // namespace
 
 struct UntypedPlan::State {
   Device device;
   plans::Transform transform;
+  /// Whether the input and the output are on the host, although the device is a GPU.
+  bool streams;
   /// Keeps alive the Buffers that the plan multiplies by. It is declared before the executor, so
   /// that it is destroyed after it.
   std::vector<std::shared_ptr<const Memory>> operands{};
@@ -77,13 +33,8 @@ struct UntypedPlan::State {
   plans::Extent in_extent = transform.extent(plans::Side::in);
   plans::Extent out_extent = transform.extent(plans::Side::out);
   bool on_cpu = device.is_cpu();
-  int in_alignment = alignment_of(transform.in.type);
-  int out_alignment = alignment_of(transform.out.type);
-
-  /// A GPU moves a complex number in one access; the CPU needs only its parts aligned.
-  [[nodiscard]] int alignment_of(ElementType type) const {
-    return on_cpu ? plans::bytes_of(type.scalar) : plans::bytes_of(type);
-  }
+  int in_alignment = alignment_of(transform.in.type, on_cpu || streams);
+  int out_alignment = alignment_of(transform.out.type, on_cpu || streams);
 
   void check_pointer(const char* argument, const void* pointer, int alignment,
                      std::optional<Stream> stream) const {
@@ -91,10 +42,12 @@ struct UntypedPlan::State {
     if (!on_cpu) device.backend().check_memory(argument, pointer, stream);
   }
 
-  void check_array(const char* argument, const UntypedPointer& array, plans::Extent extent,
-                   ElementType type) const {
-    if (array.size) check_size(argument, *array.size, extent, type);
-    check_buffer(argument, array.memory.get(), device);
+  /// For `in` and `out`.
+  void check_data(const char* argument, const void* pointer, int alignment, Stream stream) const {
+    if (!streams) return check_pointer(argument, pointer, alignment, stream);
+    check_address(argument, pointer, alignment);
+    if (device.backend().place_of(pointer) == Place::device)
+      fail(argument, " (", pointer, ") is a GPU's memory; a StreamingPipeline takes the host's");
   }
 
   /// Checks the operations' arrays and functions, and keeps the Buffers that executions will read.
@@ -125,7 +78,7 @@ struct UntypedPlan::State {
     } else if (array.position == taps_position) {
       check_address(name.c_str(), array.data, plans::bytes_of(array.type.scalar));
     } else {
-      check_pointer(name.c_str(), array.data, alignment_of(array.type), std::nullopt);
+      check_pointer(name.c_str(), array.data, alignment_of(array.type, on_cpu), std::nullopt);
       if (operand.memory) operands.push_back(operand.memory);
     }
   }
@@ -142,8 +95,8 @@ struct UntypedPlan::State {
       fail(name, " holds ", plans::name(given.type), "; the plan was made for ",
            plans::name(planned->type));
     }
-    check_array(name.c_str(), given.array, planned->extent, planned->type);
-    check_pointer(name.c_str(), given.array.address, alignment_of(planned->type), stream);
+    check_array(name.c_str(), given.array, planned->extent, planned->type, device);
+    check_pointer(name.c_str(), given.array.address, alignment_of(planned->type, on_cpu), stream);
     // A kernel that takes real data in pairs may load those of an aligned array in one access.
     const int pair_bytes = 2 * plans::bytes_of(planned->type);
     const bool in_pairs = !on_cpu && !planned->type.complex && planned->position != taps_position &&
@@ -181,11 +134,11 @@ struct UntypedPlan::State {
     Stream stream = execution.options.stream;
     const Range input = range_of(in, in_extent);
     const Range output = range_of(out, out_extent);
-    check_pointer("in", in, in_alignment, stream);
+    check_data("in", in, in_alignment, stream);
     if (in == out && !transform.why_not_in_place.empty())
       fail("in == out, but ", transform.why_not_in_place);
     if (in != out || in_alignment != out_alignment) {
-      check_pointer("out", out, out_alignment, stream);
+      check_data("out", out, out_alignment, stream);
     }
     if (in != out && input.intersects(output)) {
       fail("in (", in, ") and out (", out,
@@ -215,7 +168,8 @@ struct UntypedPlan::State {
       fail("workspace has ", workspace.size(), " bytes; this plan needs ", needed);
     }
     check_pointer("workspace", workspace.data(),
-                  alignment_of({plans::scalar_of(transform.precision)}), execution.options.stream);
+                  alignment_of({plans::scalar_of(transform.precision)}, on_cpu),
+                  execution.options.stream);
     const Range scratch = range_of(workspace.data(), {0, static_cast<std::int64_t>(needed)});
     if (scratch.intersects(input) || scratch.intersects(output)) {
       fail("workspace (", static_cast<const void*>(workspace.data()), ") overlaps ",
@@ -226,13 +180,19 @@ struct UntypedPlan::State {
 };
 
 UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const Problem& problem,
-                         const std::vector<Operation>& operations, const PlanOptions& options) {
-  State made{device, plans::validate(problem, signature, operations)};
+                         const std::vector<Operation>& operations, const PlanOptions& options,
+                         std::optional<std::int64_t> chunk_bytes) {
+  State made{device, plans::validate(problem, signature, operations),
+             chunk_bytes && !device.is_cpu()};
   plans::validate(options);
+  if (chunk_bytes && *chunk_bytes < 1)
+    fail("chunk_bytes is ", *chunk_bytes, "; it must be positive");
   made.take_operands(operations, options.effort);
   if (!made.transform.empty()) {
     try {
-      made.executor = plan_any_length(device.backend(), made.transform, options);
+      made.executor = made.streams ? plan_streaming(device.backend(), made.transform, options,
+                                                    chunk_bytes.value_or(0))
+                                   : plan_any_length(device.backend(), made.transform, options);
     } catch (const std::bad_alloc&) {
       fail("out of memory: the host cannot hold the tables for ", plans::describe(made.transform));
     }
@@ -245,8 +205,8 @@ void UntypedPlan::execute(const UntypedPointer& in, const UntypedPointer& out,
   const State& plan = state();
   if (!plan.executor) return;
   if (plan.transform.parameter_bytes > 0) check_address("parameters", parameters, 1);
-  plan.check_array("in", in, plan.in_extent, plan.transform.in.type);
-  plan.check_array("out", out, plan.out_extent, plan.transform.out.type);
+  check_array("in", in, plan.in_extent, plan.transform.in.type, plan.device);
+  check_array("out", out, plan.out_extent, plan.transform.out.type, plan.device);
   Execution execution;  // a list of initialisers would first clear it all, which takes 5 ns
   execution.in = in.address;
   execution.out = const_cast<void*>(out.address);

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -16,47 +17,10 @@
 #include "plans/base/text.hpp"
 #include "plans/problem/operands.hpp"
 #include "plans/problem/shapes.hpp"
+#include "python/arguments.hpp"
 
-namespace stagefft {
+namespace stagefft::python {
 namespace {
-
-namespace nb = nanobind;
-using Sizes = std::vector<std::int64_t>;
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
-
-ElementType type_of(const std::string& name) {
-  using enum Scalar;
-  static const std::map<std::string, ElementType> types = {
-      {"int8", {int8, false}},      {"complex_int8", {int8}},     {"int16", {int16, false}},
-      {"complex_int16", {int16}},   {"int32", {int32, false}},    {"complex_int32", {int32}},
-      {"uint8", {uint8, false}},    {"complex_uint8", {uint8}},   {"uint16", {uint16, false}},
-      {"complex_uint16", {uint16}}, {"float16", {fp16, false}},   {"complex32", {fp16}},
-      {"bfloat16", {bf16, false}},  {"complex_bfloat16", {bf16}}, {"float32", {fp32, false}},
-      {"complex64", {fp32}},        {"float64", {fp64, false}},   {"complex128", {fp64}},
-      {"complex_int4", {int4}}};
-  const auto found = types.find(name);
-  if (found == types.end()) throw nb::type_error(text("stagefft has no type ", name).c_str());
-  return found->second;
-}
-
-/// Of an integer, or of an object with the buffer protocol, which the caller keeps alive.
-void* address_of(nb::handle array) {
-  if (PyLong_Check(array.ptr()) != 0) return PyLong_AsVoidPtr(array.ptr());
-  Py_buffer view;
-  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_STRIDES) != 0) throw nb::python_error();
-  void* const address = view.buf;
-  PyBuffer_Release(&view);
-  return address;
-}
-
-template <class Type>
-Type field(nb::handle object, const char* name) {
-  const nb::object value = object.attr(name);
-  if (Type converted{}; nb::try_cast(value, converted)) return converted;
-  throw nb::type_error(text(nb::inst_name(object).c_str(), " cannot have ", nb::repr(value).c_str(),
-                            " as its ", name)
-                           .c_str());
-}
 
 /// From one of the classes in _operations.py, whose array has been replaced by an Operand.
 Operation operation_of(nb::handle given, Stream stream) {
@@ -124,9 +88,10 @@ struct Job {
 
 class AnyPlan {
  public:
-  AnyPlan(const Device& device, Job job, const PlanOptions& options)
+  AnyPlan(const Device& device, Job job, const PlanOptions& options,
+          std::optional<std::int64_t> chunk_bytes)
       : job_(std::move(job)),
-        plan_(device, job_.signature, job_.problem, job_.operations, options),
+        plan_(device, job_.signature, job_.problem, job_.operations, options, chunk_bytes),
         host_bytes_(device.is_cpu() ? plan_.workspace_bytes() : 0) {}
 
   [[nodiscard]] const detail::UntypedPlan& plan() const { return plan_; }
@@ -228,16 +193,18 @@ void add_plans(nb::module_& module) {
       .def(
           "__init__",
           [](AnyPlan* self, const Device& device, nb::handle given, int threads, bool measure,
-             Tuning* tuning, int max_pass_stages, int max_high_stages) {
+             Tuning* tuning, int max_pass_stages, int max_high_stages,
+             std::optional<std::int64_t> chunk_bytes) {
             Job job(given);
             const nb::gil_scoped_release unlocked;
             new (self) AnyPlan(device, std::move(job),
                                {max_pass_stages, max_high_stages,
-                                measure ? Effort::measure : Effort::estimate, tuning, threads});
+                                measure ? Effort::measure : Effort::estimate, tuning, threads},
+                               chunk_bytes);
           },
           nb::arg("device"), nb::arg("job"), nb::arg("threads"), nb::arg("measure") = false,
           nb::arg("tuning").none() = nb::none(), nb::arg("max_pass_stages") = max_stages,
-          nb::arg("max_high_stages") = max_stages)
+          nb::arg("max_high_stages") = max_stages, nb::arg("chunk_bytes") = nb::none())
       .def("execute", &AnyPlan::execute)
       .def_prop_ro("workspace_bytes",
                    [](const AnyPlan& self) { return self.plan().workspace_bytes(); })
@@ -251,12 +218,13 @@ void add_plans(nb::module_& module) {
 }
 
 }  // namespace
-}  // namespace stagefft
+}  // namespace stagefft::python
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, misc-use-anonymous-namespace,
 // performance-unnecessary-value-param)
 NB_MODULE(_core, module) {
   using namespace stagefft;
+  using namespace stagefft::python;
   nb::set_leak_warnings(false);  // other packages may still hold a plan when Python ends
   // SciPy raises the first for bad arguments, and PyTorch the second.
   const nb::exception<Error> error(
@@ -269,6 +237,7 @@ NB_MODULE(_core, module) {
       .def_static("cuda", &Device::cuda, Unlocked())
       .def("synchronize", &Device::synchronize, Unlocked());
   add_plans(module);
+  add_distributed_plan(module);
   nb::class_<Imported>(module, "Imported")
       .def(nb::init<nb::ndarray<nb::ro>>())
       .def("describe", &Imported::describe);
@@ -276,6 +245,7 @@ NB_MODULE(_core, module) {
   module.def("address",
              [](nb::handle array) { return std::bit_cast<std::uintptr_t>(address_of(array)); });
   module.def("next_fast_length", &next_fast_length);
+  module.attr("default_chunk_bytes") = default_chunk_bytes;
   module.attr("max_threads") = max_threads;
   module.attr("max_stages") = max_stages;
 }

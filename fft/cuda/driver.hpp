@@ -59,6 +59,8 @@ class Driver {
 
   PFN_cuMemAlloc_v3020 mem_alloc = find("cuMemAlloc");
   PFN_cuMemFree_v3020 mem_free = find("cuMemFree");
+  PFN_cuMemHostAlloc_v2020 mem_host_alloc = find("cuMemHostAlloc");
+  PFN_cuMemFreeHost_v2000 mem_free_host = find("cuMemFreeHost");
   PFN_cuMemcpyAsync_v4000 memcpy_async = find("cuMemcpyAsync");
   PFN_cuMemsetD8Async_v3020 memset_d8_async = find("cuMemsetD8Async");
   PFN_cuPointerGetAttributes_v7000 pointer_get_attributes = find("cuPointerGetAttributes");

@@ -24,9 +24,15 @@ std::optional<unsigned long long> id_of(const void* pointer) {
   return attribute_of<unsigned long long>(pointer, CU_POINTER_ATTRIBUTE_BUFFER_ID);
 }
 
-void* allocate(const Gpu& gpu, std::size_t bytes) {
+void* allocate(const Gpu& gpu, std::size_t bytes, Place place) {
   const ContextScope scope(gpu, ContextScope::Green::leave);
   const RelaxedCapture relaxed;
+  if (place == Place::pinned) {
+    void* pinned = nullptr;
+    check(driver().mem_host_alloc(&pinned, bytes, CU_MEMHOSTALLOC_PORTABLE), "cannot allocate ",
+          bytes, " bytes of pinned memory");
+    return pinned;
+  }
   CUdeviceptr address = 0;
   check(driver().mem_alloc(&address, bytes), "cannot allocate ", bytes, " bytes on GPU ",
         gpu.ordinal);
@@ -60,8 +66,9 @@ bool would_break_capture(Stream stream) {
 // cuCtxSynchronize would invalidate a capture. Freeing memory waits just the same, and is allowed.
 void wait_for_gpu(const Gpu& gpu) { const GpuMemory freed_at_once(gpu, 1); }
 
-GpuMemory::GpuMemory(const Gpu& gpu, std::size_t bytes)
-    : Memory(allocate(gpu, bytes), true), id_(id_of(address()).value_or(0)) {}
+GpuMemory::GpuMemory(const Gpu& gpu, std::size_t bytes, Place place)
+    : Memory(allocate(gpu, bytes, place), place == Place::device),
+      id_(id_of(address()).value_or(0)) {}
 
 // If CUDA has failed, the next call reports how.
 bool GpuMemory::is_lost() const { return id_of(address()).value_or(id_) != id_; }
@@ -71,7 +78,7 @@ GpuMemory::~GpuMemory() {
       attribute_of<CUcontext>(address(), CU_POINTER_ATTRIBUTE_CONTEXT).value_or(nullptr);
   if (id_of(address()) != id_ || driver().ctx_push_current(context) != CUDA_SUCCESS) return;
   const RelaxedCapture relaxed;
-  driver().mem_free(address_of(address()));
+  on_gpu() ? driver().mem_free(address_of(address())) : driver().mem_free_host(address());
   driver().ctx_pop_current(&context);
 }
 
@@ -99,6 +106,33 @@ void copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream 
   check(driver().memcpy_async(address_of(to), address_of(from), bytes, stream),
         "cannot copy an array");
   check(driver().stream_synchronize(stream), "cannot copy an array");
+}
+
+void queue_copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream stream) {
+  const ContextScope scope(gpu);
+  check(driver().memcpy_async(address_of(to), address_of(from), bytes, stream),
+        "cannot copy an array");
+}
+
+void wait_for(const Gpu& gpu, Stream stream) {
+  const ContextScope scope(gpu);
+  const RelaxedCapture relaxed;
+  if (is_capturing(stream))
+    fail(
+        "this call is complete on return, so it cannot be captured in a graph; pass another "
+        "stream");
+  if (would_break_capture(stream)) return wait_for_gpu(gpu);
+  check(driver().stream_synchronize(stream), "work on GPU ", gpu.ordinal, " failed");
+}
+
+Place place_of(const Gpu& gpu, const void* pointer) {
+  const ContextScope scope(gpu);
+  const auto answer = [&](CUpointer_attribute which) {
+    return attribute_of<unsigned>(pointer, which).value_or(0);
+  };
+  const unsigned type = answer(CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
+  if (type == 0 || answer(CU_POINTER_ATTRIBUTE_IS_MANAGED) != 0) return Place::pageable;
+  return type == CU_MEMORYTYPE_HOST ? Place::pinned : Place::device;
 }
 
 void check_memory(const Gpu& gpu, const char* argument, const void* pointer,

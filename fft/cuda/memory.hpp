@@ -13,8 +13,8 @@ namespace stagefft::cuda {
 /// address may by then belong to another allocation.
 class GpuMemory final : public detail::Memory {
  public:
-  /// Throws Error when memory runs out.
-  GpuMemory(const Gpu& gpu, std::size_t bytes);
+  /// It is the GPU's, or else pinned. Throws Error when memory runs out.
+  GpuMemory(const Gpu& gpu, std::size_t bytes, Place place = Place::device);
   ~GpuMemory() override;
 
   [[nodiscard]] bool is_lost() const override;
@@ -27,6 +27,11 @@ class GpuMemory final : public detail::Memory {
 /// As Backend::copy.
 void copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream stream,
           Destination destination);
+
+// As the Backend's functions of these names.
+void queue_copy(const Gpu& gpu, void* to, const void* from, std::size_t bytes, Stream stream);
+void wait_for(const Gpu& gpu, Stream stream);
+Place place_of(const Gpu& gpu, const void* pointer);
 
 /// As Backend::check_memory.
 void check_memory(const Gpu& gpu, const char* argument, const void* pointer,

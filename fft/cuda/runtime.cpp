@@ -127,6 +127,23 @@ class Runtime final : public gpu::Runtime {
     cuda::copy(gpu_, to, from, bytes, stream, destination);
   }
 
+  [[nodiscard]] std::shared_ptr<const detail::Memory> allocate_pinned(
+      std::size_t bytes) const override {
+    return std::make_shared<const GpuMemory>(gpu_, bytes, Place::pinned);
+  }
+  [[nodiscard]] Place place_of(const void* pointer) const override {
+    return cuda::place_of(gpu_, pointer);
+  }
+  [[nodiscard]] SharedStream new_stream() const override {
+    const ContextScope scope(gpu_);
+    const RelaxedCapture relaxed;
+    return make_stream();
+  }
+  void queue_copy(void* to, const void* from, std::size_t bytes, Stream stream) const override {
+    cuda::queue_copy(gpu_, to, from, bytes, stream);
+  }
+  void wait_for(Stream stream) const override { cuda::wait_for(gpu_, stream); }
+
   void run_now(const std::function<void(Stream)>& queue_work) const override {
     const ContextScope scope(gpu_);
     const RelaxedCapture relaxed;

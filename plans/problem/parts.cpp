@@ -158,19 +158,21 @@ void complete(PartLoop& loop) {
     loop.parts.front().why_not_in_place = loop.parts.back().why_not_in_place =
         "one side is the workspace";
   }
+  for (Transform& part : loop.parts) mark_odd_offsets(part, loop.chunks);
+}
+
+void mark_odd_offsets(Transform& transform, const ChunkStarts& chunks) {
   const auto mark = [&](auto& reader) {
     const auto is_odd = [&](const Axis& axis) {
       return axis.index_strides[reader.affine_index] % 2 != 0;
     };
-    reader.has_odd_offsets =
-        is_odd(loop.chunks.offset) || std::ranges::any_of(loop.chunks.loops, is_odd);
+    reader.has_odd_offsets |= is_odd(chunks.offset) || std::ranges::any_of(chunks.loops, is_odd);
   };
-  for (Transform& part : loop.parts) {
-    for (Port* port : {&part.in, &part.out}) {
-      std::ranges::for_each(port->work, mark);
-      std::ranges::for_each(port->boundaries, mark);
-    }
+  for (Port* port : {&transform.in, &transform.out}) {
+    std::ranges::for_each(port->work, mark);
+    std::ranges::for_each(port->boundaries, mark);
   }
+  std::ranges::for_each(transform.last_work, mark);
 }
 
 std::vector<PartLoop> split_into_parts(const Transform& transform,

@@ -30,6 +30,8 @@ struct PartLoop {
 
 /// Tells the lowered parts what follows from their place in the loop.
 void complete(PartLoop& loop);
+/// Sets `has_odd_offsets` wherever running on these chunks calls for it.
+void mark_odd_offsets(Transform& transform, const ChunkStarts& chunks);
 
 /// Most transforms are one loop, of one part and one chunk.
 std::vector<PartLoop> split_into_parts(const Transform& transform,

@@ -13,26 +13,6 @@ std::int64_t bytes_of_result(const Transform& transform) {
   return bytes;
 }
 
-/// `first` stores a chunk to the workspace, and a second part takes it to the whole's output.
-PartLoop with_second_part(const Transform& whole, Transform first, const ChunkShape& shape) {
-  first.batch = shape.batch;
-  const std::int64_t bytes = store_densely(first);
-  Transform second = point_transform(whole, first.out.type);
-  second.out.work = whole.last_work;
-  second.out.boundaries = whole.out.boundaries;
-  for (std::size_t axis = 0; axis < whole.axes.size(); ++axis) {
-    second.batch.emplace_back(whole.axes[axis].coarsened(whole.out.spans[axis].count, 1))
-        .in_stride = first.axes[axis].out_stride;
-  }
-  for (std::size_t each = 0; each < shape.batch.size(); ++each) {
-    second.batch.emplace_back(shape.batch[each]).in_stride = first.batch[each].out_stride;
-  }
-  for (Transform* part : {&first, &second}) part->batch = simplify(part->batch, Side::out);
-  PartLoop loop{{first, second}, bytes, shape.starts};
-  complete(loop);
-  return loop;
-}
-
 /// The input's boundary that an axis of the batch moves along, or null.
 const Boundary* boundary_along(const Transform& transform, const Axis& axis) {
   const auto found = std::ranges::find_if(transform.in.boundaries, [&](const Boundary& each) {
@@ -88,6 +68,25 @@ Transform point_transform(const Transform& whole, ElementType in) {
           .out = {whole.out.type, {{0, 1}}},
           .affine_index_count = whole.affine_index_count,
           .parameter_bytes = whole.parameter_bytes};
+}
+
+PartLoop with_second_part(const Transform& whole, Transform first, const ChunkShape& shape) {
+  first.batch = shape.batch;
+  const std::int64_t bytes = store_densely(first);
+  Transform second = point_transform(whole, first.out.type);
+  second.out.work = whole.last_work;
+  second.out.boundaries = whole.out.boundaries;
+  for (std::size_t axis = 0; axis < whole.axes.size(); ++axis) {
+    second.batch.emplace_back(whole.axes[axis].coarsened(whole.out.spans[axis].count, 1))
+        .in_stride = first.axes[axis].out_stride;
+  }
+  for (std::size_t each = 0; each < shape.batch.size(); ++each) {
+    second.batch.emplace_back(shape.batch[each]).in_stride = first.batch[each].out_stride;
+  }
+  for (Transform* part : {&first, &second}) part->batch = simplify(part->batch, Side::out);
+  PartLoop loop{{first, second}, bytes, shape.starts};
+  complete(loop);
+  return loop;
 }
 
 std::vector<PartLoop> sum_parts(const Transform& whole) {

@@ -24,6 +24,9 @@ std::int64_t store_densely(Transform& part);
 /// From this type to the whole's output. It has no batch and no work yet.
 Transform point_transform(const Transform& whole, ElementType in);
 
+/// `first` stores a chunk to the workspace, and a second part takes it to the whole's output.
+PartLoop with_second_part(const Transform& whole, Transform first, const ChunkShape& shape);
+
 /// For work that follows a Sum. The parts are not yet lowered.
 std::vector<PartLoop> sum_parts(const Transform& whole);
 

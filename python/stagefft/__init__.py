@@ -29,7 +29,7 @@ from stagefft._operations import (
     Shift,
     Sum,
 )
-from stagefft._pipeline import Pipeline, Plan
+from stagefft._pipeline import Pipeline, Plan, StreamingPipeline
 from stagefft._scipy_backend import __ua_domain__ as __ua_domain__
 from stagefft._scipy_backend import __ua_function__ as __ua_function__
 from stagefft._signals import fftconvolve, istft, stft
@@ -87,6 +87,7 @@ __all__ = [
     "Power",
     "RealPart",
     "Shift",
+    "StreamingPipeline",
     "Sum",
     "Tuning",
     "clear_cache",

@@ -6,6 +6,7 @@ from typing import Any, overload
 
 from stagefft._jobs import Job
 
+default_chunk_bytes: int
 max_stages: int
 max_threads: int
 
@@ -45,6 +46,7 @@ class Plan:
         tuning: Tuning | None = ...,
         max_pass_stages: int = ...,
         max_high_stages: int = ...,
+        chunk_bytes: int | None = ...,
     ) -> None: ...
     # Each of `arrays` is an operation's position and an address.
     def execute(
@@ -57,6 +59,35 @@ class Plan:
         parameters: bytes,
         /,
     ) -> None: ...
+    @property
+    def workspace_bytes(self) -> int: ...
+    def describe(self) -> str: ...
+
+class Problem:
+    def __init__(
+        self, shape: Sequence[int], axes: Sequence[int], inverse: bool, scale: float, /
+    ) -> None: ...
+
+class DistributedOptions:
+    def __init__(self, grid: Sequence[int], transposed: bool, threads: int, /) -> None: ...
+
+class DistributedPlan:
+    def __init__(
+        self,
+        communicator: object,
+        device: Device,
+        in_type: str,
+        out_type: str,
+        problem: Problem,
+        options: DistributedOptions,
+        /,
+    ) -> None: ...
+    # The first indices, and the sizes.
+    @property
+    def in_box(self) -> tuple[list[int], list[int]]: ...
+    @property
+    def out_box(self) -> tuple[list[int], list[int]]: ...
+    def execute(self, source: Any, target: Any, stream: int, /) -> None: ...
     @property
     def workspace_bytes(self) -> int: ...
     def describe(self) -> str: ...

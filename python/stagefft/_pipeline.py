@@ -3,86 +3,26 @@
 import copy
 import dataclasses
 import functools
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
 from stagefft import _core
-from stagefft._devices import CPU, core_device, device_name, parse_device
-from stagefft._frameworks import (
-    NUMPY,
-    Address,
-    Array,
-    Framework,
-    Layout,
-    Shape,
-    computed_type,
-    framework_of,
+from stagefft._arrays import (
+    PARTS,
+    dense,
+    on_another_device,
+    significant,
+    strides_as,
+    type_name,
+    view_of,
+    writable_view,
 )
+from stagefft._devices import CPU, core_device, parse_device
+from stagefft._frameworks import NUMPY, Address, Array, Layout, Shape, computed_type, framework_of
 from stagefft._jobs import Job, execute
 from stagefft._operations import ArrayOperation, Convolve, Correlate, Fft, Operation
-
-# An array of any of these types may instead have their parts, along a last axis of size 2.
-_PARTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"} | {
-    f"complex_{part}": part for part in ("bfloat16", "int8", "int16", "int32", "uint8", "uint16")
-}
-
-
-def _type_name(dtype: Any) -> str:
-    name = str(dtype)
-    if name.startswith("torch.") or name in _PARTS or name in ("bfloat16", "complex_int4"):
-        return name.removeprefix("torch.")
-    return str(np.dtype(dtype).name)
-
-
-def _dense(shape: Sequence[int]) -> Shape:
-    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-
-
-def _significant(shape: Sequence[int], strides: Sequence[int]) -> Shape:
-    """The strides, with 0 for those that lead nowhere."""
-    if len(strides) != len(shape):
-        raise ValueError(
-            f"the strides are {tuple(strides)}; {tuple(shape)} needs one stride for each axis"
-        )
-    return tuple(
-        stride if size > 1 and 0 not in shape else 0
-        for size, stride in zip(shape, strides, strict=True)
-    )
-
-
-def _on_another_device(name: str, device: int, wanted: int) -> ValueError:
-    return ValueError(f"{name} is on {device_name(device)}; the plan is for {device_name(wanted)}")
-
-
-def _strides_as(name: str, array: Layout, shape: Shape, type: str, device: int) -> Shape:
-    """The array's strides as one of this shape and type. Axes of size 1 do not count."""
-    if array.device != device:
-        raise _on_another_device(name, array.device, device)
-    sizes, strides = array.shape, _significant(array.shape, array.strides)
-    if array.type == _PARTS.get(type) and sizes[-1:] == (2,):
-        if strides[-1] != int(0 not in sizes) or any(each % 2 for each in strides[:-1]):
-            raise ValueError(f"{name} has the strides {array.strides}; the parts must lie in pairs")
-        sizes, strides = sizes[:-1], tuple(each // 2 for each in strides[:-1])
-    elif array.type != ("uint8" if type == "complex_int4" else type):
-        raise TypeError(f"{name} holds {array.type}; the plan was made for {type}")
-    if [size for size in sizes if size != 1] != [size for size in shape if size != 1]:
-        raise ValueError(f"{name} has the shape {array.shape}; the plan needs {shape}")
-    left = (stride for size, stride in zip(sizes, strides, strict=True) if size != 1)
-    return tuple(0 if size == 1 else next(left) for size in shape)
-
-
-def _view(name: str, given: object) -> tuple[Framework, object, Address, Layout]:
-    framework = framework_of(given)
-    array = np.asarray(given) if framework is NUMPY else given
-    if framework.is_traced(array):
-        raise TypeError(
-            f"{name} needs gradients or tracing, which only the functions have; detach it"
-        )
-    held, address, raw = framework.view(array)
-    return framework, held, address, Layout.of(raw)
 
 
 class Pipeline:
@@ -101,6 +41,8 @@ class Pipeline:
 
     in_shape: Shape
     out_shape: Shape
+    # Set if the input and the output stay on the host.
+    _chunk_bytes: int | None = None
 
     def __init__(
         self,
@@ -132,7 +74,7 @@ class Pipeline:
         self._operands: dict[int, Layout] = {}
         self._taps_stream = 0
         steps = [self._with_operand(place, each) for place, each in enumerate(operations)]
-        in_type = _type_name(dtype)
+        in_type = type_name(dtype)
         job = Job(
             tuple(shape),
             tuple(axes),
@@ -147,7 +89,7 @@ class Pipeline:
         self._job = job = _with_output(job, out_dtype)
         self.in_shape, self.out_shape = (tuple(each) for each in _core.shapes(job))
         options = (threads, effort == "measure", tuning, max_pass_stages, max_high_stages)
-        core = core_device(self._device)
+        core, chunk_bytes = core_device(self._device), self._chunk_bytes
 
         @functools.lru_cache(8)
         def plan_for(in_strides: Shape, out_strides: Shape) -> _core.Plan:
@@ -155,17 +97,14 @@ class Pipeline:
                 core,
                 dataclasses.replace(job, in_strides=in_strides, out_strides=out_strides),
                 *options,
+                chunk_bytes,
             )
 
         self._plan_for = plan_for
-        self._dense_output = _significant(self.out_shape, _dense(self.out_shape))
+        self._dense_output = significant(self.out_shape, dense(self.out_shape))
         self._plan = plan_for(
-            _significant(
-                self.in_shape, _dense(self.in_shape) if in_strides is None else in_strides
-            ),
-            self._dense_output
-            if out_strides is None
-            else _significant(self.out_shape, out_strides),
+            significant(self.in_shape, dense(self.in_shape) if in_strides is None else in_strides),
+            self._dense_output if out_strides is None else significant(self.out_shape, out_strides),
         )
         job = dataclasses.replace(job, stream=0)  # the taps are ready, and their stream may end
 
@@ -173,15 +112,15 @@ class Pipeline:
         if not isinstance(operation, ArrayOperation):
             return copy.deepcopy(operation)  # the caller may change its lists before a later plan
         name = f"the array of operations[{position}]"
-        framework, held, address, layout = _view(name, operation.array)
+        framework, held, address, layout = view_of(name, operation.array)
         are_taps = isinstance(operation, Convolve | Correlate)
         if are_taps:  # a later plan for other strides must get the same ones
-            framework, held, address, layout = _view(
+            framework, held, address, layout = view_of(
                 name, framework.copy(np.asarray(held) if framework is NUMPY else operation.array)
             )
             self._taps_stream = framework.stream(layout.device)
         if layout.device not in (self._device, CPU):
-            raise _on_another_device(name, layout.device, self._device)
+            raise on_another_device(name, layout.device, self._device)
         self._operands[position] = layout._replace(device=self._device)
         operand = _core.Operand(layout.type, layout.shape, layout.strides, address)
         if layout.device != self._device and not are_taps:
@@ -208,21 +147,24 @@ class Pipeline:
     def _run(
         self, x: Array, out: Array | None, arrays: Mapping[int, Array], parameters: Any
     ) -> Array:
-        job, device = self._job, self._device
-        framework, _held, source, layout = _view("x", x)
-        in_strides = _strides_as("x", layout, self.in_shape, job.in_type, device)
+        job, device = self._job, self._device if self._chunk_bytes is None else CPU
+        framework, _held, source, layout = view_of("x", x)
+        in_strides = strides_as("x", layout, self.in_shape, job.in_type, device)
         if out is None:
-            pairs = job.out_type not in ("complex64", "complex128") and job.out_type in _PARTS
+            pairs = job.out_type not in ("complex64", "complex128") and job.out_type in PARTS
             shape = (*self.out_shape, 2) if pairs else self.out_shape
             result, target = framework.empty(
-                shape, _PARTS[job.out_type] if pairs else job.out_type, device
+                shape, PARTS[job.out_type] if pairs else job.out_type, device
             )
             out_strides = self._dense_output
         else:
-            target, out_strides = self._output(out)
+            target, layout = writable_view(out)
+            out_strides = strides_as("out", layout, self.out_shape, job.out_type, device)
         views = {place: self._replacement(place, each) for place, each in arrays.items()}
         replacements = tuple((place, address) for place, (_, address) in views.items())
         plan = self._plan_for(in_strides, out_strides)
+        if device != self._device:
+            core_device(self._device).synchronize()  # the operations' arrays may be on any stream
         _workspace = execute(
             plan, framework, device, source, target, replacements, bytes(memoryview(parameters))
         )
@@ -231,24 +173,15 @@ class Pipeline:
         framework.wait(device)
         return out
 
-    def _output(self, out: Array) -> tuple[Address, Shape]:
-        framework, held, address, layout = _view("out", out)
-        framework.start_writing(out)
-        if held is not out and not (framework is NUMPY and np.may_share_memory(held, out)):
-            raise ValueError(
-                "out is misaligned, byte-swapped or lazily conjugated, and cannot be written"
-            )
-        return address, _strides_as("out", layout, self.out_shape, self._job.out_type, self._device)
-
     def _replacement(self, position: int, array: Array) -> tuple[object, Address]:
         if (planned := self._operands.get(position)) is None:
             raise ValueError(f"arrays names operations[{position}], which has no array")
         name = f"arrays[{position}]"
-        _, held, address, layout = _view(name, array)
+        _, held, address, layout = view_of(name, array)
         if (1,) * len(planned.shape) + layout.shape != (1,) * len(layout.shape) + planned.shape:
             raise ValueError(f"{name} has the shape {layout.shape}; the plan needs {planned.shape}")
-        strides = _strides_as(name, layout, planned.shape, planned.type, planned.device)
-        if strides != _significant(planned.shape, planned.strides):
+        strides = strides_as(name, layout, planned.shape, planned.type, planned.device)
+        if strides != significant(planned.shape, planned.strides):
             raise ValueError(
                 f"{name} has the strides {layout.strides}; the plan needs {planned.strides}"
             )
@@ -267,7 +200,7 @@ class Pipeline:
 def _with_output(job: Job, out_dtype: object) -> Job:
     """The job has a complex output so far. Without `out_dtype` it keeps that if it can."""
     if out_dtype is not None:
-        return dataclasses.replace(job, out_type=_type_name(out_dtype))
+        return dataclasses.replace(job, out_type=type_name(out_dtype))
     try:
         _core.shapes(job)
     except _core.Error as error:
@@ -288,3 +221,25 @@ class Plan(Pipeline):
         self, shape: Sequence[int], dtype: object, out_dtype: object = None, **options: Any
     ) -> None:
         super().__init__(shape, [Fft()], dtype, out_dtype, **options)
+
+
+class StreamingPipeline(Pipeline):
+    """A Pipeline whose input and output stay in the host's memory, however large they are.
+
+    A call takes the batch through the GPU in chunks of up to `chunk_bytes`, and is complete on
+    return. The arrays may be memory-mapped files. The options are a Pipeline's.
+    """
+
+    def __init__(
+        self,
+        shape: Sequence[int],
+        operations: Sequence[Operation],
+        dtype: object,
+        out_dtype: object = None,
+        *,
+        device: object = "cuda",
+        chunk_bytes: int = _core.default_chunk_bytes,
+        **options: Any,
+    ) -> None:
+        self._chunk_bytes = chunk_bytes
+        super().__init__(shape, operations, dtype, out_dtype, device=device, **options)

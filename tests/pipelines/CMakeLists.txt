@@ -1,6 +1,7 @@
 target_sources(stagefft_tests PRIVATE
   convolution_test.cpp cosine_test.cpp elementwise_test.cpp filter_test.cpp frames_test.cpp
   pipeline_execution_test.cpp pipeline_refusal_test.cpp pipeline_test.cpp recipes_test.cpp
+  streaming_test.cpp
   trap_test.cpp)
 
 # recipes_test.cpp includes the code of the manual's recipes.

@@ -199,3 +199,20 @@ def call_with(x=None, **arguments):
 def test_bad_arguments_are_named(call, error, cause):
     with pytest.raises(error, match=cause):
         call()
+
+
+def test_streaming_takes_files_that_are_mapped_to_memory(device, noise, tmp_path):
+    values, window = noise((300, 64)), noise((64,))
+    np.save(tmp_path / "in.npy", values)
+    x = np.load(tmp_path / "in.npy", mmap_mode="r")
+    out = np.lib.format.open_memmap(tmp_path / "out.npy", "w+", "float32", (300, 33))
+    steps, options = [sf.Multiply(window), sf.Fft(), sf.Power()], {"chunk_bytes": 5000}
+    plan = sf.StreamingPipeline(x.shape, steps, x.dtype, device=device, **options)
+    assert ("chunks" in plan.describe()) == (device == "cuda")
+    assert plan(x, out) is out
+    powers = abs(np.fft.rfft(values * window)) ** 2
+    np.testing.assert_allclose(out, powers, atol=1e-3)
+    total = sf.StreamingPipeline(x.shape, [*steps, sf.Sum(0)], x.dtype, device=device, **options)
+    np.testing.assert_allclose(total(x).ravel(), powers.sum(0), rtol=1e-5)
+    with pytest.raises(sf.Error, match="chunk_bytes is 0"):
+        sf.StreamingPipeline(x.shape, steps, x.dtype, device=device, chunk_bytes=0)

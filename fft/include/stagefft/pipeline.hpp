@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -33,8 +35,7 @@ class Pipeline {
   /// `problem.shape` is the transform's, after any Pad and before any Crop. Throws Error.
   Pipeline(const Device& device, const Problem& problem, const std::vector<Operation>& operations,
            const PlanOptions& options = {})
-      : plan_(device, {element_type<In>, element_type<Out>, has_parameters ? sizeof(Passed) : 0},
-              problem, operations, options) {}
+      : Pipeline(device, problem, operations, options, std::nullopt) {}
 
   /// As Plan::execute.
   void execute(const Pointer<const In>& in, const Pointer<Out>& out,
@@ -55,8 +56,29 @@ class Pipeline {
   [[nodiscard]] std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }
   [[nodiscard]] std::string describe() const { return plan_.describe(); }
 
+ protected:
+  Pipeline(const Device& device, const Problem& problem, const std::vector<Operation>& operations,
+           const PlanOptions& options, std::optional<std::int64_t> chunk_bytes)
+      : plan_(device, {element_type<In>, element_type<Out>, has_parameters ? sizeof(Passed) : 0},
+              problem, operations, options, chunk_bytes) {}
+
  private:
   detail::UntypedPlan plan_;
+};
+
+inline constexpr std::int64_t default_chunk_bytes = 32 << 20;
+
+/// A Pipeline whose input and output stay in the host's memory, however large they are. `execute`
+/// takes the batch through the GPU in chunks, and is complete on return. The operations' arrays are
+/// still in the device's memory. On the CPU, this is an ordinary Pipeline.
+template <Element In, Element Out = In, class Parameters = void>
+class StreamingPipeline : public Pipeline<In, Out, Parameters> {
+ public:
+  /// A chunk's input and its output each take up to `chunk_bytes`, unless one transform is larger.
+  StreamingPipeline(const Device& device, const Problem& problem,
+                    const std::vector<Operation>& operations = {Fft{}},
+                    const PlanOptions& options = {}, std::int64_t chunk_bytes = default_chunk_bytes)
+      : Pipeline<In, Out, Parameters>(device, problem, operations, options, chunk_bytes) {}
 };
 
 }  // namespace stagefft

@@ -3,7 +3,9 @@
 #include <complex>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -56,8 +58,10 @@ namespace detail {
 /// A Plan or a Pipeline, with its element types as run-time values. It checks every rule itself.
 class UntypedPlan {
  public:
+  /// With `chunk_bytes`, it is a StreamingPipeline.
   UntypedPlan(const Device& device, const Signature& signature, const Problem& problem,
-              const std::vector<Operation>& operations, const PlanOptions& options);
+              const std::vector<Operation>& operations, const PlanOptions& options,
+              std::optional<std::int64_t> chunk_bytes = {});
 
   void execute(const UntypedPointer& in, const UntypedPointer& out, const ExecuteOptions& options,
                const void* parameters = nullptr) const;

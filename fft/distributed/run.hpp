@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <string>
+
+#include <stagefft/communicator.hpp>
+#include <stagefft/plan.hpp>
+
+#include "fft/backend.hpp"
+#include "plans/base/text.hpp"
+
+namespace stagefft::distributed {
+
+/// Keeps the first failure of a rank's own work. The rank still sends and receives all its
+/// messages, so that no other waits for ever.
+class Failure {
+ public:
+  /// Does nothing after a failure.
+  template <class Work>
+  void attempt(const Work& work) {
+    if (!cause_.empty()) return;
+    try {
+      work();
+    } catch (const Error& error) {
+      cause_ = cause_of(error);
+    } catch (const std::bad_alloc&) {
+      cause_ = "out of memory on the host";
+    } catch (const std::exception& error) {
+      cause_ = text("unexpected failure: ", error.what());
+    }
+  }
+
+  /// Collective. If any rank has failed, all throw the failure of the lowest.
+  void share(detail::Communicator& communicator) const {
+    const int ranks = communicator.size();
+    const int lowest = communicator.least(cause_.empty() ? ranks : communicator.rank());
+    if (lowest < ranks) fail("rank ", lowest, ": ", communicator.broadcast(cause_, lowest));
+  }
+
+ private:
+  std::string cause_;
+};
+
+/// What all the steps of one execution share.
+struct Run {
+  const Backend& backend;
+  detail::Communicator& communicator;
+  /// For the local plans.
+  ExecuteOptions options;
+  Failure failure{};
+};
+
+/// Bytes of the two kinds of scratch memory, which serve as sizes or as offsets.
+struct ScratchBytes {
+  std::size_t device = 0;
+  std::size_t pinned = 0;
+
+  /// Makes room in one of the two, and returns its offset.
+  static std::size_t add(std::size_t& total, std::size_t bytes) {
+    constexpr std::size_t alignment = 256;
+    const std::size_t offset = total;
+    total += (bytes + alignment - 1) / alignment * alignment;
+    return offset;
+  }
+};
+
+struct Scratch {
+  std::byte* device;
+  std::byte* pinned;
+};
+
+/// What all the steps of one plan share.
+struct Setting {
+  Device device;
+  int rank;
+  Precision precision;
+  Direction direction;
+  PlanOptions options;
+  /// Whether messages go through pinned memory, because MPI cannot reach the device's.
+  bool through_host;
+};
+
+}  // namespace stagefft::distributed
