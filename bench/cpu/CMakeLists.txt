@@ -2,6 +2,8 @@ add_executable(stagefft_cpu_bench fftw.cpp jobs.cpp main.cpp)
 if(NOT CMAKE_CROSSCOMPILING)
   set_source_files_properties(jobs.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-fno-math-errno")
 endif()
+# Otherwise the program would keep its own copy of fftwf_version, cut to the length of this FFTW's.
+target_compile_options(stagefft_cpu_bench PRIVATE -fPIC)
 # MKL has functions with FFTW's names, so FFTW must come first.
 target_link_libraries(stagefft_cpu_bench
                       PRIVATE PkgConfig::FFTW stagefft_bench_common stagefft_reference)

@@ -23,7 +23,7 @@ constexpr std::int64_t enough_rounds = 16;
 std::int64_t rounds_for(std::int64_t bytes, int ranks, bool is_cpu) {
   const std::int64_t least = is_cpu ? 32 << 10 : 1 << 20;
   const std::int64_t best =
-      std::max<std::int64_t>(is_cpu ? 1 << 19 : 64 << 20, ranks * (64LL << 10));
+      std::max<std::int64_t>(is_cpu ? 1 << 20 : 64 << 20, ranks * (64LL << 10));
   return std::max(std::min(enough_rounds, plans::ceil_divide(bytes, least)), bytes / best);
 }
 

@@ -16,6 +16,9 @@ inline constexpr std::int64_t elements_per_thread = 1 << 14;
 /// This many complex numbers stay in one core's cache, so one thread takes them through every pass.
 inline constexpr std::int64_t max_private_elements = 1 << 16;
 
+/// An input of this size and its output fit in a core's cache together.
+inline constexpr std::int64_t max_cached_bytes = 512 << 10;
+
 /// How many threads are worth waking for `tasks` independent tasks, which together cover `elements`
 /// complex numbers.
 inline int thread_count(std::int64_t tasks, std::int64_t elements, int most_threads) {

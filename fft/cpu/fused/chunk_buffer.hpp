@@ -22,8 +22,10 @@ class ChunkBuffer {
       : threads_(partition.inner_threads),
         buffer_elements_(round_to_cache_lines<Real>(layout.elements())) {
     for (const std::int64_t count : {partition.capacity, partition.last_count()}) {
-      if (!first_.contains(count)) first_.try_emplace(count, layout.first(count), threads_);
-      if (filters && !back_.contains(count)) back_.try_emplace(count, layout.back(count), threads_);
+      if (!first_.contains(count))
+        first_.try_emplace(count, layout.first(count), threads_, layout.reads_uncached_input());
+      if (filters && !back_.contains(count))
+        back_.try_emplace(count, layout.back(count), threads_, false);
     }
   }
 

@@ -1,7 +1,10 @@
 #include "fft/cpu/fused/chunk_layout.hpp"
 
+#include <algorithm>
+
 #include "fft/cpu/base/alignment.hpp"
 #include "fft/cpu/base/loops.hpp"
+#include "fft/cpu/base/parallel_for.hpp"
 #include "plans/base/powers.hpp"
 
 namespace stagefft::cpu {
@@ -49,6 +52,26 @@ bool ChunkLayout::is_direct(Side side) const {
       (partition_.across().stride(side) == 1 && partition_.capacity >= most_lanes);
   return transform_.has_plain_type(side) && transform_.is_in_order(side) && port.work.empty() &&
          !port.second_part && !sums && fills_vectors;
+}
+
+std::int64_t ChunkLayout::prefetched_bytes(Side side) const {
+  if (!is_uncached(side) || partition_.inner_threads > 1) return 0;
+  plans::Transform chunk = transform_;
+  chunk.batch = {partition_.channels, partition_.across().coarsened(partition_.capacity, 1)};
+  chunk.summed.reset();
+  chunk.port(side).boundaries.clear();
+  const plans::Extent extent = chunk.extent(side);
+  const std::int64_t most = 2 * elements_ * plans::complex_bytes(transform_.precision);
+  return extent.begin == 0 && extent.end <= std::min(most, max_cached_bytes) ? extent.end : 0;
+}
+
+bool ChunkLayout::reads_uncached_input() const {
+  return is_direct(Side::in) && is_uncached(Side::in) && prefetched_bytes(Side::in) == 0;
+}
+
+bool ChunkLayout::is_uncached(Side side) const {
+  const plans::Extent extent = transform_.extent(side);
+  return extent.end - extent.begin > max_cached_bytes;
 }
 
 plans::Transform ChunkLayout::first(std::int64_t count) const {

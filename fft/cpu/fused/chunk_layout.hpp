@@ -23,6 +23,11 @@ class ChunkLayout {
   [[nodiscard]] std::vector<std::int64_t> strides(bool real) const;
   /// Whether the plain transforms use that side's array themselves.
   [[nodiscard]] bool is_direct(plans::Side side) const;
+  /// How much of that array to prefetch from the start of a chunk. It is 0 if a chunk is not dense
+  /// there, or if the whole array stays in cache.
+  [[nodiscard]] std::int64_t prefetched_bytes(plans::Side side) const;
+  /// Whether the plain transforms read an input that is neither in cache nor prefetched.
+  [[nodiscard]] bool reads_uncached_input() const;
 
   /// For a chunk of that count. With a filter, this is the forward transform.
   [[nodiscard]] plans::Transform first(std::int64_t count) const;
@@ -30,6 +35,7 @@ class ChunkLayout {
   [[nodiscard]] plans::Transform back(std::int64_t count) const;
 
  private:
+  [[nodiscard]] bool is_uncached(plans::Side side) const;
   [[nodiscard]] plans::Transform plain(Kind kind, Direction direction, std::int64_t count,
                                        bool is_first, bool is_last) const;
 

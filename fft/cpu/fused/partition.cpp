@@ -28,6 +28,7 @@ constexpr std::int64_t max_partial_sums = 1 << 21;
 }  // namespace
 
 std::optional<std::size_t> find_channels(const plans::Transform& transform) {
+  if (plans::volume(transform.axes) == 1) return std::nullopt;  // every axis would seem interleaved
   const auto found = std::ranges::find_if(transform.batch, [&](const plans::Axis& axis) {
     return axis.size < most_lanes && is_interleaved(axis, transform.axes) &&
            axis.size * packed_elements(transform) <= max_interleaved_elements;

@@ -40,6 +40,8 @@ class PipelineExecutor final : public Executor {
         gathers_(!layout_.is_direct(Side::in)),
         scatters_(!layout_.is_direct(Side::out)),
         clears_(!transform.is_in_order(Side::in) || transform.input_terms),
+        prefetched_in_(layout_.prefetched_bytes(Side::in)),
+        prefetched_out_(transform.summed ? 0 : layout_.prefetched_bytes(Side::out)),
         block_sums_(transform.summed ? partition_.results_per_block() * out_.sums_per_result() : 0),
         buffer_elements_(buffer_.elements()),
         sums_elements_(
@@ -85,25 +87,45 @@ class PipelineExecutor final : public Executor {
       return reinterpret_cast<double*>(memory + (2 * sums_begin(owner)));
     };
     const std::int64_t slices = partition_.slices;
-    const auto run_task = [&](std::int64_t task, int thread) noexcept {
+    const bool prefetches = prefetched_in_ + prefetched_out_ > 0;
+    const auto run_task = [&](std::int64_t task, std::int64_t end_task, int thread,
+                              Prefetcher& prefetcher) noexcept {
       Real* const buffer = memory + (2 * thread * buffer_elements_);
       double* const sums = sums_of(slices > 1 ? task : thread);
       std::fill_n(sums, block_sums_, 0.0);
       const std::int64_t first = task % slices * partition_.terms_per_slice;
       const std::int64_t end = std::min(first + partition_.terms_per_slice, partition_.terms.size);
       for (std::int64_t term = first; term < end; term += partition_.terms_per_chunk()) {
-        run_chunk(partition_.chunk(task / slices, term), execution, buffer, sums);
+        const std::int64_t next = term + partition_.terms_per_chunk();
+        if (prefetches && next < end) {
+          prefetcher.start(regions_of(partition_.chunk(task / slices, next), execution));
+        } else if (prefetches && slices == 1 && task + 1 < end_task) {
+          prefetcher.start(regions_of(partition_.chunk(task + 1, 0), execution));
+        }
+        run_chunk(partition_.chunk(task / slices, term), execution, buffer, sums,
+                  {prefetches ? &prefetcher : nullptr});
       }
       if (transform_.summed && slices == 1) store_sums(task, sums, execution);
     };
-    parallel_for(partition_.tasks(), partition_.threads, run_task);
+    run_tasks<Prefetcher>(partition_.tasks(), partition_.threads, run_task);
     for (std::int64_t block = 0; slices > 1 && block < partition_.blocks; ++block) {
       store_sums(block, sums_of(block * slices), execution);
     }
   }
 
+  [[nodiscard]] Regions regions_of(const Chunk& chunk, const Execution& execution) const {
+    const auto region = [&](const void* array, Side side, std::int64_t offset, std::int64_t bytes) {
+      if (bytes == 0) return Region{};
+      return Region{
+          static_cast<const std::byte*>(array) + (offset * transform_.element_bytes(side)), bytes};
+    };
+    return {region(execution.in, Side::in, chunk.start.in, prefetched_in_),
+            region(execution.out, Side::out, chunk.start.out, prefetched_out_)};
+  }
+
   /// The whole chunk is read before any of it is written, so this works in place.
-  void run_chunk(const Chunk& chunk, const Execution& execution, Real* memory, double* sums) const {
+  void run_chunk(const Chunk& chunk, const Execution& execution, Real* memory, double* sums,
+                 Hints hints) const {
     const int threads = partition_.inner_threads;
     const auto reals = [&](Side side, std::int64_t offset) {
       return transform_.is_real(side) ? offset : 2 * offset;
@@ -115,10 +137,10 @@ class PipelineExecutor final : public Executor {
         scatters_ ? memory : static_cast<Real*>(execution.out) + reals(Side::out, chunk.start.out);
     if (clears_) buffer_.clear(memory);
     if (gathers_) in_.gather(execution, chunk, memory, threads);
-    buffer_.transform(chunk.count, {in, product_ ? memory : out}, memory, {});
+    buffer_.transform(chunk.count, {in, product_ ? memory : out}, memory, hints);
     if (product_) {
       product_->multiply(execution, chunk, memory, threads);
-      buffer_.transform_back(chunk.count, {memory, out}, memory, {});
+      buffer_.transform_back(chunk.count, {memory, out}, memory, hints);
     }
     if (scatters_) out_.scatter(execution, chunk, memory, sums, threads);
   }
@@ -144,6 +166,9 @@ class PipelineExecutor final : public Executor {
   bool scatters_;
   /// Whether the buffer must hold zeros before a chunk is gathered.
   bool clears_;
+  /// The bytes of the next chunk that are prefetched during a chunk's transforms.
+  std::int64_t prefetched_in_;
+  std::int64_t prefetched_out_;
   /// The doubles in a block's sums.
   std::int64_t block_sums_;
   /// The workspace that one buffer takes, and that one block's sums take, in complex numbers.

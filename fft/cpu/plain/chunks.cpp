@@ -12,8 +12,7 @@ namespace {
 
 using plans::Axis;
 
-// Roughly the size of a core's own caches, and of the last-level cache.
-constexpr std::int64_t private_cache_bytes = 1 << 20;
+/// Roughly the size of the last-level cache.
 constexpr std::int64_t shared_cache_bytes = 32 << 20;
 
 /// The bytes that a chunk spans in the input or the output, whichever is more. It is 0 if that is
@@ -32,6 +31,7 @@ Chunks::Chunks(const plans::Transform& transform, int lanes, int most_threads)
   std::int64_t elements = packed_elements(transform);
   const std::int64_t element_bytes = plans::complex_bytes(transform.precision);
   const std::int64_t all_elements = elements * plans::volume(transform.batch);
+  is_uncached = all_elements > max_cached_bytes / element_bytes;
   non_temporal = transform.axes.size() == 1 && transform.kind == Kind::complex &&
                  all_elements > shared_cache_bytes / element_bytes;
 
@@ -69,9 +69,10 @@ Chunks::Chunks(const plans::Transform& transform, int lanes, int most_threads)
   if (count == 1 || size * elements > max_private_elements) return;
   threads = thread_count(count, all_elements, most_threads);
   inner_threads = 1;
-  if (all_elements > private_cache_bytes / element_bytes) {
+  // The first two chunks of each thread are not prefetched, so there should be many.
+  if (is_uncached && count >= 8 && size * elements * element_bytes <= max_cached_bytes)
     prefetched_bytes = dense_bytes(full, size * elements * element_bytes);
-  }
+  if (prefetched_bytes > 0) is_uncached = false;
 }
 
 }  // namespace stagefft::cpu

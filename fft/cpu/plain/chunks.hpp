@@ -28,6 +28,8 @@ struct Chunks {
   /// How much to prefetch from the start of a chunk's input, and of its output. It is 0 if the
   /// chunks are not dense there, or if the batch stays in a core's cache.
   std::int64_t prefetched_bytes = 0;
+  /// Whether a chunk is not in cache when it starts, and so must prefetch for itself.
+  bool is_uncached = false;
   /// Whether non-temporal stores pay, because the output is written once and is too large for any
   /// cache.
   bool non_temporal = false;

@@ -36,7 +36,7 @@ class FourStep final : public Sweeper<Real> {
       : kind_(sweep.kind),
         points_(sweep.packed_points()),
         shares_lines_(points_ > max_private_elements),
-        prefetches_(!shares_lines_ && sweep.elements() > max_private_elements),
+        prefetches_(!shares_lines_ && sweep.is_uncached),
         sets_(sweep, 1, bytes() <= 4 << 10 ? (16 << 10) / bytes() : 1),
         first_{at_most(matrix.first.lanes, kernels), {matrix.first.radices, sweep.direction, 1.0}},
         second_{at_most(matrix.second.lanes, kernels),

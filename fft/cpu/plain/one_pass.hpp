@@ -21,7 +21,7 @@ class OnePass final : public Sweeper<Real> {
       : runner_{.kernel = kernel,
                 .pass = {radices_of(sweep, kernel), sweep.direction, sweep.scale,
                          sweep.kind != Kind::complex},
-                .prefetches = sweep.elements() > max_private_elements},
+                .prefetches = sweep.is_uncached},
         panels_(sweep, kernel.lanes,
                 runner_.best_strips(runner_.prefetches && sweep.has_columns() ? 2048 : 0)) {
     runner_.strips = panels_.strips();

@@ -24,10 +24,10 @@ class PlainExecutor final : public Executor {
  public:
   PlainExecutor(const plans::Transform& transform, int most_threads)
       : chunks_(transform, best_kernels<Real>().front().lanes, most_threads),
-        full_(chunks_.full, chunks_.inner_threads),
-        last_(chunks_.last
-                  ? std::make_unique<SweepSequence<Real>>(*chunks_.last, chunks_.inner_threads)
-                  : nullptr),
+        full_(chunks_.full, chunks_.inner_threads, chunks_.is_uncached),
+        last_(chunks_.last ? std::make_unique<SweepSequence<Real>>(
+                                 *chunks_.last, chunks_.inner_threads, chunks_.is_uncached)
+                           : nullptr),
         in_place_(chunks_.threads * scratch_elements(true)),
         out_of_place_(chunks_.threads * scratch_elements(false)),
         per_thread_{scratch_elements(false), scratch_elements(true)},

@@ -44,6 +44,8 @@ struct Sweep {
   bool nyquist_plane = false;
   /// Whether it has only the lines that were left over when the others were cut into strips.
   bool is_leftover = false;
+  /// Whether its data is far from the core, so that each next panel is worth prefetching.
+  bool is_uncached = false;
 
   /// The length of the complex transform that does the work.
   [[nodiscard]] std::int64_t packed_points() const {

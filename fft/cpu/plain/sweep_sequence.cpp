@@ -37,9 +37,12 @@ const Kernel<Real>& side_by_side_kernel(const Sweep& sweep,
 }  // namespace
 
 template <class Real>
-SweepSequence<Real>::SweepSequence(const plans::Transform& transform, int most_threads) {
+SweepSequence<Real>::SweepSequence(const plans::Transform& transform, int most_threads,
+                                   bool is_uncached) {
   const std::vector<Kernel<Real>> kernels = best_kernels<Real>();
-  for (const Sweep& sweep : list_sweeps(transform)) {
+  for (Sweep& sweep : list_sweeps(transform)) {
+    sweep.is_uncached = std::exchange(is_uncached, false) ||
+                        sweep.elements() > max_cached_bytes / std::int64_t{2 * sizeof(Real)};
     if (sweep.target.array == Array::plane)
       plane_elements_ = round_to_cache_lines<Real>(sweep.elements());
     add(sweep, kernels, most_threads);

@@ -16,7 +16,8 @@ namespace stagefft::cpu {
 template <class Real>
 class SweepSequence {
  public:
-  SweepSequence(const plans::Transform& transform, int most_threads);
+  /// `is_uncached` says that even a small transform's data is not in cache when it starts.
+  SweepSequence(const plans::Transform& transform, int most_threads, bool is_uncached);
 
   /// `scratch` is aligned to a cache line. It holds Array::plane, and then the current sweeper's
   /// own scratch memory.
