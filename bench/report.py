@@ -151,6 +151,8 @@ def drawn_table(documents, speed_of):
                 sys.exit(f"{case['name']}: {case['error_message']}")
             family, size = re.match(r"drawn_(.+?)/((?:log2)?n:\w+)", case["name"]).groups()
             size = size.removeprefix("n:")
+            if small := re.fullmatch(r"(.*small)_(.+)", family):  # each has a kind and a batch of its own
+                family, size = small[1], f"{small[2]} {size}"
             speeds.setdefault(family, {})[size] = speed_of(case)
     table = [["Family", "sizes", "geometric mean", "worst", "at"]]
     for family, by_size in speeds.items():

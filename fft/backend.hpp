@@ -105,6 +105,8 @@ class Backend {
     return allocate(bytes);
   }
   [[nodiscard]] virtual Place place_of(const void* /*pointer*/) const { return Place::pageable; }
+  /// Makes the device's CUDA context current on this thread, for as long as the result is held.
+  [[nodiscard]] virtual std::shared_ptr<const void> enter_context() const { return nullptr; }
   /// It waits for no other stream.
   [[nodiscard]] virtual SharedStream new_stream() const { return nullptr; }
   virtual void queue_copy(void* to, const void* from, std::size_t bytes, Stream stream) const {

@@ -21,7 +21,7 @@ struct UntypedPlan::State {
   Device device;
   plans::Transform transform;
   /// Whether the input and the output are on the host, although the device is a GPU.
-  bool streams;
+  bool from_host;
   /// Keeps alive the Buffers that the plan multiplies by. It is declared before the executor, so
   /// that it is destroyed after it.
   std::vector<std::shared_ptr<const Memory>> operands{};
@@ -33,8 +33,8 @@ struct UntypedPlan::State {
   plans::Extent in_extent = transform.extent(plans::Side::in);
   plans::Extent out_extent = transform.extent(plans::Side::out);
   bool on_cpu = device.is_cpu();
-  int in_alignment = alignment_of(transform.in.type, on_cpu || streams);
-  int out_alignment = alignment_of(transform.out.type, on_cpu || streams);
+  int in_alignment = alignment_of(transform.in.type, on_cpu || from_host);
+  int out_alignment = alignment_of(transform.out.type, on_cpu || from_host);
 
   void check_pointer(const char* argument, const void* pointer, int alignment,
                      std::optional<Stream> stream) const {
@@ -44,7 +44,7 @@ struct UntypedPlan::State {
 
   /// For `in` and `out`.
   void check_data(const char* argument, const void* pointer, int alignment, Stream stream) const {
-    if (!streams) return check_pointer(argument, pointer, alignment, stream);
+    if (!from_host) return check_pointer(argument, pointer, alignment, stream);
     check_address(argument, pointer, alignment);
     if (device.backend().place_of(pointer) == Place::device)
       fail(argument, " (", pointer, ") is a GPU's memory; a StreamingPipeline takes the host's");
@@ -190,9 +190,9 @@ UntypedPlan::UntypedPlan(const Device& device, const Signature& signature, const
   made.take_operands(operations, options.effort);
   if (!made.transform.empty()) {
     try {
-      made.executor = made.streams ? plan_streaming(device.backend(), made.transform, options,
-                                                    chunk_bytes.value_or(0))
-                                   : plan_any_length(device.backend(), made.transform, options);
+      made.executor = made.from_host ? plan_streaming(device.backend(), made.transform, options,
+                                                      chunk_bytes.value_or(0))
+                                     : plan_any_length(device.backend(), made.transform, options);
     } catch (const std::bad_alloc&) {
       fail("out of memory: the host cannot hold the tables for ", plans::describe(made.transform));
     }

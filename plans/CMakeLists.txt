@@ -6,7 +6,7 @@ target_sources(stagefft PRIVATE
   problem/parsed_operations.cpp
   problem/parts.cpp problem/port_edits.cpp problem/preparation.cpp problem/second_parts.cpp
   problem/shapes.cpp problem/strides.cpp problem/transform.cpp problem/validate.cpp
-  distributed/decomposition.cpp distributed/distribution.cpp distributed/host_chunks.cpp
+  distributed/decomposition.cpp distributed/distribution.cpp streaming/host_chunks.cpp
   recipe/occupancy.cpp recipe/outline.cpp recipe/recipe.cpp
   tuning/entry_text.cpp tuning/hopper.cpp tuning/key.cpp tuning/locked_file.cpp tuning/table.cpp
   tuning/tuning.cpp

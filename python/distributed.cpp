@@ -1,5 +1,6 @@
 // _core.DistributedPlan. It reaches MPI through mpi4py, so one wheel serves any MPI, or none.
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 
 #include <bit>
@@ -25,13 +26,13 @@ class Mpi4pyCommunicator final : public detail::Communicator {
   std::string broadcast(std::string words, int root) override {
     return call<std::string>("broadcast", words, root);
   }
-  void send(int batch, const void* data, int bytes, int peer) override {
-    call<void>("send", batch, std::bit_cast<std::uintptr_t>(data), bytes, peer);
+  void send(int tag, const void* data, int bytes, int peer) override {
+    call<void>("send", tag, std::bit_cast<std::uintptr_t>(data), bytes, peer);
   }
-  void receive(int batch, void* data, int bytes, int peer) override {
-    call<void>("receive", batch, std::bit_cast<std::uintptr_t>(data), bytes, peer);
+  void receive(int tag, void* data, int bytes, int peer) override {
+    call<void>("receive", tag, std::bit_cast<std::uintptr_t>(data), bytes, peer);
   }
-  void wait(int batch) override { call<void>("wait", batch); }
+  void wait(int tag) override { call<void>("wait", tag); }
 
  private:
   template <class Result, class... Arguments>
@@ -57,11 +58,16 @@ void add_distributed_plan(nb::module_& module) {
             Problem{shape, axes, {}, {}, inverse ? Direction::inverse : Direction::forward, scale};
       });
   nb::class_<DistributedOptions>(module, "DistributedOptions")
-      .def("__init__", [](DistributedOptions* self, const std::vector<int>& grid, bool transposed,
-                          int threads) {
-        new (self) DistributedOptions{
-            .grid = grid, .transposed = transposed, .local = {.threads = threads}};
-      });
+      .def(
+          "__init__",
+          [](DistributedOptions* self, const std::vector<int>& grid, bool transposed,
+             std::optional<bool> cuda_aware, int threads) {
+            new (self) DistributedOptions{.grid = grid,
+                                          .transposed = transposed,
+                                          .cuda_aware = cuda_aware,
+                                          .local = {.threads = threads}};
+          },
+          nb::arg("grid"), nb::arg("transposed"), nb::arg("cuda_aware").none(), nb::arg("threads"));
   nb::class_<Plan>(module, "DistributedPlan")
       .def(
           "__init__",

@@ -21,9 +21,15 @@ extern const C* in;
 extern C* out;
 extern cufftComplex* rows;
 extern sf::Buffer<float> window, clips, powers;
+extern const float* recording;
 ]])
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+if(STAGEFFT_MPI)
+  string(PREPEND samples "#include <stagefft/mpi.hpp>\n")
+else()
+  list(FILTER pages EXCLUDE REGEX distributed.md)
+endif()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 set(count 0)
 foreach(page IN LISTS pages)
@@ -47,5 +53,6 @@ file(CONFIGURE OUTPUT sample.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
 file(CONFIGURE OUTPUT samples.cpp CONTENT "@samples@" @ONLY)
 add_library(stagefft_doc_samples OBJECT ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp
                                         ${CMAKE_CURRENT_BINARY_DIR}/sample.c)
-target_link_libraries(stagefft_doc_samples PRIVATE stagefft CUDA::cufft PkgConfig::FFTW)
+target_link_libraries(stagefft_doc_samples PRIVATE stagefft CUDA::cufft PkgConfig::FFTW
+                      $<TARGET_NAME_IF_EXISTS:stagefft_mpi>)
 target_compile_options(stagefft_doc_samples PRIVATE -Wno-shadow -Wno-unused)

@@ -14,6 +14,9 @@ target_link_libraries(stagefft_bench PRIVATE stagefft_bench_kernels CUDA::nvrtc)
 add_executable(stagefft_efforts efforts.cpp)
 target_link_libraries(stagefft_efforts PRIVATE stagefft_bench_kernels)
 
+add_executable(stagefft_streaming streaming.cpp)
+target_link_libraries(stagefft_streaming PRIVATE stagefft_bench_kernels)
+
 add_executable(stagefft_tune tune.cpp)
 target_include_directories(stagefft_tune PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stagefft_tune PRIVATE stagefft CUDA::cudart)

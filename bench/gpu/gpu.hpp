@@ -21,14 +21,22 @@ class Gpu final : public Processor {
   [[nodiscard]] Device device() const override { return device_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
+  /// Whether `time` captures the work in a graph, and times a replay of that.
+  void set_replays(bool replays) { replays_ = replays; }
+
   [[nodiscard]] double time(const std::function<void()>& start) const override {
-    check(cudaEventRecord(start_.get(), stream()), "cudaEventRecord");
+    if (!replays_) return time_on_stream(start);
+    cudaGraph_t captured = nullptr;
+    check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal), "cudaStreamBeginCapture");
     start();
-    check(cudaEventRecord(stop_.get(), stream()), "cudaEventRecord");
-    check(cudaEventSynchronize(stop_.get()), "cudaEventSynchronize");
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
-    return milliseconds / 1e3;
+    check(cudaStreamEndCapture(stream(), &captured), "cudaStreamEndCapture");
+    const Owned<CUgraph_st> graph(captured, cudaGraphDestroy);
+    cudaGraphExec_t made = nullptr;
+    check(cudaGraphInstantiate(&made, captured), "cudaGraphInstantiate");
+    const Owned<CUgraphExec_st> instance(made, cudaGraphExecDestroy);
+    const auto launch = [&] { check(cudaGraphLaunch(made, stream()), "cudaGraphLaunch"); };
+    launch();  // the first launch also uploads it
+    return time_on_stream(launch);
   }
 
   void copy(void* to, const void* from, std::size_t bytes) const override {
@@ -64,6 +72,16 @@ class Gpu final : public Processor {
   template <class Handle>
   using Owned = std::unique_ptr<Handle, cudaError_t (*)(Handle*)>;
 
+  [[nodiscard]] double time_on_stream(const std::function<void()>& start) const {
+    check(cudaEventRecord(start_.get(), stream()), "cudaEventRecord");
+    start();
+    check(cudaEventRecord(stop_.get(), stream()), "cudaEventRecord");
+    check(cudaEventSynchronize(stop_.get()), "cudaEventSynchronize");
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
+    return milliseconds / 1e3;
+  }
+
   static Owned<CUstream_st> make_stream() {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreate(&stream), "cudaStreamCreate");
@@ -79,6 +97,7 @@ class Gpu final : public Processor {
   Owned<CUstream_st> stream_ = make_stream();
   Owned<CUevent_st> start_ = make_event();
   Owned<CUevent_st> stop_ = make_event();
+  bool replays_ = false;
 };
 
 }  // namespace stagefft::bench

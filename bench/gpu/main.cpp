@@ -52,6 +52,8 @@ struct TimedFamily {
   bool in_place = false;
   /// If so, its kernels are compiled before its first case, and its first plans are not timed.
   bool compiled_ahead = false;
+  /// Its executions are replayed from a graph.
+  bool replayed = false;
 };
 
 /// Those that would take long to compile in turn.
@@ -89,6 +91,12 @@ std::vector<TimedFamily> timed_families(bool plan_in_turn, std::uint64_t seed) {
   for (const Family& family : {Family{"in_place_2d_fp32", fp32, complex, powers_of_two(4, 13, 2)},
                                Family{"in_place_3d_fp32", fp32, complex, powers_of_two(4, 9, 3)}}) {
     families.push_back({.family = family, .in_place = true, .compiled_ahead = !plan_in_turn});
+  }
+  for (const bool replayed : {false, true}) {
+    for (Family& family : drawn_small_problems(seed)) {
+      family.name.insert(0, replayed ? "drawn_replayed_" : "drawn_");
+      families.push_back({.family = family, .executions = many_executions, .replayed = replayed});
+    }
   }
   return families;
 }
@@ -132,11 +140,15 @@ class Runner {
     for (Contender& contender : contenders) {
       contender.tolerance = cufft.tolerance;
       if (timed.in_place) contender.input = Input::in_place;
+      // With a copy for each of many executions, only cuFFT would find its input out of L2.
+      if (timed.executions == many_executions && task.kind == Kind::complex_to_real)
+        contender.input = Input::restored_per_timing;
     }
     contenders.insert(contenders.begin(), device_copy(gpu_, task.signal().bytes()));
 
     arena_.resize(task.in(), task.out(), task.out().type);
     arena_.fill([&](void* array) { gpu_.make_input(task, array); }, cufft);
+    gpu_.set_replays(timed.replayed);
     measure(state, arena_, contenders,
             {.executions = timed.executions,
              .counters = {Counter::median_ms, Counter::workspace_bytes},
@@ -178,6 +190,7 @@ class Runner {
       }
     };
     arena_.fill(make_input, baselines.fp32_reference.value_or(baselines.unfused));
+    gpu_.set_replays(false);
     measure(state, arena_, contenders,
             {.executions = few_executions,
              .counters = {Counter::median_ms, Counter::error},

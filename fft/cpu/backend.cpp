@@ -63,8 +63,11 @@ class CpuBackend final : public Backend {
   template <class Real>
   static std::unique_ptr<const Executor> plan(const plans::Transform& transform, int threads) {
     // A few interleaved channels cannot fill a vector's lanes, so they are gathered into rows too.
-    const std::optional<std::size_t> channels = find_channels(transform);
-    const bool gathers = channels && transform.batch[*channels].size <= (sizeof(Real) == 4 ? 4 : 3);
+    // The more of them there are, the longer they must be for that to pay.
+    const std::optional<std::size_t> found = find_channels(transform);
+    const std::int64_t channels = found ? transform.batch[*found].size : most_lanes;
+    const bool gathers = channels <= (sizeof(Real) == 4 ? 4 : 3) &&
+                         plans::volume(transform.axes) >= 8 * channels * channels;
     if (transform.is_fused() || gathers)
       return std::make_unique<PipelineExecutor<Real>>(transform, threads);
     return std::make_unique<PlainExecutor<Real>>(transform, threads);

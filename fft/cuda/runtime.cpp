@@ -134,6 +134,9 @@ class Runtime final : public gpu::Runtime {
   [[nodiscard]] Place place_of(const void* pointer) const override {
     return cuda::place_of(gpu_, pointer);
   }
+  [[nodiscard]] std::shared_ptr<const void> enter_context() const override {
+    return std::make_shared<const ContextScope>(gpu_);
+  }
   [[nodiscard]] SharedStream new_stream() const override {
     const ContextScope scope(gpu_);
     const RelaxedCapture relaxed;

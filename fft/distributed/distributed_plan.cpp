@@ -1,6 +1,6 @@
-// The stages run as steps from the input to an array *between*, and from there to the output. That
-// array is distributed as the second stage needs, so the middle one of three runs in place in it.
-// The input has been read before any output is written.
+// The first local transform goes from the input to an array *between*, and the last from there to
+// the output. That array is distributed as the second needs, so the middle one of three runs in
+// place in it. All the input has been read before any output is written.
 
 #include <stagefft/communicator.hpp>
 
@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "fft/arguments.hpp"
-#include "fft/distributed/step.hpp"
+#include "fft/distributed/chunked_transform.hpp"
 #include "plans/problem/validate.hpp"
 
 namespace stagefft::detail {
@@ -53,11 +53,11 @@ struct UntypedDistributedPlan::State {
   std::string arguments{};
   Box in_box{};
   Box out_box{};
-  std::deque<distributed::Step> steps{};
+  std::deque<distributed::ChunkedTransform> transforms{};
   std::size_t between_bytes = 0;
   std::shared_ptr<const Memory> between{};
-  /// The device's memory holds the steps' scratch memory, and then the workspace of the local
-  /// plans.
+  /// The device's memory holds the local transforms' scratch memory, and then the workspace of the
+  /// local plans.
   distributed::ScratchBytes bytes{};
   std::size_t workspace_offset = 0;
   std::shared_ptr<const Memory> memory{};
@@ -72,25 +72,26 @@ struct UntypedDistributedPlan::State {
     in_box = plans::box_for_user(decomposition.input, rank);
     out_box = plans::box_for_user(decomposition.output, rank);
     const bool through_host =
-        !device.is_cpu() && !options.cuda_aware.value_or(communicator->is_cuda_aware());
+        !device.is_cpu() &&
+        !(options.cuda_aware ? *options.cuda_aware : communicator->is_cuda_aware());
     const distributed::Setting setting{device,        rank,        precision, problem.direction,
                                        options.local, through_host};
 
-    const std::vector<plans::DistributedStage>& stages = decomposition.stages;
-    const plans::Distribution& middle = stages[stages.size() > 1 ? 1 : 0].in;
-    if (stages.size() > 1)
+    const std::vector<plans::LocalTransform>& locals = decomposition.locals;
+    const plans::Distribution& middle = locals[locals.size() > 1 ? 1 : 0].in;
+    if (locals.size() > 1)
       between_bytes = middle.box(rank).count() * plans::complex_bytes(precision);
     // This comes first, so that a plan which is too large is refused promptly.
     if (between_bytes > 0) between = device.backend().allocate(between_bytes);
     std::size_t workspace = 0;
-    for (const plans::DistributedStage& stage : stages) {
-      const bool last = &stage == &stages.back();
-      const distributed::Step& step =
-          steps.emplace_back(setting, steps.empty() ? decomposition.input : middle, stage,
-                             last ? decomposition.output : middle, last ? problem.scale : 1);
-      bytes = {std::max(bytes.device, step.scratch_bytes().device),
-               std::max(bytes.pinned, step.scratch_bytes().pinned)};
-      workspace = std::max(workspace, step.workspace_bytes());
+    for (const plans::LocalTransform& local : locals) {
+      const bool last = &local == &locals.back();
+      const distributed::ChunkedTransform& transform =
+          transforms.emplace_back(setting, transforms.empty() ? decomposition.input : middle, local,
+                                  last ? decomposition.output : middle, last ? problem.scale : 1);
+      bytes = {std::max(bytes.device, transform.scratch_bytes().device),
+               std::max(bytes.pinned, transform.scratch_bytes().pinned)};
+      workspace = std::max(workspace, transform.workspace_bytes());
     }
     workspace_offset = distributed::ScratchBytes::add(bytes.device, workspace);
     if (bytes.device > 0) memory = device.backend().allocate(bytes.device);
@@ -149,31 +150,37 @@ void UntypedDistributedPlan::execute(const UntypedPointer& in, const UntypedPoin
                                      Stream stream) {
   const State& plan = state();
   std::byte* const memory = address_of(plan.memory);
-  distributed::Run run{
+  distributed::RunState run{
       plan.device.backend(),
       *plan.communicator,
       {stream, {memory + plan.workspace_offset, plan.bytes.device - plan.workspace_offset}}};
+  // A CUDA-aware MPI may need the GPU's context.
+  std::shared_ptr<const void> context;
   run.failure.attempt([&] {
+    context = run.backend.enter_context();
     plan.check_arguments(in, out, stream);
-    run.backend.wait_for(stream);  // which a stream that is being captured refuses
   });
+  run.wait_for_stream();
   run.failure.share(run.communicator);
 
   std::byte* const between = address_of(plan.between);
-  for (const distributed::Step& step : plan.steps) {
-    step.execute(run, {memory, address_of(plan.pinned)},
-                 &step == &plan.steps.front() ? static_cast<const std::byte*>(in.address) : between,
-                 &step == &plan.steps.back()
-                     ? static_cast<std::byte*>(const_cast<void*>(out.address))
-                     : between);
+  for (const distributed::ChunkedTransform& transform : plan.transforms) {
+    transform.execute(run, {memory, address_of(plan.pinned)},
+                      &transform == &plan.transforms.front()
+                          ? static_cast<const std::byte*>(in.address)
+                          : between,
+                      &transform == &plan.transforms.back()
+                          ? static_cast<std::byte*>(const_cast<void*>(out.address))
+                          : between);
   }
-  run.failure.attempt([&] { run.backend.wait_for(stream); });
+  run.wait_for_stream();
   run.failure.share(run.communicator);
 }
 
 std::size_t UntypedDistributedPlan::workspace_bytes() const {
   std::size_t bytes = state().between_bytes + state().bytes.device;
-  for (const distributed::Step& step : state().steps) bytes += step.table_bytes();
+  for (const distributed::ChunkedTransform& transform : state().transforms)
+    bytes += transform.table_bytes();
   return bytes;
 }
 
@@ -182,8 +189,8 @@ std::string UntypedDistributedPlan::describe() const {
   std::string lines = text("rank ", plan.communicator->rank(), " of ", plan.communicator->size(),
                            ", ", plan.device.name(), ": ", plan.arguments,
                            plan.pinned ? ", through pinned memory\n" : "\n");
-  for (int number = 0; const distributed::Step& step : plan.steps)
-    lines += text("  step ", ++number, ": ", step.describe());
+  for (const distributed::ChunkedTransform& transform : plan.transforms)
+    lines += "  " + transform.describe();
   return lines;
 }
 

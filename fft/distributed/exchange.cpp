@@ -21,7 +21,7 @@ void for_each_overlap(const std::vector<View>& sources, const std::vector<View>&
 
 /// Calls `visit(offset, bytes)` for each piece of a message that MPI can count.
 template <class Visit>
-void for_each_piece(const Run& run, std::size_t bytes, const Visit& visit) {
+void for_each_piece(const RunState& run, std::size_t bytes, const Visit& visit) {
   const auto most = static_cast<std::size_t>(run.communicator.max_message_bytes());
   for (std::size_t done = 0; done < bytes; done += most)
     visit(done, static_cast<int>(std::min(most, bytes - done)));
@@ -29,30 +29,30 @@ void for_each_piece(const Run& run, std::size_t bytes, const Visit& visit) {
 
 }  // namespace
 
-Exchange::Exchange(const Setting& setting, int ranks, std::int64_t rounds, const Views& sources,
-                   const Views& targets, const std::vector<std::size_t>& order, int batch,
+Exchange::Exchange(const Setting& setting, int ranks, std::int64_t chunks, const Views& sources,
+                   const Views& targets, const std::vector<std::size_t>& order, int tag,
                    ScratchBytes& scratch)
-    : setting_(setting), batch_(batch), point_bytes_(plans::complex_bytes(setting.precision)) {
+    : setting_(setting), tag_(tag), point_bytes_(plans::complex_bytes(setting.precision)) {
   const ScratchBytes before = scratch;
   const int rank = setting.rank;
-  for (std::int64_t number = 0; number < rounds; ++number) {
-    Round& round = rounds_.emplace_back();
+  for (std::int64_t number = 0; number < chunks; ++number) {
+    Chunk& chunk = chunks_.emplace_back();
     ScratchBytes used = before;
     const std::vector<View> own_sources = sources(rank, number);
     const std::vector<View> own_targets = targets(rank, number);
     for_each_overlap(own_sources, own_targets, [&](const View& from, const View& to) {
-      round.own.push_back(copy_between(from, to));
+      chunk.own.push_back(copy_between(from, to));
     });
     // Each rank starts with a different peer, so that they do not all send to one.
     for (int distance = 1; distance < ranks; ++distance) {
       const int receiver = (rank + distance) % ranks;
       for_each_overlap(own_sources, targets(receiver, number), [&](const View& from, const View&) {
         bytes_sent_ +=
-            round.sends.emplace_back(message_of(receiver, from, order, true, used)).bytes;
+            chunk.sends.emplace_back(message_of(receiver, from, order, true, used)).bytes;
       });
       const int sender = (rank + ranks - distance) % ranks;
       for_each_overlap(sources(sender, number), own_targets, [&](const View&, const View& to) {
-        round.receives.push_back(message_of(sender, to, order, false, used));
+        chunk.receives.push_back(message_of(sender, to, order, false, used));
       });
     }
     scratch = {std::max(scratch.device, used.device), std::max(scratch.pinned, used.pinned)};
@@ -61,7 +61,7 @@ Exchange::Exchange(const Setting& setting, int ranks, std::int64_t rounds, const
 
 Exchange::Copy Exchange::copy_between(const View& from, const View& to) {
   std::vector key{from.box.sizes, from.strides, to.strides};
-  for (plans::Sizes& list : key) list.push_back(1);
+  for (plans::Sizes& list : key) list.push_back(1);  // an axis of one point, to transform along
   auto found = copies_.find(key);
   if (found == copies_.end()) {
     const detail::UntypedPlan plan(setting_.device,
@@ -90,9 +90,9 @@ Exchange::Message Exchange::message_of(int peer, const View& view,
   return message;
 }
 
-void Exchange::start(Run& run, Scratch scratch, std::int64_t round, const std::byte* source,
+void Exchange::start(RunState& run, Scratch scratch, std::int64_t chunk, const std::byte* source,
                      std::byte* target) const {
-  const auto& [sends, receives, own] = rounds_[round];
+  const auto& [sends, receives, own] = chunks_[chunk];
   const auto on_device = [&](const Message& message, auto* array) {
     return (message.copy.plan != nullptr ? scratch.device : array) + message.offset;
   };
@@ -108,18 +108,18 @@ void Exchange::start(Run& run, Scratch scratch, std::int64_t round, const std::b
       run.backend.queue_copy(scratch.pinned + message.pinned_offset, on_device(message, source),
                              message.bytes, run.options.stream);
     }
-    // MPI knows nothing of the stream. This also waits for the last use of the memory to receive
-    // in.
-    run.backend.wait_for(run.options.stream);
   });
+  // MPI knows nothing of the stream. The data to send must be ready, and no queued work may still
+  // read the memory to receive in.
+  run.wait_for_stream();
   for (const Message& message : receives) {
     for_each_piece(run, message.bytes, [&](std::size_t offset, int bytes) {
-      run.communicator.receive(batch_, for_mpi(message, target) + offset, bytes, message.peer);
+      run.communicator.receive(tag_, for_mpi(message, target) + offset, bytes, message.peer);
     });
   }
   for (const Message& message : sends) {
     for_each_piece(run, message.bytes, [&](std::size_t offset, int bytes) {
-      run.communicator.send(batch_, for_mpi(message, source) + offset, bytes, message.peer);
+      run.communicator.send(tag_, for_mpi(message, source) + offset, bytes, message.peer);
     });
   }
   for (const Copy& copy : own)
@@ -127,10 +127,10 @@ void Exchange::start(Run& run, Scratch scratch, std::int64_t round, const std::b
         [&] { copy.plan->execute(source + copy.from, target + copy.to, run.options); });
 }
 
-void Exchange::finish(Run& run, Scratch scratch, std::int64_t round, std::byte* target) const {
-  run.communicator.wait(batch_);
+void Exchange::finish(RunState& run, Scratch scratch, std::int64_t chunk, std::byte* target) const {
+  run.communicator.wait(tag_);
   run.failure.attempt([&] {
-    for (const Message& message : rounds_[round].receives) {
+    for (const Message& message : chunks_[chunk].receives) {
       const auto [plan, from, to] = message.copy;
       if (setting_.through_host) {
         run.backend.queue_copy((plan != nullptr ? scratch.device : target) + message.offset,

@@ -6,33 +6,33 @@
 #include <map>
 #include <vector>
 
-#include "fft/distributed/run.hpp"
+#include "fft/distributed/shared_state.hpp"
 #include "plans/distributed/distribution.hpp"
 
 namespace stagefft::distributed {
 
-/// Moves complex elements between the ranks, in rounds. What one view has in common with another
+/// Moves complex elements between the ranks, in chunks. What one view has in common with another
 /// is a message. It goes straight from and to the views' own memory where it is contiguous there,
 /// and is otherwise packed or unpacked by a plan of one point.
 class Exchange {
  public:
-  /// Gives a rank's views in a round.
-  using Views = std::function<std::vector<plans::View>(int rank, std::int64_t round)>;
+  /// Gives a rank's views in a chunk.
+  using Views = std::function<std::vector<plans::View>(int rank, std::int64_t chunk)>;
 
-  /// `order` is that of the axes in a message. `batch` is the Communicator's. It adds what it needs
+  /// `order` is that of the axes in a message. It adds what it needs
   /// to `scratch`.
-  Exchange(const Setting& setting, int ranks, std::int64_t rounds, const Views& sources,
-           const Views& targets, const std::vector<std::size_t>& order, int batch,
+  Exchange(const Setting& setting, int ranks, std::int64_t chunks, const Views& sources,
+           const Views& targets, const std::vector<std::size_t>& order, int tag,
            ScratchBytes& scratch);
 
-  /// Each round must finish before the next starts.
-  void start(Run& run, Scratch scratch, std::int64_t round, const std::byte* source,
+  /// Each chunk must finish before the next starts.
+  void start(RunState& run, Scratch scratch, std::int64_t chunk, const std::byte* source,
              std::byte* target) const;
-  void finish(Run& run, Scratch scratch, std::int64_t round, std::byte* target) const;
+  void finish(RunState& run, Scratch scratch, std::int64_t chunk, std::byte* target) const;
 
   /// Of its plans.
   [[nodiscard]] std::size_t workspace_bytes() const;
-  /// To other ranks, over all the rounds.
+  /// To other ranks, over all the chunks.
   [[nodiscard]] std::size_t bytes_sent() const { return bytes_sent_; }
 
  private:
@@ -50,7 +50,7 @@ class Exchange {
     Copy copy;
     std::size_t pinned_offset;
   };
-  struct Round {
+  struct Chunk {
     std::vector<Message> sends;
     std::vector<Message> receives;
     /// Of what stays on this rank.
@@ -58,14 +58,14 @@ class Exchange {
   };
 
   Copy copy_between(const plans::View& from, const plans::View& to);
-  /// `used` is the scratch memory up to the end of the round's earlier messages.
+  /// `used` is the scratch memory up to the end of the chunk's earlier messages.
   Message message_of(int peer, const plans::View& view, const std::vector<std::size_t>& order,
                      bool sends, ScratchBytes& used);
 
   Setting setting_;
-  int batch_;
+  int tag_;
   std::size_t point_bytes_;
-  std::vector<Round> rounds_;
+  std::vector<Chunk> chunks_;
   /// By their sizes and strides.
   std::map<std::vector<plans::Sizes>, detail::UntypedPlan> copies_;
   std::size_t bytes_sent_ = 0;

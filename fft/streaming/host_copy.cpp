@@ -46,13 +46,13 @@ void HostCopy::for_each_piece(int threads, const Visit& visit) const {
   cpu::parallel_for(tasks, static_cast<int>(std::min<std::int64_t>(threads, tasks)), run_task);
 }
 
-void HostCopy::gather(const std::byte* array, std::byte* dense, int threads) const {
+void HostCopy::pack(const std::byte* array, std::byte* dense, int threads) const {
   for_each_piece(threads, [&](std::int64_t in_array, std::int64_t in_dense, std::size_t bytes) {
     std::memcpy(dense + in_dense, array + in_array, bytes);
   });
 }
 
-void HostCopy::scatter(const std::byte* dense, std::byte* array, int threads) const {
+void HostCopy::unpack(const std::byte* dense, std::byte* array, int threads) const {
   for_each_piece(threads, [&](std::int64_t in_array, std::int64_t in_dense, std::size_t bytes) {
     std::memcpy(array + in_array, dense + in_dense, bytes);
   });

@@ -19,8 +19,8 @@ class HostCopy {
   /// Whether the user's part is dense too.
   [[nodiscard]] bool is_contiguous() const { return run_bytes_ == bytes_; }
 
-  void gather(const std::byte* array, std::byte* dense, int threads) const;
-  void scatter(const std::byte* dense, std::byte* array, int threads) const;
+  void pack(const std::byte* array, std::byte* dense, int threads) const;
+  void unpack(const std::byte* dense, std::byte* array, int threads) const;
 
  private:
   /// Calls `visit(offset in the array, offset in dense memory, bytes)` for each contiguous piece.

@@ -1,7 +1,7 @@
-// The chunks take turns in a few *slots*. Each slot has a stream, which copies its chunk to the
-// device, transforms it and copies it back. So those three overlap among the slots, while the host
-// stages the next chunk's input and an earlier one's output in pinned memory. A chunk that is
-// contiguous in pinned memory of the user's needs no staging.
+// The chunks take turns in a few pairs of staging buffers. Each pair has a stream, which copies its
+// chunk to the device, transforms it and copies it back. So those three overlap among the pairs,
+// while the host copies the next chunk's input into pinned memory, and an earlier one's output out
+// of it. A chunk that is contiguous in pinned memory of the user's needs no staging.
 //
 // Where a Sum has terms in several chunks, the host adds up their totals in fp64.
 
@@ -17,14 +17,14 @@
 #include "fft/lowered_plan.hpp"
 #include "fft/streaming/host_copy.hpp"
 #include "plans/base/text.hpp"
-#include "plans/distributed/host_chunks.hpp"
+#include "plans/streaming/host_chunks.hpp"
 
 namespace stagefft {
 namespace {
 
 using plans::Side;
 
-constexpr std::int64_t most_slots = 4;
+constexpr std::int64_t most_pairs = 4;
 
 /// The same bytes on the device, and in pinned memory.
 struct Staging {
@@ -42,7 +42,7 @@ struct Staging {
   std::shared_ptr<const detail::Memory> pinned_memory;
 };
 
-struct Slot {
+struct StagingPair {
   Staging in;
   Staging out;
 };
@@ -84,16 +84,16 @@ class StreamingExecutor final : public Executor {
       in_bytes = std::max({in_bytes, loaded.in.bytes(), loaded.finish ? loaded.stored_bytes() : 0});
       out_bytes = std::max({out_bytes, loaded.out.bytes(), loaded.stored_bytes()});
     }
-    while (std::ssize(slots_) < std::min(most_slots, chunks_.count()))
-      slots_.push_back({{backend, in_bytes}, {backend, out_bytes}});
-    staging_bytes_ = slots_.size() * (in_bytes + out_bytes);
+    while (std::ssize(pairs_) < std::min(most_pairs, chunks_.count()))
+      pairs_.push_back({{backend, in_bytes}, {backend, out_bytes}});
+    staging_bytes_ = pairs_.size() * (in_bytes + out_bytes);
   }
 
   void execute(const Execution& execution) const override {
     const std::scoped_lock lock(mutex_);
-    slots_.front().in.device_memory->check_not_lost("this plan");
+    pairs_.front().in.device_memory->check_not_lost("this plan");
     backend_.wait_for(execution.options.stream);
-    Run(*this, execution).take_all_chunks();
+    Streamer(*this, execution).take_all_chunks();
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return 0; }
@@ -108,45 +108,46 @@ class StreamingExecutor final : public Executor {
 
  private:
   /// One execution.
-  class Run {
+  class Streamer {
    public:
-    Run(const StreamingExecutor& plan, const Execution& given)
+    Streamer(const StreamingExecutor& plan, const Execution& given)
         : plan_(plan), backend_(plan.backend_), given_(given) {
-      while (streams_.size() < plan.slots_.size()) streams_.push_back(backend_.new_stream());
+      while (streams_.size() < plan.pairs_.size()) streams_.push_back(backend_.new_stream());
     }
-    Run(const Run&) = delete;
-    Run& operator=(const Run&) = delete;
+    Streamer(const Streamer&) = delete;
+    Streamer& operator=(const Streamer&) = delete;
     /// After a failure, no copy may go on using the user's arrays.
-    ~Run() {
+    ~Streamer() {
       for (const SharedStream& stream : streams_) {
         try {
           backend_.wait_for(stream.get());
-        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first is on its way
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): an earlier failure is
+                                           // being thrown
         }
       }
     }
 
     void take_all_chunks() {
       const std::int64_t count = plan_.chunks_.count();
-      const std::int64_t slots = std::ssize(streams_);
+      const std::int64_t pairs = std::ssize(streams_);
       for (const LoadedShape& shape : plan_.shapes_) shape.transform->check(on_device(0, {}));
-      for (std::int64_t number = 0; number < count + slots; ++number) {
-        if (number >= slots) finish(number - slots);
+      for (std::int64_t number = 0; number < count + pairs; ++number) {
+        if (number >= pairs) finish(number - pairs);
         if (number < count) start(number);
       }
     }
 
    private:
-    [[nodiscard]] const Slot& slot(std::int64_t number) const {
-      return plan_.slots_[number % streams_.size()];
+    [[nodiscard]] const StagingPair& pair(std::int64_t number) const {
+      return plan_.pairs_[number % streams_.size()];
     }
     [[nodiscard]] Stream stream(std::int64_t number) const {
       return streams_[number % streams_.size()].get();
     }
     [[nodiscard]] Execution on_device(std::int64_t number, const plans::Axis& start) const {
       Execution execution = given_;
-      execution.in = slot(number).in.device();
-      execution.out = slot(number).out.device();
+      execution.in = pair(number).in.device();
+      execution.out = pair(number).out.device();
       execution.options = {.stream = stream(number)};
       execution.index_offsets = start.index_strides;
       return execution;
@@ -163,17 +164,17 @@ class StreamingExecutor final : public Executor {
     void start(std::int64_t number) const {
       const plans::HostChunk chunk = plan_.chunks_.at(number);
       const LoadedShape& shape = plan_.shapes_[chunk.shape];
-      const auto& [in, out] = slot(number);
+      const auto& [in, out] = pair(number);
       const std::byte* source = static_cast<const std::byte*>(given_.in) +
                                 (chunk.start.in_stride * plan_.in_element_bytes_);
       if (needs_staging(shape.in, source)) {
-        shape.in.gather(source, in.pinned(), plan_.threads_);
+        shape.in.pack(source, in.pinned(), plan_.threads_);
         source = in.pinned();
       }
       backend_.queue_copy(in.device(), source, shape.in.bytes(), stream(number));
       shape.transform->execute(on_device(number, chunk.start));
-      const bool stages = shape.finish || needs_staging(shape.out, output_of(chunk));
-      backend_.queue_copy(stages ? out.pinned() : output_of(chunk), out.device(),
+      const bool is_staged = shape.finish || needs_staging(shape.out, output_of(chunk));
+      backend_.queue_copy(is_staged ? out.pinned() : output_of(chunk), out.device(),
                           shape.stored_bytes(), stream(number));
     }
 
@@ -183,12 +184,12 @@ class StreamingExecutor final : public Executor {
       backend_.wait_for(stream(number));
       if (shape.finish) add_to_sum(number, chunk, shape);
       if (shape.finish ? chunk.ends_sum : needs_staging(shape.out, output_of(chunk)))
-        shape.out.scatter(slot(number).out.pinned(), output_of(chunk), plan_.threads_);
+        shape.out.unpack(pair(number).out.pinned(), output_of(chunk), plan_.threads_);
     }
 
-    /// After the last terms, this leaves the results in the slot's pinned output.
+    /// After the last terms, this leaves the results in the pair's pinned output.
     void add_to_sum(std::int64_t number, const plans::HostChunk& chunk, const LoadedShape& shape) {
-      const auto& [in, out] = slot(number);
+      const auto& [in, out] = pair(number);
       const cpu::PatchSize size{shape.stored_elements, 1};
       if (chunk.begins_sum) totals_.assign(size.length * (shape.stored_type.complex ? 2 : 1), 0.0);
       const cpu::Patch<void> totals{
@@ -215,10 +216,39 @@ class StreamingExecutor final : public Executor {
   int out_element_bytes_;
   int threads_;
   std::vector<LoadedShape> shapes_;
-  std::vector<Slot> slots_;
+  std::vector<StagingPair> pairs_;
   std::size_t staging_bytes_ = 0;
-  /// Executions share the slots, and so take turns.
+  /// Executions share the pairs, and so take turns.
   mutable std::mutex mutex_;
+};
+
+/// Runs the two transforms of `split_off_long_sum`.
+class LongSumExecutor final : public Executor {
+ public:
+  LongSumExecutor(const Backend& backend,
+                  const std::pair<plans::Transform, plans::Transform>& parts,
+                  const PlanOptions& options, std::int64_t chunk_bytes)
+      : sum_(backend, parts.first, options, chunk_bytes),
+        rest_(backend, parts.second, options, chunk_bytes),
+        between_bytes_(parts.first.extent(Side::out).end) {}
+
+  void execute(const Execution& execution) const override {
+    const std::shared_ptr<const detail::Memory> between =
+        make_cpu_backend()->allocate(between_bytes_);
+    Execution part = execution;
+    part.out = between->address();
+    sum_.execute(part);
+    part.in = between->address();
+    part.out = execution.out;
+    rest_.execute(part);
+  }
+  [[nodiscard]] std::size_t workspace_bytes() const override { return 0; }
+  [[nodiscard]] std::string describe() const override { return sum_.describe() + rest_.describe(); }
+
+ private:
+  StreamingExecutor sum_;
+  StreamingExecutor rest_;
+  std::size_t between_bytes_;
 };
 
 }  // namespace
@@ -227,6 +257,8 @@ std::unique_ptr<const Executor> plan_streaming(const Backend& backend,
                                                const plans::Transform& transform,
                                                const PlanOptions& options,
                                                std::int64_t chunk_bytes) {
+  if (const auto parts = plans::split_off_long_sum(transform, chunk_bytes))
+    return std::make_unique<LongSumExecutor>(backend, *parts, options, chunk_bytes);
   return std::make_unique<StreamingExecutor>(backend, transform, options, chunk_bytes);
 }
 

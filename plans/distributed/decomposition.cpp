@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <utility>
 
 #include "plans/base/factors.hpp"
@@ -45,25 +44,25 @@ void check_grid(const std::vector<int>& grid, std::size_t axes, int ranks) {
   }
 }
 
-/// The forward stages. `shape` is the input's, and `spectrum` the output's.
-std::vector<DistributedStage> stages_for(const Sizes& shape, const Sizes& spectrum,
-                                         const std::vector<std::size_t>& axes,
-                                         const std::vector<int>& grid, int ranks) {
+/// The forward local transforms. `shape` is the input's, and `spectrum` the output's.
+std::vector<LocalTransform> locals_for(const Sizes& shape, const Sizes& spectrum,
+                                       const std::vector<std::size_t>& axes,
+                                       const std::vector<int>& grid, int ranks) {
   Distribution now{spectrum, ranks};
   for (std::size_t each = 0; each < grid.size(); ++each)
     now.cuts.push_back({axes[each], grid[each], each + 1 < grid.size() ? grid.back() : 1});
-  std::vector<DistributedStage> stages{{now, now, {axes.begin() + std::ssize(grid), axes.end()}}};
-  stages.front().in.shape = shape;
+  std::vector<LocalTransform> locals{{now, now, {axes.begin() + std::ssize(grid), axes.end()}}};
+  locals.front().in.shape = shape;
   // Each cut in turn moves on to an axis that is done.
   for (std::size_t each = grid.size(); each-- > 0;) {
     now.cuts[each].axis = axes[each + 1];
-    stages.push_back({now, now, {static_cast<int>(axes[each])}});
+    locals.push_back({now, now, {static_cast<int>(axes[each])}});
   }
-  return stages;
+  return locals;
 }
 
-/// Slabs if every rank gets a plane in both stages. Otherwise the pencils whose busiest ranks have
-/// least to do, and of those the squarest.
+/// Slabs if every rank gets a plane in both local transforms. Otherwise the pencils whose busiest
+/// ranks have least to do, and of those the squarest.
 std::vector<int> default_grid(const Sizes& spectrum, const std::vector<std::size_t>& axes,
                               int ranks) {
   if (axes.size() < 3 || ranks <= std::min(spectrum[axes[0]], spectrum[axes[1]])) return {ranks};
@@ -72,19 +71,18 @@ std::vector<int> default_grid(const Sizes& spectrum, const std::vector<std::size
   };
   return grid_with(std::ranges::min(divisors(ranks), {}, [&](std::int64_t rows) {
     std::int64_t work = 0;
-    for (const DistributedStage& stage :
-         stages_for(spectrum, spectrum, axes, grid_with(rows), ranks))
-      work += stage.out.box(0).count();
+    for (const LocalTransform& local : locals_for(spectrum, spectrum, axes, grid_with(rows), ranks))
+      work += local.out.box(0).count();
     return std::pair(work, rows + (ranks / rows));
   }));
 }
 
 void reverse(Decomposition& forward) {
   std::swap(forward.input, forward.output);
-  std::ranges::reverse(forward.stages);
-  for (DistributedStage& stage : forward.stages) {
-    std::swap(stage.in, stage.out);
-    if (stage.twiddling == Twiddling::after) stage.twiddling = Twiddling::before;
+  std::ranges::reverse(forward.locals);
+  for (LocalTransform& local : forward.locals) {
+    std::swap(local.in, local.out);
+    if (local.twiddling == Twiddling::after) local.twiddling = Twiddling::before;
   }
 }
 
@@ -99,12 +97,12 @@ void decompose_row(Decomposition& made, const Problem& problem, Precision precis
   check_grid(options.grid, 1, ranks);
   if (ranks == 1 && !options.transposed && length <= two_to(max_stages)) {
     made.input = made.output = {{length}, 1};
-    made.stages = {{made.input, made.output, {0}}};
+    made.locals = {{made.input, made.output, {0}}};
     return;
   }
   const Distribution columns{matrix, ranks, {{1, ranks, 1}}};
   const Distribution rows{matrix, ranks, {{0, ranks, 1}}};
-  made.stages = {{columns, columns, {0}, kind, Twiddling::after}, {rows, rows, {1}}};
+  made.locals = {{columns, columns, {0}, kind, Twiddling::after}, {rows, rows, {1}}};
   made.input = {matrix, ranks, {}, 0};
   made.output = options.transposed ? rows : Distribution{matrix, ranks, {}, 1};
 }
@@ -122,10 +120,10 @@ void decompose_array(Decomposition& made, const Problem& problem, Precision prec
   if (kind != Kind::complex) spectrum[axes.back()] = (spectrum[axes.back()] / 2) + 1;
   std::vector<int> grid = options.grid.empty() ? default_grid(spectrum, axes, ranks) : options.grid;
   if (ranks == 1) grid.clear();
-  made.stages = stages_for(problem.shape, spectrum, axes, grid, ranks);
-  made.stages.front().kind = kind;
-  made.input = made.stages.front().in;
-  made.output = (options.transposed ? made.stages.back() : made.stages.front()).out;
+  made.locals = locals_for(problem.shape, spectrum, axes, grid, ranks);
+  made.locals.front().kind = kind;
+  made.input = made.locals.front().in;
+  made.output = (options.transposed ? made.locals.back() : made.locals.front()).out;
 }
 
 }  // namespace

@@ -1,15 +1,15 @@
-// Cuts a distributed transform into *stages*, in each of which every rank transforms some axes that
-// it has whole. For a volume, with the axes that are cut in brackets:
+// Cuts a distributed transform into *local transforms*, in each of which every rank transforms some
+// axes that it has whole. For a volume, with the axes that are cut in brackets:
 //
 //   slabs:    [0] 1 2  along 1 and 2;   0 [1] 2    along 0
 //   pencils:  [0][1] 2 along 2;        [0] 1 [2]   along 1;    0 [1][2]  along 0
 //
-// A long row of A·B points is a matrix of A rows, with x[a·B + b] at (a, b). The first stage
-// transforms its columns and multiplies (j, b) by W(A·B)^(j·b). The second transforms its rows,
-// which leaves X[j + A·k] at (j, k).
+// A long row of A·B points is a matrix of A rows, with x[a·B + b] at (a, b). The columns are
+// transformed first, and (j, b) is multiplied by W(A·B)^(j·b). Then come the rows, which leaves X[j
+// + A·k] at (j, k).
 //
-// An inverse that ends in real data, or starts from a transposed spectrum, takes the stages
-// backwards.
+// An inverse that ends in real data, or starts from a transposed spectrum, takes the local
+// transforms backwards.
 #pragma once
 
 #include <cstdint>
@@ -24,10 +24,10 @@
 
 namespace stagefft::plans {
 
-/// When a stage multiplies by the twiddles of a long row.
+/// When a local transform multiplies by the twiddles of a long row.
 enum class Twiddling : std::uint8_t { never, before, after };
 
-struct DistributedStage {
+struct LocalTransform {
   /// These differ only in the length of a halved axis.
   Distribution in;
   Distribution out;
@@ -45,7 +45,7 @@ struct Decomposition {
   Distribution input{};
   Distribution output{};
   /// From one to three.
-  std::vector<DistributedStage> stages{};
+  std::vector<LocalTransform> locals{};
 };
 
 /// What the user is told of a rank's part.

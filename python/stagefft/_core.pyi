@@ -69,7 +69,9 @@ class Problem:
     ) -> None: ...
 
 class DistributedOptions:
-    def __init__(self, grid: Sequence[int], transposed: bool, threads: int, /) -> None: ...
+    def __init__(
+        self, grid: Sequence[int], transposed: bool, cuda_aware: bool | None, threads: int, /
+    ) -> None: ...
 
 class DistributedPlan:
     def __init__(

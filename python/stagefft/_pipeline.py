@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import functools
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -91,7 +92,8 @@ class Pipeline:
         options = (threads, effort == "measure", tuning, max_pass_stages, max_high_stages)
         core, chunk_bytes = core_device(self._device), self._chunk_bytes
 
-        @functools.lru_cache(8)
+        # Each plan that streams holds buffers of its own.
+        @functools.lru_cache(8 if chunk_bytes is None else 1)
         def plan_for(in_strides: Shape, out_strides: Shape) -> _core.Plan:
             return _core.Plan(
                 core,
@@ -102,10 +104,11 @@ class Pipeline:
 
         self._plan_for = plan_for
         self._dense_output = significant(self.out_shape, dense(self.out_shape))
-        self._plan = plan_for(
+        self._strides = (
             significant(self.in_shape, dense(self.in_shape) if in_strides is None else in_strides),
             self._dense_output if out_strides is None else significant(self.out_shape, out_strides),
         )
+        plan_for(*self._strides)
         job = dataclasses.replace(job, stream=0)  # the taps are ready, and their stream may end
 
     def _with_operand(self, position: int, operation: Operation) -> Operation:
@@ -190,11 +193,11 @@ class Pipeline:
     @property
     def workspace_bytes(self) -> int:
         """What a call with the planned strides borrows from the caller's allocator."""
-        return self._plan.workspace_bytes
+        return self._plan_for(*self._strides).workspace_bytes
 
     def describe(self) -> str:
         """The problem, the device, the operations and each pass, for people to read."""
-        return self._plan.describe()
+        return self._plan_for(*self._strides).describe()
 
 
 def _with_output(job: Job, out_dtype: object) -> Job:
@@ -243,3 +246,16 @@ class StreamingPipeline(Pipeline):
     ) -> None:
         self._chunk_bytes = chunk_bytes
         super().__init__(shape, operations, dtype, out_dtype, device=device, **options)
+
+    def _run(
+        self, x: Array, out: Array | None, arrays: Mapping[int, Array], parameters: Any
+    ) -> Array:
+        # A Pipeline would read a copy of all of it.
+        if isinstance(x, np.ndarray) and not (
+            x.dtype.isnative and x.flags.aligned and math.gcd(x.itemsize, *x.strides) == x.itemsize
+        ):
+            raise ValueError(
+                "x is misaligned or byte-swapped, and cannot be streamed; convert it a part at a "
+                "time, and call the pipeline on each part"
+            )
+        return super()._run(x, out, arrays, parameters)

@@ -51,6 +51,9 @@ class _Communicator:
         return int(self._comm.size)
 
     def is_cuda_aware(self) -> bool:
+        name, version = MPI.get_vendor()
+        if name != "Open MPI" and (name != "MPICH" or version < (4,)):
+            return False  # an older MPICH may end the program when it is asked
         query = getattr(ctypes.CDLL(MPI.__file__), "MPIX_Query_cuda_support", None)
         return query is not None and query() != 0
 
@@ -60,16 +63,16 @@ class _Communicator:
     def broadcast(self, words: str, root: int) -> str:
         return str(self._comm.bcast(words, root))
 
-    def send(self, batch: int, address: int, count: int, peer: int) -> None:
+    def send(self, tag: int, address: int, count: int, peer: int) -> None:
         data = MPI.buffer.fromaddress(address, count)
-        self._requests.setdefault(batch, []).append(self._comm.Isend(data, peer, batch))
+        self._requests.setdefault(tag, []).append(self._comm.Isend(data, peer, tag))
 
-    def receive(self, batch: int, address: int, count: int, peer: int) -> None:
+    def receive(self, tag: int, address: int, count: int, peer: int) -> None:
         data = MPI.buffer.fromaddress(address, count)
-        self._requests.setdefault(batch, []).append(self._comm.Irecv(data, peer, batch))
+        self._requests.setdefault(tag, []).append(self._comm.Irecv(data, peer, tag))
 
-    def wait(self, batch: int) -> None:
-        MPI.Request.Waitall(self._requests.pop(batch, []))
+    def wait(self, tag: int) -> None:
+        MPI.Request.Waitall(self._requests.pop(tag, []))
 
     @contextlib.contextmanager
     def shared_failure(self) -> Iterator[None]:
@@ -91,7 +94,8 @@ class DistributedPlan:
     `shape` is the whole array's, and by default all its axes are transformed. A real `dtype` gives
     half a spectrum, and with a real `out_dtype` and inverse=True the input is one. `grid` says how
     many ranks share the first axis and the second. With transposed=True the spectrum stays where
-    the last stage has it, which saves an exchange.
+    the last local transform has it, which saves an exchange. By default, MPI is asked whether it
+    is `cuda_aware`.
 
     Making a plan and calling it are collective. If one rank fails, all raise the same Error.
     """
@@ -112,6 +116,7 @@ class DistributedPlan:
         device: object = "cpu",
         grid: Sequence[int] = (),
         transposed: bool = False,
+        cuda_aware: bool | None = None,
         threads: int = 0,
     ) -> None:
         self._ranks = _Communicator(comm)
@@ -129,7 +134,7 @@ class DistributedPlan:
                 raise ValueError("axes is empty; it needs at least one axis to transform")
             listed = range(len(shape)) if axes is None else axes
             problem = _core.Problem(tuple(shape), tuple(listed), bool(inverse), scale)
-            options = _core.DistributedOptions(tuple(grid), bool(transposed), threads)
+            options = _core.DistributedOptions(tuple(grid), bool(transposed), cuda_aware, threads)
         self._plan = _core.DistributedPlan(
             self._ranks, core, self._in_type, self._out_type, problem, options
         )
@@ -169,5 +174,5 @@ class DistributedPlan:
         return self._plan.workspace_bytes
 
     def describe(self) -> str:
-        """This rank's stages and exchanges, for people to read."""
+        """This rank's transforms and exchanges, for people to read."""
         return self._plan.describe()

@@ -112,6 +112,7 @@ TEST_P(CpuTarget, TransformsRandomLayouts) {
 TEST_P(CpuTarget, TransformsLongColumns) {
   const Problem columns{.shape = {1 << 15, 20}, .axes = {0}, .scale = 0.3};
   expect_right(columns, Placement::in_place);
+  expect_right({.shape = {1 << 15, 7}, .axes = {0}}, Placement::in_place);
   expect_right({.shape = {1 << 17, 4}, .axes = {0}, .direction = Direction::inverse},
                Placement::out_of_place);
 }
@@ -126,11 +127,11 @@ TEST_P(CpuTarget, TransformsAnyNumberOfChannels) {
 }
 
 template <class Real>
-void expect_same_bits_in_any_batch(std::int64_t length, Kind kind) {
+void expect_same_bits_in_any_batch(std::int64_t length, Kind kind, bool inverse = false) {
   const Device cpu = Device::cpu();
   const auto solve_rows = [&](std::int64_t count, const Values<Real>& input) {
     Problem problem = directed({.shape = {count, length}, .scale = 0.3}, kind);
-    if (kind == Kind::complex && length % 3 == 0) problem.direction = Direction::inverse;
+    if (inverse) problem.direction = Direction::inverse;
     return solve(cpu, problem, Placement::out_of_place, pooled<Real>(cpu, problem, kind), input);
   };
   const auto repeated = [](const Values<Real>& row, std::int64_t count) {
@@ -155,6 +156,7 @@ TEST_P(CpuTarget, GivesARowTheSameBitsAloneAndAnywhereInABatch) {
     for (const std::int64_t length : lengths) {
       expect_same_bits_in_any_batch<float>(length, kind);
       expect_same_bits_in_any_batch<double>(length, kind);
+      if (kind == Kind::complex) expect_same_bits_in_any_batch<float>(length, kind, true);
     }
   }
 }

@@ -43,13 +43,13 @@ class StrictCommunicator final : public detail::MpiCommunicator {
 
   [[nodiscard]] bool is_cuda_aware() const override { return aware_; }
   [[nodiscard]] int max_message_bytes() const override { return 5000; }
-  void send(int batch, const void* data, int bytes, int peer) override {
+  void send(int tag, const void* data, int bytes, int peer) override {
     check(data, bytes);
-    MpiCommunicator::send(batch, data, bytes, peer);
+    MpiCommunicator::send(tag, data, bytes, peer);
   }
-  void receive(int batch, void* data, int bytes, int peer) override {
+  void receive(int tag, void* data, int bytes, int peer) override {
     check(data, bytes);
-    MpiCommunicator::receive(batch, data, bytes, peer);
+    MpiCommunicator::receive(tag, data, bytes, peer);
   }
 
  private:
@@ -165,7 +165,7 @@ void expect_like_one_process(const Device& device, bool aware, const DrawnCase& 
 
 void expect_drawn_cases(const Device& device, bool aware, std::uint64_t first, int count) {
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
-    // Only a large part goes in several rounds, and on a GPU only a larger one.
+    // Only a large part goes in several chunks, and on a GPU only a larger one.
     const std::int64_t large = (device.is_cpu() ? 1 << 15 : 1 << 19) * std::int64_t{ranks()};
     const DrawnCase drawn = draw_case(seed, seed % (device.is_cpu() ? 3 : 8) == 0 ? large : 3000);
     (seed % 2 == 0 ? expect_like_one_process<double>
@@ -340,8 +340,14 @@ TEST_F(CollectiveFailure, OutlastsAFailureInTheMiddle) {
   const auto gpu = std::make_shared<const PosingGpu>();
   DistributedPlan<Double> cube = plan(cube_, {}, Device(gpu));
   Buffer<Double> data(Device(gpu), cube.in_box().count());
-  if (is_last_) gpu->launches_left = ranks() == 1 ? 0 : 1;
+  gpu->launches_left = 1000;
+  cube.execute(data, data);
+  if (is_last_) gpu->launches_left = 1000 - gpu->launches_left - 1;  // all but the last
   expect_shared_failure([&] { cube.execute(data, data); }, {last_, "cannot launch"});
+  // No work is left in the queue, to write the array later.
+  std::fill_n(data.data(), data.size(), 2);
+  gpu->synchronize();
+  EXPECT_THAT(data.to_host(), testing::Each(Double(2)));
   gpu->launches_left = 1000;
   EXPECT_NO_THROW(cube.execute(data, data));
 }

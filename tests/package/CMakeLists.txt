@@ -22,6 +22,11 @@ if(STAGEFFT_URL)
   endif()
 else()
   find_package(stagefft 0.1 REQUIRED)  # as a program written for the first release asks
+  if(WITH_MPI)
+    find_package(stagefft REQUIRED COMPONENTS mpi)
+    add_executable(mpi_consumer mpi_consumer.cpp)
+    target_link_libraries(mpi_consumer PRIVATE stagefft::mpi)
+  endif()
 endif()
 
 add_executable(consumer consumer.cpp)

@@ -42,7 +42,8 @@ int main() {
   }
 
   std::cout << plan.describe() << real_plan.describe();
-  const bool right = sf::Tuning().size() == 0 && rotated.to_host() == std::vector<float>{2, 1} &&
+  const bool right = sf::Tuning().size() == 0 && sf::next_fast_length(1) == 1 &&
+                     rotated.to_host() == std::vector<float>{2, 1} &&
                      data.to_host() == std::vector<Complex>{{10, 0}, {-2, 2}, {-2, 0}, {-2, -2}} &&
                      spectrum.to_host() == std::vector<Complex>{10, -2, -4, 0};
   return right && refused ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -83,6 +83,42 @@ DEVICE_TEST(Streaming, CutsOneSignalBetweenItsFrames,
   }
 }
 
+// The number is the samples in a chunk.
+DEVICE_TEST(Streaming, CutsAnOverlapAddBetweenItsHops,
+            {.cpu = {.fp32 = {1, 100, 333}}, .cuda = {.fp32 = {333}}}) {
+  constexpr ElementType real = real_of(Scalar::fp32);
+  const step::Multiply gains{{real, {90, 1}}};
+  for (const auto& [first, length] : {std::pair{0, 639}, {-8, 600}, {301, 1500}, {-400, 99}}) {
+    const OverlapAdd overlap{.axis = 0, .hop = 7, .length = length, .first = first};
+    const step::Multiply envelope{{real, {length}}};
+    const Frames frames{.axis = 0, .hop = 5, .length = 450, .first = -8, .edges = Edges::reflect};
+    for (const PipelineCase& pipeline :
+         {PipelineCase{{},
+                       real,
+                       {.shape = {90, 16}, .direction = Direction::inverse},
+                       {Fft{}, gains, overlap, envelope}},
+          {real, real, {.shape = {90, 16}}, {frames, gains, Dct{2}, overlap}}}) {
+      EXPECT_TRUE(matches_unfused(device(), pipeline, streaming_factory(device(), 4 * number())));
+    }
+  }
+}
+
+DEVICE_TEST(Streaming, AddsUpALongSumBeforeItTransforms, everywhere(once())) {
+  constexpr ElementType real = real_of(Scalar::fp32);
+  const step::Multiply weights{{real, {300, 1}}};
+  const Frames frames{.axis = 1, .hop = 9, .length = 2700, .first = -3};
+  for (const PipelineCase& pipeline :
+       {PipelineCase{
+            complex_of(Scalar::int8), {}, {.shape = {3, 300, 16}}, {weights, Sum{1}, Fft{}}},
+        {real,
+         real,
+         {.shape = {3, 300, 16}},
+         {frames, Power{}, Sum{1}, Pad{{12}}, Fft{}, Power{}, Sum{0}}}}) {
+    EXPECT_TRUE(matches_unfused(device(), pipeline, streaming_factory(device(), 1000)));
+    if (target() == Target::emulated) return;  // the second takes many kernels
+  }
+}
+
 DEVICE_TEST(Streaming, SumsAPolyphaseSpectrometerAcrossChunks, everywhere(once())) {
   const step::Multiply weights{{real_of(Scalar::fp32), {4, 32}}};
   EXPECT_TRUE(matches_unfused(device(),
@@ -140,17 +176,21 @@ DEVICE_TEST(Streaming, RefusesTheDevicesMemoryAndBadChunks, {.cpu = once(), .cud
 
 TEST(StreamingMemory, DoesNotGrowWithTheBatch) {
   const auto gpu = std::make_shared<const PosingGpu>();
-  const auto bytes_for = [&](std::int64_t frames, std::vector<Operation> operations) {
-    operations.insert(operations.begin(),
-                      {Frames{0, 256, frames * 256, -512, Edges::reflect}, Fft{}, Power{}});
-    const StreamingPipeline<float, float> plan(Device(gpu), {.shape = {frames, 1024}}, operations,
-                                               {}, 1 << 20);
-    return gpu->device_bytes;
+  const auto bytes_for = [&](std::int64_t count) {
+    const Frames frames{0, 256, count * 256, -512, Edges::reflect};
+    std::vector<std::size_t> bytes;
+    for (const std::vector<Operation>& operations : {std::vector<Operation>{frames, Fft{}, Power{}},
+                                                     {frames, Fft{}, Power{}, Sum{0}},
+                                                     {Sum{0}, Fft{}, Power{}},
+                                                     {Dct{2}, OverlapAdd{0, 256, count * 256}}}) {
+      const StreamingPipeline<float> plan(Device(gpu), {.shape = {count, 1024}}, operations, {},
+                                          1 << 20);
+      bytes.push_back(gpu->device_bytes);
+    }
+    return bytes;
   };
-  for (const std::vector<Operation>& last : {std::vector<Operation>{}, {Sum{0}}}) {
-    EXPECT_EQ(bytes_for(1 << 14, last), bytes_for(1 << 24, last));
-    EXPECT_LE(bytes_for(1 << 24, last), 8U << 20);
-  }
+  EXPECT_EQ(bytes_for(1 << 14), bytes_for(1 << 22));
+  EXPECT_THAT(bytes_for(1 << 22), testing::Each(testing::Le(8U << 20)));
 }
 
 TEST(StreamingMemory, IsLeftAloneAfterAFailure) {

@@ -214,5 +214,7 @@ def test_streaming_takes_files_that_are_mapped_to_memory(device, noise, tmp_path
     np.testing.assert_allclose(out, powers, atol=1e-3)
     total = sf.StreamingPipeline(x.shape, [*steps, sf.Sum(0)], x.dtype, device=device, **options)
     np.testing.assert_allclose(total(x).ravel(), powers.sum(0), rtol=1e-5)
+    with pytest.raises(ValueError, match="byte-swapped"):
+        plan(x.view(">f4"))
     with pytest.raises(sf.Error, match="chunk_bytes is 0"):
         sf.StreamingPipeline(x.shape, steps, x.dtype, device=device, chunk_bytes=0)

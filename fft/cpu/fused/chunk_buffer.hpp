@@ -20,7 +20,10 @@ class ChunkBuffer {
  public:
   ChunkBuffer(const ChunkLayout& layout, const Partition& partition, bool filters)
       : threads_(partition.inner_threads),
-        buffer_elements_(round_to_cache_lines<Real>(layout.elements())) {
+        buffer_elements_(round_to_cache_lines<Real>(layout.elements())),
+        first_in_place_(layout.is_direct(plans::Side::in) ==
+                        (!filters && layout.is_direct(plans::Side::out))),
+        back_in_place_(!layout.is_direct(plans::Side::out)) {
     for (const std::int64_t count : {partition.capacity, partition.last_count()}) {
       if (!first_.contains(count))
         first_.try_emplace(count, layout.first(count), threads_, layout.reads_uncached_input());
@@ -34,7 +37,8 @@ class ChunkBuffer {
     std::int64_t scratch = 0;
     for (const Sequences* sequences : {&first_, &back_}) {
       for (const auto& [count, sequence] : *sequences)
-        scratch = std::max(scratch, sequence.scratch_elements(true));
+        scratch = std::max(scratch, sequence.scratch_elements(
+                                        sequences == &first_ ? first_in_place_ : back_in_place_));
     }
     return buffer_elements_ + scratch;
   }
@@ -71,6 +75,8 @@ class ChunkBuffer {
 
   int threads_;
   std::int64_t buffer_elements_;
+  bool first_in_place_;
+  bool back_in_place_;
   Sequences first_;
   Sequences back_;
 };

@@ -8,7 +8,8 @@
 namespace stagefft::cpu {
 namespace {
 
-/// The most elements in a patch. Interleaved channels take turns at so many, in the L1 cache.
+/// The most elements in a patch. This keeps interleaved data in cache from one channel's patch to
+/// the next channel's.
 constexpr std::int64_t patch_elements = 4096;
 
 /// The transformed axes, the channels, and a loop across the transforms with a size of 1.

@@ -20,10 +20,10 @@
 
 namespace stagefft::cpu {
 
-/// Runs a fused transform one chunk at a time. It gathers the chunk into scratch memory with the
-/// input's work, transforms it there, and scatters it with the output's work. A side with no work
-/// is read or written by the transform itself. The transform must have no Function. partition.hpp
-/// defines results, terms, blocks and slices.
+/// Runs a fused transform, or one with a few interleaved channels, a chunk at a time. It gathers
+/// the chunk into scratch memory with the input's work, transforms it there, and scatters it with
+/// the output's work. A side with no work is read or written by the transform itself. The transform
+/// must have no Function. partition.hpp defines results, terms, blocks and slices.
 ///
 /// The workspace holds a ChunkBuffer for each thread, and then the sums of one block for each
 /// thread. If there are several slices, it has those sums for each task instead.

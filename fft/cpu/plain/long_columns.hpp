@@ -37,7 +37,7 @@ class LongColumns final : public Sweeper<Real> {
   void run(Arrays<Real> arrays, Real* scratch, Hints /*hints*/) const noexcept override {
     const std::int64_t a = first_.pass.points;
     const std::int64_t b = second_.pass.points;
-    const std::int64_t strip = 2 * first_.kernel.lanes;
+    const std::int64_t strip = 2 * panels_.full().width;
     for (std::int64_t index = 0; index < panels_.count(); ++index) {
       const Panel<Real> whole = panels_.at(arrays, index);
       const Lines<Real> intermediate =
@@ -84,7 +84,7 @@ class LongColumns final : public Sweeper<Real> {
     return second_.threads * second_.tile_elements();
   }
   [[nodiscard]] std::int64_t intermediate_elements() const {
-    return first_.pass.points * second_.pass.points * second_.strips * second_.kernel.lanes;
+    return first_.pass.points * second_.pass.points * second_.strips * panels_.full().width;
   }
 
   PassRunner<Real> first_;

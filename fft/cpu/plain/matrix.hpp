@@ -1,5 +1,5 @@
 // Chooses how rows are transformed: side by side in one pass, or each as a matrix by FourStep. The
-// arithmetic depends only on a row's length, so its result is the same in any batch.
+// arithmetic depends only on a row's length, so a finite result is the same in any batch.
 #pragma once
 
 #include <cstdint>
@@ -35,8 +35,9 @@ std::vector<int> pass_radices(std::int64_t points, bool has_masks);
 /// The steps of a row that goes side by side with others.
 std::vector<int> row_radices(std::int64_t points);
 
-/// Empty if the rows should go side by side. Those that are `alone` are too few for that. If others
-/// of their length would go that way, their second pass is the last of `row_radices`.
+/// Empty if the rows should go side by side. Rows that are `alone` are too few to fill a strip, so
+/// they get a matrix even then. That takes the steps of `row_radices`, with the last as its second
+/// pass.
 std::optional<Matrix> choose_matrix(std::int64_t points, bool alone, const VectorWidths& widths);
 
 }  // namespace stagefft::cpu

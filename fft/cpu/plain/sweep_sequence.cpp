@@ -1,6 +1,7 @@
 #include "fft/cpu/plain/sweep_sequence.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "fft/cpu/plain/four_step.hpp"
 #include "fft/cpu/plain/long_columns.hpp"
@@ -53,15 +54,21 @@ template <class Real>
 void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kernels,
                               int most_threads) {
   // Neighbouring columns share cache lines, so they belong in one tile even if vectors are narrow.
-  const int narrowest = std::max(kernels.back().lanes, 2);
+  const int narrowest = kernels.front().has_masks ? 2 : std::max(kernels.back().lanes, 2);
   const bool columns = sweep.has_columns() && sweep.loops.front().size >= narrowest;
   if (!columns) sweep.loops = lanes_first(sweep.loops, kernels.front().lanes);
   const plans::Axis lines = sweep.loops.front();
   const std::int64_t points = sweep.packed_points();
 
-  const bool many_columns = lines.size >= narrowest && sweep.has_columns();
+  // A few long columns would leave most lanes empty in both of their passes.
+  const bool few_and_long = points > longest_real_column && 2 * lines.size <= kernels.front().lanes;
+  const bool many_columns = lines.size >= narrowest && sweep.has_columns() && !few_and_long;
   if (!many_columns || (sweep.kind != Kind::complex && points > longest_real_column)) {
-    const bool alone = lines.size < std::max(narrowest, kernels.front().lanes / 2);
+    // In a batch, 32 points are one step. Only forward is that the same arithmetic as two steps.
+    const bool never_a_matrix =
+        points == 32 && sweep.kind == Kind::complex && sweep.direction == Direction::inverse;
+    const bool alone =
+        !never_a_matrix && lines.size < std::max(narrowest, kernels.front().lanes / 2);
     VectorWidths widths{{}, kernels.front().has_masks, 2 * sizeof(Real)};
     for (const Kernel<Real>& kernel : kernels) widths.lanes.push_back(kernel.lanes);
     if (const std::optional<Matrix> matrix = choose_matrix(points, alone, widths)) {

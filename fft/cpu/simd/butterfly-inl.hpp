@@ -143,7 +143,7 @@ STAGEFFT_HELPER void butterfly(const Source& source, Target& target) {
   using Real = RealOf<Tag>;
   constexpr std::size_t three_or_radix = Radix % 3 == 0 ? 3 : Radix;
   constexpr std::size_t odd_prime = Radix % 5 == 0 ? 5 : three_or_radix;
-  // 32 points take the same arithmetic as steps of 8 and 4, which is how a lone row goes.
+  // 32 points take the arithmetic of steps of 8 and 4, which is how a lone forward row goes.
   constexpr std::size_t high = Radix == 32 ? 4 : odd_prime;
   if constexpr (Radix == 1) {
     target.store(0, source.load(First));

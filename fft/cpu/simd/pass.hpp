@@ -14,8 +14,8 @@
 
 namespace stagefft::cpu {
 
-/// The radices whose butterflies are written out. Only a first step may have radix 2, and only a
-/// lone one radix 32.
+/// The radices whose butterflies are written out. Only a first step may have radix 2, and radix 32
+/// only a step that is a whole pass.
 inline constexpr std::array unrolled_radices = {2,  3,  4,  5,  6,  7,  8,  9,
                                                 10, 11, 12, 13, 15, 16, 20, 32};
 constexpr bool is_unrolled(int radix) { return std::ranges::count(unrolled_radices, radix) > 0; }

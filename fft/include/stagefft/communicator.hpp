@@ -16,8 +16,8 @@ namespace stagefft::detail {
 /// The calls to MPI that a plan makes, on a communicator of its own.
 class Communicator {
  public:
-  /// A plan has at most this many batches of messages in flight.
-  static constexpr int batches = 2;
+  /// A plan's messages have this many tags.
+  static constexpr int tags = 2;
 
   virtual ~Communicator() = default;
 
@@ -32,10 +32,11 @@ class Communicator {
   /// Returns the root's text.
   virtual std::string broadcast(std::string text, int root) = 0;
 
-  // These two start a message, and add it to a batch. Messages between two ranks keep their order.
-  virtual void send(int batch, const void* data, int bytes, int peer) = 0;
-  virtual void receive(int batch, void* data, int bytes, int peer) = 0;
-  virtual void wait(int batch) = 0;
+  // These two start a message. Messages between two ranks keep their order.
+  virtual void send(int tag, const void* data, int bytes, int peer) = 0;
+  virtual void receive(int tag, void* data, int bytes, int peer) = 0;
+  /// For all the messages with that tag.
+  virtual void wait(int tag) = 0;
 };
 
 /// The constructor and `execute` are collective.

@@ -40,7 +40,9 @@ class MpiCommunicator : public Communicator {
   [[nodiscard]] int rank() const override { return ask(MPI_Comm_rank, communicator_); }
   [[nodiscard]] int size() const override { return ask(MPI_Comm_size, communicator_); }
   [[nodiscard]] bool is_cuda_aware() const override {
-#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+    // An older MPICH may end the program when it is asked.
+#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || \
+    (defined(MPIX_GPU_SUPPORT_CUDA) && MPICH_NUMVERSION >= 40000000)
     return MPIX_Query_cuda_support() != 0;
 #else
     return false;
@@ -59,16 +61,16 @@ class MpiCommunicator : public Communicator {
     return text;
   }
 
-  void send(int batch, const void* data, int bytes, int peer) override {
-    check(MPI_Isend(data, bytes, MPI_BYTE, peer, batch, communicator_,
-                    &requests(batch).emplace_back()));
+  void send(int tag, const void* data, int bytes, int peer) override {
+    check(
+        MPI_Isend(data, bytes, MPI_BYTE, peer, tag, communicator_, &requests(tag).emplace_back()));
   }
-  void receive(int batch, void* data, int bytes, int peer) override {
-    check(MPI_Irecv(data, bytes, MPI_BYTE, peer, batch, communicator_,
-                    &requests(batch).emplace_back()));
+  void receive(int tag, void* data, int bytes, int peer) override {
+    check(
+        MPI_Irecv(data, bytes, MPI_BYTE, peer, tag, communicator_, &requests(tag).emplace_back()));
   }
-  void wait(int batch) override {
-    std::vector<MPI_Request>& all = requests(batch);
+  void wait(int tag) override {
+    std::vector<MPI_Request>& all = requests(tag);
     check(MPI_Waitall(static_cast<int>(all.size()), all.data(), MPI_STATUSES_IGNORE));
     all.clear();
   }
@@ -88,12 +90,12 @@ class MpiCommunicator : public Communicator {
     check(call(arguments..., &answer));
     return answer;
   }
-  std::vector<MPI_Request>& requests(int batch) {
-    return requests_.at(static_cast<std::size_t>(batch));
+  std::vector<MPI_Request>& requests(int tag) {
+    return requests_.at(static_cast<std::size_t>(tag));
   }
 
   MPI_Comm communicator_ = MPI_COMM_NULL;
-  std::array<std::vector<MPI_Request>, batches> requests_;
+  std::array<std::vector<MPI_Request>, tags> requests_;
 };
 
 }  // namespace detail
@@ -128,7 +130,7 @@ class DistributedPlan {
 
   /// The device's memory that this rank's plan holds.
   [[nodiscard]] std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }
-  /// This rank's stages and exchanges, for people to read.
+  /// This rank's transforms and exchanges, for people to read.
   [[nodiscard]] std::string describe() const { return plan_.describe(); }
 
  private:

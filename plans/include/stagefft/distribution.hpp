@@ -28,8 +28,9 @@ struct DistributedOptions {
   /// How many ranks share the first of Problem::axes and, for pencils, the second. Empty means
   /// slabs, unless the ranks outnumber the planes of a volume.
   std::vector<int> grid{};
-  /// Leaves the spectrum where the last stage has it, which saves an exchange. That is the output
-  /// of a forward plan, and the input of an inverse one.
+  /// Leaves the spectrum where the last local transform has it, which saves an exchange. That is
+  /// the output of a forward plan, and the input of an inverse one. That of a row of A·B points is
+  /// then a matrix of A rows, with frequency j + A·k at (j, k).
   bool transposed = false;
   /// Whether MPI can take pointers to GPU memory. By default, MPI is asked.
   std::optional<bool> cuda_aware{};

@@ -19,16 +19,22 @@ class Failure {
   /// Does nothing after a failure.
   template <class Work>
   void attempt(const Work& work) {
-    if (!cause_.empty()) return;
+    if (cause_.empty()) always_attempt(work);
+  }
+
+  template <class Work>
+  void always_attempt(const Work& work) {
+    std::string cause;
     try {
       work();
     } catch (const Error& error) {
-      cause_ = cause_of(error);
+      cause = cause_of(error);
     } catch (const std::bad_alloc&) {
-      cause_ = "out of memory on the host";
+      cause = "out of memory on the host";
     } catch (const std::exception& error) {
-      cause_ = text("unexpected failure: ", error.what());
+      cause = text("unexpected failure: ", error.what());
     }
+    if (cause_.empty()) cause_ = cause;
   }
 
   /// Collective. If any rank has failed, all throw the failure of the lowest.
@@ -42,13 +48,18 @@ class Failure {
   std::string cause_;
 };
 
-/// What all the steps of one execution share.
-struct Run {
+/// What all the local transforms of one execution share.
+struct RunState {
   const Backend& backend;
   detail::Communicator& communicator;
   /// For the local plans.
   ExecuteOptions options;
   Failure failure{};
+
+  /// Even after a failure, since queued work may still use the arrays.
+  void wait_for_stream() {
+    failure.always_attempt([&] { backend.wait_for(options.stream); });
+  }
 };
 
 /// Bytes of the two kinds of scratch memory, which serve as sizes or as offsets.
@@ -70,7 +81,7 @@ struct Scratch {
   std::byte* pinned;
 };
 
-/// What all the steps of one plan share.
+/// What all the local transforms of one plan share.
 struct Setting {
   Device device;
   int rank;

@@ -2,6 +2,7 @@
 // a chunk's input and output are dense, with their axes in the same order as on the host.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -47,10 +48,23 @@ class HostChunks {
   [[nodiscard]] HostChunk at(std::int64_t number) const;
 
  private:
-  /// What tells shapes apart: the size along the axis that is cut, and the position of the chunk's
-  /// first frame in its part of a signal.
-  using Key = std::pair<std::int64_t, std::int64_t>;
+  /// What tells shapes apart.
+  struct Key {
+    /// The size along the axis that is cut.
+    std::int64_t piece = 1;
+    /// With Frames, the position of the chunk's first frame in its part of the signal.
+    std::int64_t origin = 0;
+    /// Those of the chunk's OverlapAdd.
+    std::int64_t overlap_first = 0;
+    std::int64_t overlap_length = 0;
 
+    auto operator<=>(const Key&) const = default;
+  };
+
+  /// With an OverlapAdd, the number of an affine index of ours that counts hops along the output.
+  [[nodiscard]] int hop_index() const { return whole_.affine_index_count; }
+  void choose_cut(std::int64_t most_bytes);
+  void add_shapes();
   /// The whole transform, with these sizes for `axes_`.
   [[nodiscard]] Transform with_sizes(const std::vector<std::int64_t>& sizes) const;
   [[nodiscard]] std::vector<std::int64_t> sizes_for(std::size_t cut, std::int64_t piece) const;
@@ -58,8 +72,9 @@ class HostChunks {
   [[nodiscard]] HostChunkShape shape_for(Key key) const;
 
   Transform whole_;
-  /// The batch axes and any summed one, fastest in the input first. A chunk has all of those before
-  /// the one that is cut, a piece of that, and one index of each other.
+  /// The batch axes, any summed one and the hops of any OverlapAdd, fastest in the input first. A
+  /// chunk has all of those before the one that is cut, a piece of that, and one index of each
+  /// other.
   std::vector<Axis> axes_;
   std::optional<std::size_t> summed_;
   std::size_t cut_ = 0;
@@ -72,5 +87,10 @@ class HostChunks {
   std::map<Key, std::size_t> positions_;
   std::vector<HostChunkShape> shapes_;
 };
+
+/// A transform whose Sum before it has too many terms for one chunk, as two. The first adds up the
+/// terms into a dense array on the host, and the second starts from that.
+std::optional<std::pair<Transform, Transform>> split_off_long_sum(const Transform& whole,
+                                                                  std::int64_t most_bytes);
 
 }  // namespace stagefft::plans

@@ -1,7 +1,6 @@
-#include "plans/distributed/host_chunks.hpp"
+#include "plans/streaming/host_chunks.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <ranges>
 
 #include "plans/base/powers.hpp"
@@ -89,10 +88,24 @@ std::vector<Axis> make_dense(Transform& chunk, Side side, std::int64_t window) {
 HostChunks::HostChunks(Transform whole, std::int64_t most_bytes)
     : whole_(std::move(whole)), axes_(whole_.batch) {
   if (whole_.summed) axes_.push_back(*whole_.summed);
+  if (const std::optional<Overlap>& overlap = whole_.overlap) {
+    // A step along this axis leads to the next frame, and a hop further along the output.
+    Axis sample{.out_stride = whole_.axes.front().out_stride};
+    for (const int number : Port{.work = whole_.last_work}.affine_indices())
+      sample.index_strides.set(number, whole_.axes.front().index_strides[number]);
+    Axis& hops = axes_.emplace_back(
+        sample.coarsened(ceil_divide(overlap->length, overlap->hop), overlap->hop));
+    hops += overlap->frames;
+    hops.index_strides.set(hop_index(), 1);
+  }
   std::ranges::stable_sort(axes_, {}, [](const Axis& axis) { return axis.distance(Side::in); });
   if (whole_.summed) summed_ = std::ranges::find(axes_, *whole_.summed) - axes_.begin();
   if (axes_.empty()) axes_.emplace_back();
+  choose_cut(most_bytes);
+  add_shapes();
+}
 
+void HostChunks::choose_cut(std::int64_t most_bytes) {
   const auto fits = [&](std::int64_t piece) {
     Transform chunk = with_sizes(sizes_for(cut_, piece));
     const std::int64_t window = window_of(chunk, whole_);
@@ -114,12 +127,15 @@ HostChunks::HostChunks(Transform whole, std::int64_t most_bytes)
     cut_loop_ = *summed_ - cut_;
     std::swap(loops_.front(), loops_[cut_loop_]);
   }
+}
 
-  // Only the loops along the cut and along a signal lead to other shapes.
+// Only the loops along the cut and along a signal lead to other shapes.
+void HostChunks::add_shapes() {
   std::vector<std::int64_t> numbers{0};
   for (std::int64_t unit = 1; const Axis& loop : loops_) {
     const Boundary* signal = signal_of(whole_);
-    const bool framed = signal != nullptr && loop.index_strides[signal->affine_index] != 0;
+    const bool framed = loop.index_strides[hop_index()] != 0 ||
+                        (signal != nullptr && loop.index_strides[signal->affine_index] != 0);
     for (const std::int64_t number : std::vector(numbers)) {
       for (std::int64_t index = 1; framed && index < loop.size; ++index)
         numbers.push_back(number + (index * unit));
@@ -146,6 +162,14 @@ Transform HostChunks::with_sizes(const std::vector<std::int64_t>& sizes) const {
   chunk.batch.clear();
   chunk.summed.reset();
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    if (chunk.overlap && axes_[axis].index_strides[hop_index()] != 0) {
+      // Earlier frames reach into these hops too.
+      Overlap& overlap = *chunk.overlap;
+      const std::int64_t earlier = ceil_divide(chunk.out.spans.front().count, overlap.hop);
+      overlap.frames.size = std::min(overlap.frames.size, sizes[axis] + earlier);
+      overlap.length = std::min(overlap.length, sizes[axis] * overlap.hop);
+      continue;
+    }
     if (sizes[axis] == 1) continue;
     (axis == summed_ ? chunk.summed.emplace() : chunk.batch.emplace_back()) =
         axes_[axis].coarsened(sizes[axis], 1);
@@ -159,20 +183,33 @@ std::pair<HostChunks::Key, HostChunk> HostChunks::locate(std::int64_t number) co
   HostChunk chunk{0, ChunkStarts{loops_}.start(number), number % terms == 0,
                   (number + 1) % terms == 0};
   for (std::size_t loop = 0; loop < cut_loop_; ++loop) number /= loops_[loop].size;
-  Key key{std::min(piece_, axes_[cut_].size - (number % loops_[cut_loop_].size * piece_)), 0};
+  Key key{std::min(piece_, axes_[cut_].size - (number % loops_[cut_loop_].size * piece_))};
 
+  const Transform part = with_sizes(sizes_for(cut_, key.piece));
+  if (whole_.overlap && part.overlap) {
+    const auto& [frames, hop, first, length] = *whole_.overlap;
+    const std::int64_t points = whole_.out.spans.front().count;
+    const std::int64_t hops = chunk.start.index_strides[hop_index()];
+    const std::int64_t frame =
+        std::clamp<std::int64_t>(floor_divide((hops * hop) - first - points, hop) + 1, 0,
+                                 frames.size - part.overlap->frames.size);
+    chunk.start += frames.coarsened(1, frame - hops);
+    chunk.start.index_strides.set(hop_index(), 0);
+    key.overlap_length = std::min(part.overlap->length, length - (hops * hop));
+    // All chunks that no frame reaches can share a shape.
+    key.overlap_first = std::clamp(first + ((frame - hops) * hop),
+                                   -(part.overlap->frames.size * hop) - points, key.overlap_length);
+  }
   if (const Boundary* signal = signal_of(whole_)) {
     const std::int64_t moved = chunk.start.index_strides[signal->affine_index];
     const std::int64_t position = signal->origin + moved;
     const std::int64_t first = std::clamp<std::int64_t>(position, 0, signal->count - window_);
     chunk.start.in_stride += (first - moved) * signal->step.in_stride;
     chunk.start.index_strides.set(signal->affine_index, 0);
-    key.second = position - first;
+    key.origin = position - first;
     // All chunks that have nothing but zeros can share a shape.
-    if (signal->fold == Fold::none) {
-      const std::int64_t reach = reach_of(with_sizes(sizes_for(cut_, piece_)), *signal);
-      key.second = std::clamp(key.second, -reach - 1, window_);
-    }
+    if (signal->fold == Fold::none)
+      key.origin = std::clamp(key.origin, -reach_of(part, *signal) - 1, window_);
   }
   return {key, chunk};
 }
@@ -184,12 +221,17 @@ HostChunk HostChunks::at(std::int64_t number) const {
 }
 
 HostChunkShape HostChunks::shape_for(Key key) const {
-  const std::vector<std::int64_t> sizes = sizes_for(cut_, key.first);
+  const std::vector<std::int64_t> sizes = sizes_for(cut_, key.piece);
   Transform chunk = with_sizes(sizes);
   chunk.why_not_in_place = "its arrays are staged apart";
   mark_odd_offsets(chunk, {loops_});
+  if (std::optional<Overlap>& overlap = chunk.overlap) {
+    mark_odd_offsets(chunk, {{overlap->frames}});
+    overlap->first = key.overlap_first;
+    overlap->length = key.overlap_length;
+  }
   for (Boundary& signal : chunk.in.boundaries) {
-    signal.origin = key.second;
+    signal.origin = key.origin;
     signal.count = window_;
     signal.period = 2 * (window_ - 1);
     signal.has_odd_offsets = false;
@@ -206,6 +248,39 @@ HostChunkShape HostChunks::shape_for(Key key) const {
   shape.transform = parts.parts.front();
   shape.finish = parts.parts.back();
   return shape;
+}
+
+std::optional<std::pair<Transform, Transform>> split_off_long_sum(const Transform& whole,
+                                                                  std::int64_t most_bytes) {
+  // With only a few terms, the array between the two would be about as large as the input.
+  constexpr std::int64_t fewest_terms = 64;
+  const std::int64_t room = most_bytes / whole.element_bytes(Side::in) / volume(whole.axes);
+  if (!whole.input_terms || whole.input_terms->size <= std::max(room, fewest_terms))
+    return std::nullopt;
+
+  const bool real =
+      whole.in.work.empty() ? !whole.in.type.complex : whole.in.work.back().gives_real();
+  const ElementType between{scalar_of(whole.precision), !real};
+  Transform sum = point_transform(whole, whole.in.type);
+  sum.in.work = whole.in.work;
+  sum.in.boundaries = whole.in.boundaries;
+  sum.summed = whole.input_terms;
+  sum.out.type = between;
+  if (real) sum.out.work.push_back({.action = Action::real_part});
+
+  Transform rest = whole;
+  rest.in = {between, whole.in.spans};
+  rest.input_terms.reset();
+  std::vector<std::pair<Axis*, std::int64_t>> all = axes_of(rest, Side::in);
+  std::ranges::stable_sort(all, {},
+                           [](const auto& each) { return each.first->distance(Side::in); });
+  for (std::int64_t stride = 1; const auto& [axis, count] : all) {
+    sum.batch.emplace_back(axis->coarsened(count, 1)).out_stride = stride;
+    axis->in_stride = stride;
+    stride *= count;
+  }
+  sum.batch = simplify(sum.batch, Side::out);
+  return std::pair(sum, rest);
 }
 
 }  // namespace stagefft::plans
