@@ -87,6 +87,71 @@ def threads_table(cases):
     return table
 
 
+EVERYDAY = {
+    "Batched complex rows": "batched_c2c_rows",
+    "Batched real rows": "batched_(r2c|c2r)_rows",
+    "Batched complex images": "batched_c2c_images",
+    "Batched real images": "batched_(r2c|c2r)_images",
+    "All of those": "batched_.*",
+    "A lone row, from 256 points": "lone_.*_long",
+    "2, 3 or 6 interleaved channels, complex": "channels_c2c_.*",
+    "The same, real": "channels_(r2c|c2r)_.*",
+    "Window, real transform, power": "job_windowed_power",
+    "STFT": "job_stft",
+    "int16, transform, power, sum": "job_summed_power",
+    "Convolution": "job_convolution",
+    "Causal filter of real rows": "job_causal_filter",
+    "Transform, shift, magnitude": "job_centred_magnitude",
+    "DCT-II, over FFTW's own": "job_cosines",
+    "All those pipelines": "job_.*",
+}
+LONE = {"Complex": "lone_c2c_short", "Real, even": "lone_(r2c|c2r)_short", "Real, odd": "lone_(r2c|c2r)_short"}
+
+
+def everyday_report(documents, render):
+    """Empty if the documents have none of those families."""
+
+    def cases_of(families, precision):
+        found = []
+        for case in (case for each in documents for case in each["benchmarks"]):
+            if match := re.match(rf"drawn_(?:{families})/{precision}/cached/(log2)?n:(?P<n>\w+)", case["name"]):
+                size, is_log = match["n"], match.groups()[-2]
+                sides = 2 if "images" in case["name"] else 1
+                found.append((" × ".join([str(2 ** int(size))] * sides) if is_log else size.replace("x", " × "), case))
+        return found
+
+    def speed_cell(found):
+        if not found:
+            return "-"
+        speeds = [(case["fftw_us"] / case["stagefft_us"], size) for size, case in found]
+        worst, size = min(speeds)
+        return f"{geometric_mean(speed for speed, _ in speeds):.2f} ({worst:.2f} at {size})"
+
+    def delay_cell(title, found):
+        delays = sorted(
+            (1e3 * (case["stagefft_us"] - case["fftw_us"]), size)
+            for size, case in found
+            if title == "Complex" or int(size) % 2 == ("odd" in title)
+        )
+        return f"{delays[len(delays) // 2][0]:.0f} ({delays[-1][0]:.0f} at {delays[-1][1]})" if delays else "-"
+
+    precisions = ["fp32", "fp64"]
+    if not any(cases_of("(batched|lone|channels|job)_.*", each) for each in precisions):
+        return ""
+    context = documents[-1]["context"]
+    return "\n\n".join([
+        f"{context['stagefft']}, `{context['fftw']}`, seed {context['seed']}, {context['date'][:10]}.",
+        render([["Speed over FFTW: mean (worst)", *precisions]] + [
+            [title, *(speed_cell(cases_of(families, each)) for each in precisions)]
+            for title, families in EVERYDAY.items()
+        ]),
+        render([["A lone row of 10 to 255 points, in ns more than FFTW: median (worst)", *precisions]] + [
+            [title, *(delay_cell(title, cases_of(families, each)) for each in precisions)]
+            for title, families in LONE.items()
+        ]),
+    ])
+
+
 def report(documents, render):
     cases = collect(documents)
     context = documents[-1]["context"]
@@ -114,12 +179,13 @@ def main():
     documents = [read(path) for path in arguments.results]
     if len(drawn := drawn_table(documents, lambda case: case["fftw_us"] / case["stagefft_us"])) > 1:
         print(f"Drawn sizes, over FFTW\n{as_text(drawn)}\n")
-    if not collect(documents):
-        return
-    print(report(documents, as_text))
-    if arguments.docs:
-        page = Path(__file__).resolve().parent.parent / "docs" / "performance" / "cpu.md"
-        page.write_text(with_section(page, "cpu", report(documents, as_markdown)))
+    page = Path(__file__).resolve().parent.parent / "docs" / "performance" / "cpu.md"
+    sections = {"everyday": everyday_report, "cpu": report if collect(documents) else lambda *_: ""}
+    for marker, make in sections.items():
+        if text := make(documents, as_text):
+            print(text)
+            if arguments.docs:
+                page.write_text(with_section(page, marker, make(documents, as_markdown)))
 
 
 if __name__ == "__main__":

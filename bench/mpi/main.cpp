@@ -27,20 +27,22 @@ namespace {
 namespace sf = stagefft;
 using Complex = std::complex<double>;
 
-constexpr int rounds = 9;
+constexpr int rounds = 13;
 
 double over_all_ranks(double value, MPI_Op operation) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, operation, MPI_COMM_WORLD);
   return value;
 }
 
-/// The median milliseconds of each, on the slowest rank. They take turns, and `prepare` comes
-/// before each turn.
+/// The median milliseconds of each, on the slowest rank. They take turns in a changing order, and
+/// `prepare` comes before each turn.
 std::vector<double> times_of(const std::vector<std::function<void()>>& contenders,
                              const std::function<void()>& prepare) {
   std::vector<std::vector<double>> times(contenders.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t each = 0; each < contenders.size(); ++each) {
+  std::vector<std::size_t> order(contenders.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (int round = 0; round < rounds; ++round, std::ranges::next_permutation(order)) {
+    for (const std::size_t each : order) {
       prepare();
       MPI_Barrier(MPI_COMM_WORLD);
       const double start = MPI_Wtime();

@@ -6,6 +6,7 @@
 #include "fft/cpu/base/team.hpp"
 #include "fft/cpu/base/workspace.hpp"
 #include "fft/cpu/fused/pipeline_executor.hpp"
+#include "fft/cpu/plain/copy_executor.hpp"
 #include "fft/cpu/plain/plain_executor.hpp"
 #include "fft/cpu/simd/kernel.hpp"
 #include "plans/base/text.hpp"
@@ -62,6 +63,8 @@ class CpuBackend final : public Backend {
  private:
   template <class Real>
   static std::unique_ptr<const Executor> plan(const plans::Transform& transform, int threads) {
+    if (CopyExecutor<Real>::suits(transform))
+      return std::make_unique<CopyExecutor<Real>>(transform, threads);
     // A few interleaved channels cannot fill a vector's lanes, so they are gathered into rows too.
     // The more of them there are, the longer they must be for that to pay.
     const std::optional<std::size_t> found = find_channels(transform);

@@ -47,7 +47,7 @@ struct Arrays {
   Real* out;
 
   /// The pointers in iteration `index` of the nested loops `axes`. The first loop is the innermost,
-  /// and the strides count reals.
+  /// and the strides count what the pointers point to.
   [[nodiscard]] Arrays at(const std::vector<plans::Axis>& axes, std::int64_t index) const {
     Arrays moved = *this;
     for (auto axis = axes.begin(); index > 0; ++axis) {

@@ -89,6 +89,8 @@ std::vector<std::int64_t> first_lengths(std::int64_t points, const VectorWidths&
   std::vector<std::int64_t> lengths = plans::divisors(points);
   std::erase_if(lengths, [&](std::int64_t a) {
     const auto [least, most] = std::minmax({a, points / a});
+    // All 32 inputs of such a step would fall into one set of the L1 cache.
+    if (a == 32 && points / a * widths.point_bytes % 4096 == 0) return true;
     return least == 1 || most > std::max<std::int64_t>(64 * least, 1024);
   });
   return lengths;

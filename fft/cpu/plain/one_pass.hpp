@@ -46,7 +46,12 @@ class OnePass final : public Sweeper<Real> {
   static std::vector<int> radices_of(const Sweep& sweep, const Kernel<Real>& kernel) {
     const std::int64_t points = sweep.packed_points();
     const bool complex = sweep.kind == Kind::complex;
-    if (sweep.has_columns()) return pass_radices(points, complex && kernel.has_masks);
+    // Columns whose points lie far apart would push each other out of the L1 cache in one step.
+    const bool near =
+        std::max(sweep.points.distance(plans::Side::in), sweep.points.distance(plans::Side::out)) *
+            sizeof(Real) <=
+        1024;
+    if (sweep.has_columns()) return pass_radices(points, complex && near && kernel.has_masks);
     return points == 32 && complex ? std::vector{32} : row_radices(points);
   }
 

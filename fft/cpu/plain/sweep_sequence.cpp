@@ -25,7 +25,8 @@ const Kernel<Real>& side_by_side_kernel(const Sweep& sweep,
   const std::int64_t points = sweep.packed_points();
   const auto over_half_full = [&](int lanes) { return lanes < 2 * lines; };
   if (kernels.front().has_masks) {
-    if (radices_for(points).size() > 1) return kernels.front();
+    if (radices_for(points).size() > 1 && (!plans::is_power_of_two(points) || !sweep.has_columns()))
+      return kernels.front();
     if (lines == 1 || sweep.has_neighbouring_lines()) return widest_kernel(kernels, over_half_full);
   }
   return widest_kernel(kernels, [&](int lanes) {

@@ -94,8 +94,8 @@ struct Kernel {
   const char* target;
   int lanes;
   /// Whether it loads and stores fewer neighbouring lines than its lanes as quickly as a full
-  /// strip.
-  /// If so, only the widest kernel has code for passes of several steps.
+  /// strip. If so, only the widest kernel has code for several steps, unless they are powers of
+  /// two.
   bool has_masks;
   /// The quickest code for a pass, on panels with these strides and this width.
   PassCode<Real> (*code_for)(const Pass<Real>& pass, const Panel<Real>& panel) noexcept;

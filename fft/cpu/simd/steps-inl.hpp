@@ -125,12 +125,12 @@ inline constexpr bool is_widest =
 
 /// Whether there is code for steps of this radix that load the source or store the target
 /// themselves. Code for every case would take minutes to compile. So narrow vectors have it only
-/// for powers of two, or with masks only for steps that are a whole pass.
+/// for powers of two, and with masks also for steps that are a whole pass.
 template <class Tag>
 constexpr bool can_touch_memory(int radix, bool whole_pass = false) {
   if (radix == 32) return is_widest<Tag> && has_masks<Tag> && whole_pass;
-  return is_widest<Tag> ||
-         (has_masks<Tag> ? whole_pass : radix > 0 && plans::is_power_of_two(radix));
+  return is_widest<Tag> || (has_masks<Tag> && whole_pass) ||
+         (radix > 0 && plans::is_power_of_two(radix));
 }
 
 /// A lone step that loads and stores is a whole pass, so a first step has the type of PassCode.
@@ -156,7 +156,8 @@ STAGEFFT_HELPER auto code_for_step(int radix) {
         return nullptr;
       } else if constexpr (First) {
         return run_first_step<Tag, Radix, Loads, Stores>;
-      } else if constexpr (Radix != 2 && Radix != 32 && (is_widest<Tag> || !has_masks<Tag>)) {
+      } else if constexpr (Radix != 2 && Radix != 32 &&
+                           (!has_masks<Tag> || can_touch_memory<Tag>(Radix))) {
         return run_later_step<Tag, Radix, Stores>;
       }
       return nullptr;
