@@ -44,9 +44,10 @@ struct UntypedPlan::State {
 
   /// For `in` and `out`.
   void check_data(const char* argument, const void* pointer, int alignment, Stream stream) const {
-    if (!from_host) return check_pointer(argument, pointer, alignment, stream);
     check_address(argument, pointer, alignment);
-    if (device.backend().place_of(pointer) == Place::device)
+    if (on_cpu) return;
+    if (!from_host) device.backend().check_memory(argument, pointer, stream);
+    if (from_host && device.backend().place_of(pointer) == Place::device)
       fail(argument, " (", pointer, ") is a GPU's memory; a StreamingPipeline takes the host's");
   }
 

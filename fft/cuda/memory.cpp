@@ -121,8 +121,11 @@ void wait_for(const Gpu& gpu, Stream stream) {
     fail(
         "this call is complete on return, so it cannot be captured in a graph; pass another "
         "stream");
-  if (would_break_capture(stream)) return wait_for_gpu(gpu);
-  check(driver().stream_synchronize(stream), "work on GPU ", gpu.ordinal, " failed");
+  if (would_break_capture(stream)) {
+    wait_for_gpu(gpu);
+  } else {
+    check(driver().stream_synchronize(stream), "work on GPU ", gpu.ordinal, " failed");
+  }
 }
 
 Place place_of(const Gpu& gpu, const void* pointer) {

@@ -17,6 +17,7 @@ const Boundary* signal_of(const Transform& transform) {
 /// Each axis of one side's array, with the count of indices that the array has along it.
 std::vector<std::pair<Axis*, std::int64_t>> axes_of(Transform& transform, Side side) {
   std::vector<std::pair<Axis*, std::int64_t>> all;
+  all.reserve(transform.axes.size());
   for (std::size_t axis = 0; axis < transform.axes.size(); ++axis)
     all.emplace_back(&transform.axes[axis], transform.port(side).spans[axis].count);
   for (Axis& axis : transform.batch) all.emplace_back(&axis, axis.size);

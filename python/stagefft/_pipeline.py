@@ -191,13 +191,18 @@ class Pipeline:
         return held, address
 
     @property
+    def _plan(self) -> _core.Plan:
+        """For the planned strides."""
+        return self._plan_for(*self._strides)
+
+    @property
     def workspace_bytes(self) -> int:
         """What a call with the planned strides borrows from the caller's allocator."""
-        return self._plan_for(*self._strides).workspace_bytes
+        return self._plan.workspace_bytes
 
     def describe(self) -> str:
         """The problem, the device, the operations and each pass, for people to read."""
-        return self._plan_for(*self._strides).describe()
+        return self._plan.describe()
 
 
 def _with_output(job: Job, out_dtype: object) -> Job:

@@ -2,6 +2,10 @@ add_executable(stagefft_mpi_tests distributed_test.cpp)
 target_link_libraries(stagefft_mpi_tests PRIVATE stagefft::mpi stagefft_reference GTest::gmock)
 target_compile_options(stagefft_mpi_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
+# The package check runs this. Here it gets the flags that clang-tidy needs.
+add_library(stagefft_mpi_consumer OBJECT EXCLUDE_FROM_ALL ../package/mpi_consumer.cpp)
+target_link_libraries(stagefft_mpi_consumer PRIVATE stagefft::mpi)
+
 # Open MPI refuses by default to run as root, or more ranks than cores.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                 OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe

@@ -273,27 +273,27 @@ class CollectiveFailure : public testing::Test {
     return {MPI_COMM_WORLD, device, problem, options};
   }
 
-  Problem cube_{{28, 28, 28}, {0, 1, 2}};
-  bool is_last_ = own_rank() + 1 == ranks();
-  std::string last_ = text("rank ", ranks() - 1, ": ");
+  Problem volume{{28, 28, 28}, {0, 1, 2}};
+  bool is_last = own_rank() + 1 == ranks();
+  std::string last_rank = text("rank ", ranks() - 1, ": ");
 };
 
 TEST_F(CollectiveFailure, NamesArgumentsThatDiffer) {
   if (ranks() == 1) GTEST_SKIP();
   const auto expect_differs = [&](const std::function<void()>& on_last, const char* phrase) {
-    expect_shared_failure([&] { is_last_ ? on_last() : static_cast<void>(plan(cube_)); },
-                          {last_, "the arguments differ", phrase});
+    expect_shared_failure([&] { is_last ? on_last() : static_cast<void>(plan(volume)); },
+                          {last_rank, "the arguments differ", phrase});
   };
   expect_differs([] { plan({{28, 29, 28}, {0, 1, 2}}); }, "{28, 29, 28}");
-  expect_differs([&] { plan(cube_, {.transposed = true}); }, "transposed");
-  expect_differs([&] { plan({cube_.shape, cube_.axes, {}, {}, {}, 1 + 1e-15}); }, "scale 1.0000");
-  expect_differs([&] { DistributedPlan<double, Double>(MPI_COMM_WORLD, Device::cpu(), cube_); },
+  expect_differs([&] { plan(volume, {.transposed = true}); }, "transposed");
+  expect_differs([&] { plan({volume.shape, volume.axes, {}, {}, {}, 1 + 1e-15}); }, "scale 1.0000");
+  expect_differs([&] { DistributedPlan<double, Double>(MPI_COMM_WORLD, Device::cpu(), volume); },
                  "real fp64");
 }
 
 TEST_F(CollectiveFailure, NamesABrokenRule) {
-  expect_shared_failure([&] { plan(cube_, {.grid = {ranks(), 2}}); }, {"grid is", "multiply to"});
-  expect_shared_failure([&] { plan(cube_, {.grid = {-1, -ranks()}}); }, {"must be positive"});
+  expect_shared_failure([&] { plan(volume, {.grid = {ranks(), 2}}); }, {"grid is", "multiply to"});
+  expect_shared_failure([&] { plan(volume, {.grid = {-1, -ranks()}}); }, {"must be positive"});
   expect_shared_failure([] { plan({{8, 8}, {0, 1}}, {.grid = {1, ranks()}}); }, {"at most 1"});
   expect_shared_failure([] { plan({{8, 8}}); }, {"an ordinary Plan"});
   expect_shared_failure([] { plan({{8, 0}, {0, 1}}); }, {"shape[1] is 0"});
@@ -302,34 +302,34 @@ TEST_F(CollectiveFailure, NamesABrokenRule) {
   expect_shared_failure(
       [] { DistributedPlan<double, Double>(MPI_COMM_WORLD, Device::cpu(), {{64}}); },
       {"must be complex"});
-  Problem strided = cube_;
-  if (is_last_) strided.in_strides = {1, 28, 784};
-  expect_shared_failure([&] { plan(strided); }, {last_, "in_strides"});
-  expect_shared_failure([&] { plan(cube_, {.local = {.threads = is_last_ ? -1 : 1}}); },
-                        {last_, "threads is -1"});
-  expect_shared_failure([&] { DistributedPlan<Double>(MPI_COMM_NULL, Device::cpu(), cube_); },
+  Problem strided = volume;
+  if (is_last) strided.in_strides = {1, 28, 784};
+  expect_shared_failure([&] { plan(strided); }, {last_rank, "in_strides"});
+  expect_shared_failure([&] { plan(volume, {.local = {.threads = is_last ? -1 : 1}}); },
+                        {last_rank, "threads is -1"});
+  expect_shared_failure([&] { DistributedPlan<Double>(MPI_COMM_NULL, Device::cpu(), volume); },
                         {"MPI_COMM_NULL"});
 }
 
 TEST_F(CollectiveFailure, FollowsOneRankOutOfMemory) {
   if (ranks() == 1) GTEST_SKIP() << "one rank holds no array of its own";
   const auto gpu = std::make_shared<const PosingGpu>();
-  if (is_last_) gpu->device_limit = 1000;
-  expect_shared_failure([&] { plan(cube_, {}, Device(gpu)); }, {last_, "cannot allocate"});
+  if (is_last) gpu->device_limit = 1000;
+  expect_shared_failure([&] { plan(volume, {}, Device(gpu)); }, {last_rank, "cannot allocate"});
   expect_shared_failure([] { plan({{1 << 18, 1 << 18, 1 << 18}, {0, 1, 2}}); }, {"out of memory"});
 }
 
 TEST_F(CollectiveFailure, RefusesOneRanksArraysAndWritesNothing) {
-  DistributedPlan<Double> cube = plan(cube_);
+  DistributedPlan<Double> cube = plan(volume);
   const auto count = static_cast<std::size_t>(cube.in_box().count());
   std::vector<Double> in(count + 1, 1);
   std::vector<Double> out(count, 2);
-  expect_shared_failure([&] { cube.execute(in, std::span(out).first(count - int{is_last_})); },
-                        {last_, "out has"});
-  expect_shared_failure([&] { cube.execute(is_last_ ? nullptr : in.data(), out); },
-                        {last_, "in is a null pointer"});
-  expect_shared_failure([&] { cube.execute(in, is_last_ ? in.data() + 1 : out.data()); },
-                        {last_, "overlap"});
+  expect_shared_failure([&] { cube.execute(in, std::span(out).first(count - int{is_last})); },
+                        {last_rank, "out has"});
+  expect_shared_failure([&] { cube.execute(is_last ? nullptr : in.data(), out); },
+                        {last_rank, "in is a null pointer"});
+  expect_shared_failure([&] { cube.execute(in, is_last ? in.data() + 1 : out.data()); },
+                        {last_rank, "overlap"});
   EXPECT_THAT(in, testing::Each(Double(1)));
   EXPECT_THAT(out, testing::Each(Double(2)));
   cube.execute(in, out);
@@ -338,12 +338,12 @@ TEST_F(CollectiveFailure, RefusesOneRanksArraysAndWritesNothing) {
 
 TEST_F(CollectiveFailure, OutlastsAFailureInTheMiddle) {
   const auto gpu = std::make_shared<const PosingGpu>();
-  DistributedPlan<Double> cube = plan(cube_, {}, Device(gpu));
+  DistributedPlan<Double> cube = plan(volume, {}, Device(gpu));
   Buffer<Double> data(Device(gpu), cube.in_box().count());
   gpu->launches_left = 1000;
   cube.execute(data, data);
-  if (is_last_) gpu->launches_left = 1000 - gpu->launches_left - 1;  // all but the last
-  expect_shared_failure([&] { cube.execute(data, data); }, {last_, "cannot launch"});
+  if (is_last) gpu->launches_left = 1000 - gpu->launches_left - 1;  // all but the last
+  expect_shared_failure([&] { cube.execute(data, data); }, {last_rank, "cannot launch"});
   // No work is left in the queue, to write the array later.
   std::fill_n(data.data(), data.size(), 2);
   gpu->synchronize();

@@ -1,6 +1,7 @@
 #include <complex>
 #include <cstddef>
 #include <cstdlib>
+#include <iostream>
 #include <vector>
 
 #include <stagefft/mpi.hpp>
@@ -8,7 +9,7 @@
 namespace sf = stagefft;
 using Complex = std::complex<float>;
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   MPI_Init(&argc, &argv);
   // It outlives MPI, as a plan in main often will.
   sf::DistributedPlan<Complex> plan(MPI_COMM_SELF, sf::Device::cpu(),
@@ -19,4 +20,7 @@ int main(int argc, char** argv) {
                      !plan.describe().empty() && plan.workspace_bytes() < 1 << 20;
   MPI_Finalize();
   return right ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
 }

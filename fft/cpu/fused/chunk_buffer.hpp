@@ -63,7 +63,7 @@ class ChunkBuffer {
 
   /// As SweepSequence::describe, for a full chunk.
   [[nodiscard]] std::string describe(int copies) const {
-    const std::string first = first_.rbegin()->second.describe(copies);
+    std::string first = first_.rbegin()->second.describe(copies);
     if (back_.empty()) return first;
     return first + "  product with the filter's spectrum, and back:\n" +
            back_.rbegin()->second.describe(copies);

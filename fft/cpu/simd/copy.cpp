@@ -125,8 +125,10 @@ STAGEFFT_LOOP void unpack_int4(PatchSize size, Patch<const void> source, Patch<v
 
 void copy_patch(PatchSize size, const Patch<const void>& given, const Patch<void>& target) {
   const bool single = target.type.scalar == Scalar::fp32;
-  if (given.type.scalar == Scalar::int4)
-    return (single ? unpack_int4<float> : unpack_int4<double>)(size, given, target);
+  if (given.type.scalar == Scalar::int4) {
+    (single ? unpack_int4<float> : unpack_int4<double>)(size, given, target);
+    return;
+  }
   const Patch<const void> source = target.type.complex ? given : given.real_parts();
   if (source.type == target.type &&
       (single ? copy_by_shuffles<float> : copy_by_shuffles<double>)(size, source, target))
@@ -142,10 +144,13 @@ void copy_patch(PatchSize size, const Patch<const void>& given, const Patch<void
 
 void add_patch(PatchSize size, const Patch<const void>& given, const Patch<void>& target) {
   const Patch<const void> source = target.type.complex ? given : given.real_parts();
-  if (source.type.scalar == Scalar::fp64)
-    return convert_rows<double, double, true>(size, source, target);
-  (target.type.scalar == Scalar::fp64 ? convert_rows<float, double, true>
-                                      : convert_rows<float, float, true>)(size, source, target);
+  if (source.type.scalar == Scalar::fp64) {
+    convert_rows<double, double, true>(size, source, target);
+  } else if (target.type.scalar == Scalar::fp64) {
+    convert_rows<float, double, true>(size, source, target);
+  } else {
+    convert_rows<float, float, true>(size, source, target);
+  }
 }
 
 }  // namespace

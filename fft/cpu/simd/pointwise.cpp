@@ -161,10 +161,9 @@ STAGEFFT_HELPER hn::Vec<Tag> magnitude(ComplexVec<Tag> value) {
   const auto large = hn::Set(Tag{}, limit);
   const auto small = hn::Set(Tag{}, 1 / limit);
   const auto squared = power(value);
-  const auto choose = [&](hn::Vec<Tag> if_large, hn::Vec<Tag> if_small) HWY_ATTR {
-    return hn::IfThenElse(
-        hn::Gt(squared, large), if_large,
-        hn::IfThenElse(hn::Lt(squared, small), if_small, hn::Set(Tag{}, Real{1})));
+  const auto choose = [&](hn::Vec<Tag> above, hn::Vec<Tag> below) HWY_ATTR {
+    return hn::IfThenElse(hn::Gt(squared, large), above,
+                          hn::IfThenElse(hn::Lt(squared, small), below, hn::Set(Tag{}, Real{1})));
   };
   return hn::Mul(hn::Sqrt(power(value * choose(small, large))), choose(large, small));
 }

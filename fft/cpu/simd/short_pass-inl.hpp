@@ -79,6 +79,23 @@ STAGEFFT_LOOP void run_first_pass(const Pass<Real>& pass, const Panel<Real>& pan
   }
 }
 
+/// The code for contiguous rows, or else for a first pass. It is null if there is none of this
+/// length.
+template <class Tag, int Points>
+PassCode<RealOf<Tag>> short_code([[maybe_unused]] bool rows, [[maybe_unused]] Direction direction) {
+  if constexpr (lanes<Tag> > 1 && 2 * Points >= lanes<Tag>) {
+    if constexpr (can_touch_memory<Tag>(Points, true)) {
+      if (!rows) return run_first_pass<Tag, Points>;
+    }
+    // Narrower vectors see only the last few rows of a batch.
+    if constexpr (is_widest<Tag> && (Points == 8 || Points >= 16)) {
+      if (rows && direction == Direction::forward) return run_short_rows<Tag, Points, false>;
+      if (rows) return run_short_rows<Tag, Points, true>;
+    }
+  }
+  return nullptr;
+}
+
 /// The code for a pass that needs no tile, or null if it does need one.
 template <class Tag, class Real = RealOf<Tag>>
 PassCode<Real> code_in_registers(const Pass<Real>& pass, std::int64_t width, Access in,
@@ -90,20 +107,10 @@ PassCode<Real> code_in_registers(const Pass<Real>& pass, std::int64_t width, Acc
   PassCode<Real> chosen = nullptr;
   const bool first = in == Access::across && pass.twiddles && pass.twiddles->all_in_table();
   const bool rows = in == Access::along && width == lanes<Tag> && !pass.twiddles;
-  const bool forward = pass.direction == Direction::forward;
+  if (!first && !rows) return nullptr;
   unroll<unrolled_radices.size()>([&](auto each) HWY_ATTR {
     constexpr int points = unrolled_radices[each];
-    if constexpr (lanes<Tag> > 1 && 2 * points >= lanes<Tag>) {
-      if (pass.points != points) return;
-      if constexpr (can_touch_memory<Tag>(points, true)) {
-        if (first) chosen = run_first_pass<Tag, points>;
-      }
-      // Narrower vectors see only the last few rows of a batch.
-      if constexpr (is_widest<Tag> && (points == 8 || points >= 16)) {
-        if (rows)
-          chosen = forward ? run_short_rows<Tag, points, false> : run_short_rows<Tag, points, true>;
-      }
-    }
+    if (pass.points == points) chosen = short_code<Tag, points>(rows, pass.direction);
   });
   return chosen;
 }

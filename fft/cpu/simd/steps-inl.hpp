@@ -145,31 +145,37 @@ STAGEFFT_LOOP void run_later_step(const Pass<Real>& pass, const Panel<Real>& pan
   run_step<Tag, Radix, false, false, Stores>(pass, step, panel, {tile, panel.strips});
 }
 
-/// One of those two. It is null if the radix cannot be in such a step.
+/// One of those two, or null if the radix cannot be in such a step.
+template <class Tag, int Radix, bool First, bool Loads, bool Stores>
+constexpr auto step_code() {
+  using Code =
+      std::conditional_t<First, PassCode<RealOf<Tag>>, decltype(&run_later_step<Tag, 4, false>)>;
+  constexpr bool suits_memory = !(Loads || Stores) || can_touch_memory<Tag>(Radix, Loads && Stores);
+  constexpr bool can_follow =
+      Radix != 2 && Radix != 32 && (!has_masks<Tag> || can_touch_memory<Tag>(Radix));
+  if constexpr (suits_memory && First) {
+    return Code{run_first_step<Tag, Radix, Loads, Stores>};
+  } else if constexpr (suits_memory && can_follow) {
+    return Code{run_later_step<Tag, Radix, Stores>};
+  } else {
+    return Code{nullptr};
+  }
+}
+
+/// The same for each radix.
+template <class Tag, bool First, bool Loads, bool Stores, std::size_t... Each>
+constexpr auto step_codes(std::index_sequence<Each...> /*unrolled*/) {
+  std::array<decltype(step_code<Tag, 0, First, Loads, Stores>()), max_radix + 1> all{};
+  all.fill(step_code<Tag, 0, First, Loads, Stores>());
+  ((all[unrolled_radices[Each]] = step_code<Tag, unrolled_radices[Each], First, Loads, Stores>()),
+   ...);
+  return all;
+}
+
 template <class Tag, bool First, bool Loads, bool Stores>
 STAGEFFT_HELPER auto code_for_step(int radix) {
-  static constexpr auto table = [] {
-    using Code =
-        std::conditional_t<First, PassCode<RealOf<Tag>>, decltype(&run_later_step<Tag, 4, false>)>;
-    const auto code = []<int Radix>(std::integral_constant<int, Radix>) -> Code {
-      if constexpr ((Loads || Stores) && !can_touch_memory<Tag>(Radix, Loads && Stores)) {
-        return nullptr;
-      } else if constexpr (First) {
-        return run_first_step<Tag, Radix, Loads, Stores>;
-      } else if constexpr (Radix != 2 && Radix != 32 &&
-                           (!has_masks<Tag> || can_touch_memory<Tag>(Radix))) {
-        return run_later_step<Tag, Radix, Stores>;
-      }
-      return nullptr;
-    };
-    std::array<Code, max_radix + 1> all{};
-    all.fill(code(std::integral_constant<int, 0>{}));
-    [&]<std::size_t... Each>(std::index_sequence<Each...>) {
-      ((all[unrolled_radices[Each]] = code(std::integral_constant<int, unrolled_radices[Each]>{})),
-       ...);
-    }(std::make_index_sequence<unrolled_radices.size()>{});
-    return all;
-  }();
+  static constexpr auto table =
+      step_codes<Tag, First, Loads, Stores>(std::make_index_sequence<unrolled_radices.size()>{});
   return table[radix];
 }
 

@@ -23,9 +23,9 @@ namespace detail {
 class MpiCommunicator : public Communicator {
  public:
   explicit MpiCommunicator(MPI_Comm given) {
-    if (!ask(MPI_Initialized) || ask(MPI_Finalized))
+    if (ask(MPI_Initialized) == 0 || ask(MPI_Finalized) != 0)
       throw Error("stagefft: a DistributedPlan must be made between MPI_Init and MPI_Finalize");
-    if (given == MPI_COMM_NULL || ask(MPI_Comm_test_inter, given))
+    if (given == MPI_COMM_NULL || ask(MPI_Comm_test_inter, given) != 0)
       throw Error("stagefft: the communicator must be an intracommunicator, and not MPI_COMM_NULL");
     check(MPI_Comm_dup(given, &communicator_));
   }
