@@ -9,6 +9,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <type_traits>
 
@@ -74,6 +75,45 @@ class FirstLanes {
   hn::Mask<Tag> reals_;
   hn::Mask<Tag> low_pairs_;
   hn::Mask<Tag> high_pairs_;
+};
+
+/// The same as FirstLanes, through the stack. Vectors of one lane are no alternative: on Arm, GCC
+/// 12 miscompiles their masks.
+template <class VectorTag>
+class CopiedLanes {
+ public:
+  using Tag = VectorTag;
+  using Real = RealOf<Tag>;
+
+  explicit CopiedLanes(std::int64_t count) : count_(static_cast<int>(count)) {}
+
+  STAGEFFT_HELPER hn::Vec<Tag> load(const Real* address) const { return load(address, count_); }
+  STAGEFFT_HELPER void store(hn::Vec<Tag> value, Real* address) const {
+    store(value, address, count_);
+  }
+  STAGEFFT_HELPER Vectors<Tag, 2> load_pairs(const Real* address) const {
+    return {load(address, 2 * count_), load(address + lanes<Tag>, (2 * count_) - lanes<Tag>)};
+  }
+  STAGEFFT_HELPER void store_pairs(const Vectors<Tag, 2>& pairs, Real* address) const {
+    store(pairs[0], address, 2 * count_);
+    store(pairs[1], address + lanes<Tag>, (2 * count_) - lanes<Tag>);
+  }
+
+ private:
+  static STAGEFFT_HELPER hn::Vec<Tag> load(const Real* address, int reals) {
+    std::array<Real, lanes<Tag>> copy;
+    for (int lane = 0; lane < lanes<Tag>; ++lane) copy[lane] = lane < reals ? address[lane] : 0;
+    return hn::LoadU(Tag{}, copy.data());
+  }
+  static STAGEFFT_HELPER void store(hn::Vec<Tag> value, Real* address, int reals) {
+    std::array<Real, lanes<Tag>> copy;
+    hn::StoreU(value, Tag{}, copy.data());
+    for (int lane = 0; lane < lanes<Tag>; ++lane) {
+      if (lane < reals) address[lane] = copy[lane];
+    }
+  }
+
+  int count_;
 };
 
 /// For the lines of a strip, which may be fewer than the lanes if the vector has masks.

@@ -78,9 +78,7 @@ template <class Real, class IsComplex, class Operation>
 STAGEFFT_LOOP void map(PatchSize size, Patch<const void> values, IsComplex is_complex,
                        Patch<void> results, Operation operation) {
   using Tag = hn::ScalableTag<Real>;
-  // The end of a row takes one masked vector, or else goes an element at a time.
-  using Rest =
-      std::conditional_t<has_masks<Tag>, FirstLanes<Tag>, AllLanes<hn::CappedTag<Real, 1>>>;
+  using Rest = std::conditional_t<has_masks<Tag>, FirstLanes<Tag>, CopiedLanes<Tag>>;
   const std::int64_t whole = size.length / lanes<Tag> * lanes<Tag>;
   const Rest rest(size.length - whole);
   const auto run = [&](const auto& elements) HWY_ATTR {
@@ -91,10 +89,8 @@ STAGEFFT_LOOP void map(PatchSize size, Patch<const void> values, IsComplex is_co
       run(Elements<AllLanes<Tag>>{AllLanes<Tag>(), row, index});
   }
   // The ends come last. In place, a load would have to wait for a masked store just before it.
-  for (std::int64_t row = 0; row < size.rows && whole < size.length; ++row) {
-    for (std::int64_t index = whole; index < size.length; index += lanes<typename Rest::Tag>)
-      run(Elements<Rest>{rest, row, index});
-  }
+  for (std::int64_t row = 0; row < size.rows && whole < size.length; ++row)
+    run(Elements<Rest>{rest, row, whole});
 }
 
 // Arithmetic on values that may be real or complex.
