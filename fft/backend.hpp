@@ -72,6 +72,12 @@ enum class Place : std::uint8_t { pageable, pinned, device };
 
 using SharedStream = std::shared_ptr<CUstream_st>;
 
+/// The arguments of Backend::plan.
+struct Request {
+  plans::Transform transform;
+  PlanOptions options{};
+};
+
 /// The implementation of a Device.
 class Backend {
  public:
@@ -134,6 +140,8 @@ class Backend {
   /// The transform must have at least one element, and be one that `plans::lower` returns.
   [[nodiscard]] virtual std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                              const PlanOptions& options) const = 0;
+  /// Says that these are about to be planned, so that their kernels can all compile at once.
+  virtual void compile_ahead(std::span<const Request> /*requests*/) const {}
 };
 
 std::shared_ptr<const Backend> make_cpu_backend(std::string why_cpu = {});

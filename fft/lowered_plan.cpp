@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "fft/phases.hpp"
 #include "fft/spectra.hpp"
 #include "plans/base/text.hpp"
 #include "plans/problem/parts.hpp"
+#include "plans/problem/preparation.hpp"
 #include "plans/problem/second_parts.hpp"
 
 namespace stagefft {
@@ -209,6 +211,26 @@ std::vector<plans::PartLoop> parts_for(const Backend& backend, const plans::Tran
                                  backend.is_cpu() ? plans::Processor::cpu : plans::Processor::gpu);
 }
 
+/// What planning these loops will ask of the back end, including the preparation of any taps.
+std::vector<Request> requests_for(const Backend& backend, const std::vector<plans::PartLoop>& loops,
+                                  const std::vector<plans::PartLoop>& in_place,
+                                  const PlanOptions& options) {
+  std::vector<Request> requests;
+  if (backend.is_cpu()) return requests;  // it compiles nothing
+  const auto add = [&](const std::vector<plans::PartLoop>& some, const PlanOptions& their_options) {
+    for (const plans::PartLoop& loop : some) {
+      for (const plans::Transform& part : loop.parts) requests.push_back({part, their_options});
+    }
+  };
+  add(loops, options);
+  add(in_place, options);
+  if (const plans::Transform& first = loops.front().parts.front(); first.has_users_taps()) {
+    for (const plans::Transform& each : plans::preparation(first, *first.filter->taps))
+      add(parts_for(backend, each, {}), {});
+  }
+  return requests;
+}
+
 /// `loops` are the transform's.
 std::unique_ptr<const Executor> plan_loops(const Backend& backend,
                                            const plans::Transform& transform,
@@ -219,14 +241,21 @@ std::unique_ptr<const Executor> plan_loops(const Backend& backend,
   const bool unchanged =
       parts.size() == 1 && first.kind == transform.kind && first.axes == transform.axes &&
       first.affine_index_count == transform.affine_index_count && !transform.trigonometric;
-  if (unchanged) return plan_part(first);
-  std::vector<plans::PartLoop> in_place =
-      parts.size() == 1 ? plans::in_place_parts(first) : std::vector<plans::PartLoop>{};
-  auto executor = std::make_unique<LoweredExecutor>(backend, std::move(loops), options, plan_part);
+  std::vector<plans::PartLoop> in_place = parts.size() == 1 && !unchanged
+                                              ? plans::in_place_parts(first)
+                                              : std::vector<plans::PartLoop>{};
+  // Compiling waits until the tables have their memory, so that a lack of that is reported at once.
+  std::vector<Request> requests = requests_for(backend, loops, in_place, options);
+  const auto plan = [&](const plans::Transform& part) {
+    if (requests.size() > 1) backend.compile_ahead(std::exchange(requests, {}));
+    return plan_part(part);
+  };
+  if (unchanged) return plan(first);
+  auto executor = std::make_unique<LoweredExecutor>(backend, std::move(loops), options, plan);
   if (in_place.empty()) return executor;
   return std::make_unique<PlacedExecutor>(
       std::move(executor),
-      std::make_unique<LoweredExecutor>(backend, std::move(in_place), options, plan_part));
+      std::make_unique<LoweredExecutor>(backend, std::move(in_place), options, plan));
 }
 
 }  // namespace

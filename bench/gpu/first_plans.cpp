@@ -47,11 +47,15 @@ Problem draw_problem(std::mt19937& random) {
   return problem;
 }
 
+int batch_axis_of(const Problem& problem) {
+  return problem.axes.front() == 0 ? problem.axes.back() + 1 : 0;
+}
+
 /// Makes a plan of one of six kinds, and returns the kind's name.
 const char* make_plan(const Device& device, Problem problem, unsigned kind) {
   const std::vector<float> tap{1};
   const Operand taps(tap, std::vector<std::int64_t>(problem.shape.size(), 1));
-  const int batch_axis = problem.axes.front() == 0 ? problem.axes.back() + 1 : 0;
+  const int batch_axis = batch_axis_of(problem);
   switch (kind % 6) {
     case 0:
       return Plan<Complex32>(device, problem), "complex fp32";
@@ -82,16 +86,19 @@ void in_new_process(const Work& work) {
   if (wait(&status) < 0 || status != 0) std::exit(EXIT_FAILURE);
 }
 
-void time_problem(const Problem& problem, unsigned kind, const std::filesystem::path& cache) {
+void time_problem(Problem problem, unsigned kind, const std::filesystem::path& cache) {
   const char* name = "";
   const auto print_time = [&](const Device& device) {
-    std::printf("%10.1f", 1e3 * seconds_for([&] { name = make_plan(device, problem, kind); }));
+    std::printf("%10.3f", 1e3 * seconds_for([&] { name = make_plan(device, problem, kind); }));
   };
   std::filesystem::remove_all(cache);
   in_new_process(print_time);
   in_new_process([&](const Device& device) {
     print_time(device);
     print_time(device);
+    ++problem.shape[batch_axis_of(problem)];
+    print_time(device);
+    --problem.shape[batch_axis_of(problem)];
     std::puts(
         text("   ", name, " ", braced(problem.shape), " along ", braced(problem.axes)).c_str());
   });
@@ -106,7 +113,7 @@ int main(int argc, char** argv) try {
   const std::filesystem::path cache =
       std::filesystem::temp_directory_path() / stagefft::text("stagefft-first-plans-", getpid());
   setenv("STAGEFFT_CACHE_DIR", cache.c_str(), 1);
-  std::puts("  empty ms cached ms  again ms   problem");
+  std::puts("  empty ms cached ms  again ms  count ms   problem");
   for (unsigned kind = 0; kind < count; ++kind) {
     stagefft::bench::time_problem(stagefft::bench::draw_problem(random), kind, cache);
   }

@@ -44,12 +44,14 @@ bool Compiler::knows_target() const {
   return std::ranges::count(architectures, target_.architecture) > 0;
 }
 
-std::vector<std::string> Compiler::options() const {
+std::vector<std::string> Compiler::options(const gpu::Kernel& kernel) const {
   std::vector<std::string> words = {text("--gpu-architecture=sm_", target_.architecture),
                                     "--std=c++20", "--device-as-default-execution-space",
                                     "--fmad=false", "--ptxas-options=--verbose"};
   // From CUDA 12.9 NVRTC has a cache too. It never hits for these kernels, and would only grow.
   if (nvrtc_.version >= 12090) words.emplace_back("--no-cache");
+  // This saves a tenth of the time. It leaves out textures, which a user's function may want.
+  if (kernel.functions.empty()) words.emplace_back("--minimal");
   return words;
 }
 
@@ -74,7 +76,7 @@ Binary Compiler::compile(const gpu::Kernel& kernel) const {
   };
 
   check(nvrtc_.add_name_expression(program, kernel.name.c_str()));
-  const std::vector<std::string> words = options();
+  const std::vector<std::string> words = options(kernel);
   std::vector<const char*> arguments(words.size());
   std::ranges::transform(words, arguments.begin(), &std::string::c_str);
   const nvrtcResult result =
@@ -95,8 +97,9 @@ Binary Compiler::compile(const gpu::Kernel& kernel) const {
 }
 
 std::string Compiler::cache_key(const gpu::Kernel& kernel) const {
-  return text(nvrtc_.identity, "\n", braced(options()), target_.through_ptx ? " PTX" : " cubin",
-              "\nheaders ", hash_of_headers(), "\n", kernel.name, "\n", kernel.program());
+  return text(nvrtc_.identity, "\n", braced(options(kernel)),
+              target_.through_ptx ? " PTX" : " cubin", "\nheaders ", hash_of_headers(), "\n",
+              kernel.name, "\n", kernel.program());
 }
 
 // An entry in the cache is the symbol, a line end and the code.

@@ -41,7 +41,7 @@ class Compiler {
   [[nodiscard]] std::string cache_key(const gpu::Kernel& kernel) const;
 
  private:
-  [[nodiscard]] std::vector<std::string> options() const;
+  [[nodiscard]] std::vector<std::string> options(const gpu::Kernel& kernel) const;
   void check(nvrtcResult result) const;
 
   const Nvrtc& nvrtc_;

@@ -9,6 +9,7 @@
 
 #include "fft/cuda/context_cache.hpp"
 #include "fft/cuda/graphs.hpp"
+#include "plans/base/memo.hpp"
 
 namespace stagefft::cuda {
 namespace {
@@ -90,26 +91,7 @@ class Runtime final : public gpu::Runtime {
 
   [[nodiscard]] plans::DeviceLimits context_limits() const override {
     const ContextScope scope(gpu_);
-    plans::DeviceLimits limits = limits_;
-    if (scope.is_green()) {
-      CUdevResource part{};
-      check(driver().ctx_get_dev_resource(scope.context(), &part, CU_DEV_RESOURCE_TYPE_SM),
-            "cannot inspect a green context");
-      limits.multiprocessors = static_cast<int>(part.sm.smCount);
-    }
-    if (limits.blocks_per_cluster > 1) {
-      // CUDA tells the largest cluster only for a given kernel, so this asks about one whose every
-      // block fills a multiprocessor.
-      const gpu::Kernel probe{.name = "probe",
-                              .shape = {.threads = 1,
-                                        .shared_bytes = limits.shared_bytes_per_block,
-                                        .blocks_per_cluster = limits.blocks_per_cluster},
-                              .source = "__global__ void probe() {}\n",
-                              .stands_alone = true};
-      const int largest = largest_cluster(load_kernels({&probe, 1}).front(), make_stream().get());
-      limits.blocks_per_cluster = std::clamp(largest, 1, limits.blocks_per_cluster);
-    }
-    return limits;
+    return context_limits_.get(scope.id(), [&] { return find_limits(scope); });
   }
 
   void synchronize() const override {
@@ -254,6 +236,29 @@ class Runtime final : public gpu::Runtime {
   }
 
  private:
+  [[nodiscard]] plans::DeviceLimits find_limits(const ContextScope& scope) const {
+    plans::DeviceLimits limits = limits_;
+    if (scope.is_green()) {
+      CUdevResource part{};
+      check(driver().ctx_get_dev_resource(scope.context(), &part, CU_DEV_RESOURCE_TYPE_SM),
+            "cannot inspect a green context");
+      limits.multiprocessors = static_cast<int>(part.sm.smCount);
+    }
+    if (limits.blocks_per_cluster > 1) {
+      // CUDA tells the largest cluster only for a given kernel, so this asks about one whose every
+      // block fills a multiprocessor.
+      const gpu::Kernel probe{.name = "probe",
+                              .shape = {.threads = 1,
+                                        .shared_bytes = limits.shared_bytes_per_block,
+                                        .blocks_per_cluster = limits.blocks_per_cluster},
+                              .source = "__global__ void probe() {}\n",
+                              .stands_alone = true};
+      const int largest = largest_cluster(load_kernels({&probe, 1}).front(), make_stream().get());
+      limits.blocks_per_cluster = std::clamp(largest, 1, limits.blocks_per_cluster);
+    }
+    return limits;
+  }
+
   template <class Function>
   std::invoke_result_t<Function, ContextCache&> with_cache(Function function) const {
     const ContextScope scope(gpu_, ContextScope::Green::leave);
@@ -265,6 +270,7 @@ class Runtime final : public gpu::Runtime {
   std::string name_;
   plans::DeviceLimits limits_;
   Compiler compiler_;
+  mutable plans::Memo<ContextId, plans::DeviceLimits> context_limits_;
 };
 
 }  // namespace

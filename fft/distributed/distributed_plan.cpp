@@ -24,7 +24,7 @@ std::string arguments_of(const Device& device, const Signature& signature, const
   return text("from ", plans::name(signature.in), " to ", plans::name(signature.out), ", shape ",
               braced(problem.shape), ", axes ", braced(problem.axes),
               problem.direction == Direction::forward ? ", forward" : ", inverse", ", scale ",
-              std::setprecision(17), problem.scale, ", grid ", braced(options.grid),
+              streamed(std::setprecision(17), problem.scale), ", grid ", braced(options.grid),
               options.transposed ? ", transposed" : "",
               device.is_cpu() ? ", on a CPU" : ", on a GPU");
 }

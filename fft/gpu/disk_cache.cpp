@@ -27,8 +27,8 @@ constexpr std::size_t hash_digits = 16;
 constexpr std::string_view suffix = ".kernel";
 
 std::string hash_of(std::string_view bytes) {
-  return text(std::hex, std::setfill('0'), std::setw(hash_digits),
-              std::hash<std::string_view>{}(bytes));
+  return streamed(std::hex, std::setfill('0'), std::setw(hash_digits),
+                  std::hash<std::string_view>{}(bytes));
 }
 
 std::string file_for(const std::string& key) { return text(hash_of(key), suffix); }

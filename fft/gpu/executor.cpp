@@ -63,20 +63,21 @@ class ProfilerRange {
   const Runtime& runtime_;
 };
 
+using KernelIterator = std::span<const LoadedKernel>::iterator;
+
 class ScheduleExecutor final : public Executor {
  public:
-  ScheduleExecutor(std::shared_ptr<const Runtime> runtime, plans::Schedule schedule,
-                   std::unique_ptr<const ScheduleExecutor> portable = nullptr)
-      : runtime_(std::move(runtime)),
-        schedule_(std::move(schedule)),
-        portable_(std::move(portable)) {
-    const std::vector<LoadedKernel> kernels = runtime_->load_kernels(kernels_for(schedule_));
-    auto kernel = kernels.begin();
+  /// Takes the schedules' contents. `kernel` is the first of theirs.
+  ScheduleExecutor(std::shared_ptr<const Runtime> runtime, std::span<plans::Schedule> schedules,
+                   KernelIterator kernel)
+      : runtime_(std::move(runtime)), schedule_(std::move(schedules.front())) {
     for (const plans::Variant* variant : schedule_.variants()) {
       const LoadedVariant& loaded = variants_[variant] = load(*variant, kernel);
       workspace_bytes_ = std::max(workspace_bytes_, loaded.workspace_bytes);
     }
     if (workspace_bytes_ > 0) pool_ = runtime_->pool();
+    if (schedules.size() > 1)
+      portable_ = std::make_unique<const ScheduleExecutor>(runtime_, schedules.subspan(1), kernel);
   }
 
   void check(const Execution& execution) const override { static_cast<void>(suited_to(execution)); }
@@ -149,8 +150,7 @@ class ScheduleExecutor final : public Executor {
   }
 
   /// Advances `kernel` by one for each launch.
-  LoadedVariant load(const plans::Variant& loops,
-                     std::vector<LoadedKernel>::const_iterator& kernel) const {
+  LoadedVariant load(const plans::Variant& loops, KernelIterator& kernel) const {
     LoadedVariant variant{{}, static_cast<std::size_t>(plans::workspace_bytes(loops))};
     for (const plans::ChunkLoop& loop : loops) {
       variant.loops.push_back({&loop});
@@ -180,15 +180,13 @@ class ScheduleExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<const Executor> Runtime::load(const plans::Schedule& schedule) const {
-  return std::make_unique<ScheduleExecutor>(shared_from_this(), schedule);
+std::unique_ptr<const Executor> Runtime::load(std::vector<plans::Schedule> schedules,
+                                              std::span<const LoadedKernel> kernels) const {
+  return std::make_unique<ScheduleExecutor>(shared_from_this(), schedules, kernels.begin());
 }
 
-std::unique_ptr<const Executor> Runtime::load_both(const plans::Schedule& schedule,
-                                                   const plans::Schedule& portable) const {
-  return std::make_unique<ScheduleExecutor>(
-      shared_from_this(), schedule,
-      std::make_unique<const ScheduleExecutor>(shared_from_this(), portable));
+std::unique_ptr<const Executor> Runtime::load(const std::vector<plans::Schedule>& schedules) const {
+  return load(schedules, load_kernels(kernels_for(schedules)));
 }
 
 }  // namespace stagefft::gpu

@@ -65,9 +65,9 @@ std::string traits_name(const plans::ScheduledPass& pass, const plans::Transform
   const bool whole_tiles =
       pass.role.frames || (pass.groups > 1 && pass.group_lines() % pass.lines_per_tile() == 0 &&
                            !pass.tiling.prefetches);
-  return text(std::boolalpha, "PassTraits{", addressing.lines.size(), ", ",
-              pitches_name(pass, transform), ", ", pass.inverse, ", ", addressing.earlier_points,
-              ", ", pass.centred, ", ", pass.tiling.prefetches, ", ", pass.loads_early,
+  return text("PassTraits{", addressing.lines.size(), ", ", pitches_name(pass, transform), ", ",
+              pass.inverse, ", ", addressing.earlier_points, ", ", pass.centred, ", ",
+              pass.tiling.prefetches, ", ", pass.loads_early,
               ", Discard::", discards.at(static_cast<std::size_t>(pass.discards)), ", ",
               whole_tiles, ", ", pass.aligns(plans::Side::in), ", ", pass.aligns(plans::Side::out),
               ", ", pass.out.has_fixed_folds && pass.role.fix_up != plans::FixUp::on_store, ", ",
@@ -134,8 +134,7 @@ std::string segment_names(const plans::ScheduledPass& pass) {
 /// `part_stride` is 0 unless it is to be a constant.
 std::string format_name(plans::Format format, bool evict_first, std::int64_t part_stride = 0) {
   constexpr std::array storages = {"complex", "split", "real"};
-  return text(std::boolalpha,
-              "Format{Storage::", storages.at(static_cast<std::size_t>(format.storage)),
+  return text("Format{Storage::", storages.at(static_cast<std::size_t>(format.storage)),
               ", Scalar::", plans::name(format.scalar), ", ", evict_first, ", ", part_stride, "}");
 }
 
@@ -154,7 +153,8 @@ std::string operation_name(const plans::GpuPointwise& fused) {
     case plans::Action::magnitude:
       return text("Magnitude<", values, ">");
     case plans::Action::log:
-      return text(std::hexfloat, "Log<", values, ", ", work.log.floor, ", ", work.log.factor, ">");
+      return streamed(std::hexfloat, "Log<", values, ", ", work.log.floor, ", ", work.log.factor,
+                      ">");
     case plans::Action::alternate:
       return text("Alternate<", values, ", ", work.affine_index, ">");
     case plans::Action::power:
@@ -162,13 +162,13 @@ std::string operation_name(const plans::GpuPointwise& fused) {
     case plans::Action::function:
       return text("Function<", values, ", ", work.affine_index, ", ", caller_name(work), ">");
     case plans::Action::half_spectrum:
-      return text(std::boolalpha, "HalfSpectrum<", work.affine_index, ", ", work.half.doubles, ", ",
+      return text("HalfSpectrum<", work.affine_index, ", ", work.half.doubles, ", ",
                   work.half.has_real_ends, ">");
     case plans::Action::multiply:
       break;
   }
-  return text(std::boolalpha, "Multiply<", values, ", ", work.affine_index, ", ",
-              format_name(fused.operand, false), ", ", work.conjugated, ">");
+  return text("Multiply<", values, ", ", work.affine_index, ", ", format_name(fused.operand, false),
+              ", ", work.conjugated, ">");
 }
 
 std::string bounds_name(const std::vector<int>& numbers, bool has_long_positions = false) {
@@ -180,10 +180,10 @@ std::string bounds_name(const std::vector<int>& numbers, bool has_long_positions
 std::string folds_name(const plans::GpuPort& port, const std::vector<plans::Move>& moves) {
   std::string names;
   for (const plans::GpuFold& each : port.folds) {
-    names += text(std::boolalpha, names.empty() ? "" : ", ", "Folding<",
-                  port.has_long_positions ? "long long" : "int",
-                  each.fold == plans::Fold::wrap ? ", Fold::wrap, " : ", Fold::reflect, ",
-                  each.position, ", ", each.move, ", ", each.moves_address);
+    names +=
+        text(names.empty() ? "" : ", ", "Folding<", port.has_long_positions ? "long long" : "int",
+             each.fold == plans::Fold::wrap ? ", Fold::wrap, " : ", Fold::reflect, ", each.position,
+             ", ", each.move, ", ", each.moves_address);
     for (const int number : port.affine_indices()) {
       if (moves[each.move].step.index_strides[number] != 0) names += text(", ", number);
     }
@@ -224,19 +224,18 @@ std::string output_name(const plans::ScheduledPass& pass) {
   if (!pass.role.overlap_adds()) return port;
   const auto carry_slot = (pass.layout.shared_bytes / pass.role.point_bytes) -
                           plans::carry_points(pass.tiling, pass.role);
-  return text(std::boolalpha, "OverlapAdd<", pass.signal.hop, ", ", pass.out.has_pairs, ", ",
-              pass.signal.move, ", ", carry_slot, ", ",
-              port_name("out", pass.signal.port, pass.moves), ", ", port, ">");
+  return text("OverlapAdd<", pass.signal.hop, ", ", pass.out.has_pairs, ", ", pass.signal.move,
+              ", ", carry_slot, ", ", port_name("out", pass.signal.port, pass.moves), ", ", port,
+              ">");
 }
 
 std::string convolution_name(const plans::ScheduledPass& pass, Precision precision) {
   if (!pass.role.convolves) return "NoConvolution";
   const plans::GpuFilter& filter = pass.filter;
-  return text(std::boolalpha, "Convolution<Factors<", format_name(filter.format, false), ", ",
-              filter.index(), ", ", filter.work.back().work.affine_index, ", ",
-              filter.work.front().work.conjugated, ", ", filter.symmetrizes, ", ",
-              folds_name(filter, pass.moves), ", ", bounds_name(filter.bounds), ">, ",
-              fft_name(pass.way_back(), precision), ">");
+  return text("Convolution<Factors<", format_name(filter.format, false), ", ", filter.index(), ", ",
+              filter.work.back().work.affine_index, ", ", filter.work.front().work.conjugated, ", ",
+              filter.symmetrizes, ", ", folds_name(filter, pass.moves), ", ",
+              bounds_name(filter.bounds), ">, ", fft_name(pass.way_back(), precision), ">");
 }
 
 std::string pass_name(const plans::ScheduledPass& pass, const plans::Transform& transform) {
@@ -281,6 +280,13 @@ std::vector<Kernel> kernels_for(const plans::Schedule& schedule) {
       }
     }
   }
+  return kernels;
+}
+
+std::vector<Kernel> kernels_for(const std::vector<plans::Schedule>& schedules) {
+  std::vector<Kernel> kernels;
+  for (const plans::Schedule& schedule : schedules)
+    std::ranges::move(kernels_for(schedule), std::back_inserter(kernels));
   return kernels;
 }
 

@@ -35,5 +35,7 @@ struct Kernel {
 
 /// One for each launch, in the order of Schedule::variants.
 std::vector<Kernel> kernels_for(const plans::Schedule& schedule);
+/// Those of each schedule in turn.
+std::vector<Kernel> kernels_for(const std::vector<plans::Schedule>& schedules);
 
 }  // namespace stagefft::gpu

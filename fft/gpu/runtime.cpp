@@ -69,25 +69,13 @@ std::vector<plans::Schedule> schedules_for(const plans::GpuProblem& problem,
   return schedules;
 }
 
-/// Loads them in one call, so that they compile at the same time.
-std::vector<LoadedKernel> load_kernels_of(const Runtime& runtime,
-                                          const std::vector<plans::Schedule>& schedules) {
-  std::vector<Kernel> kernels;
-  for (const plans::Schedule& schedule : schedules) {
-    std::ranges::copy(kernels_for(schedule), std::back_inserter(kernels));
-  }
-  return runtime.load_kernels(kernels);
-}
-
-/// The planner's recipe. Only the compiler knows for sure whether that spills registers. A few
-/// cost less than a resident block does, and misaligned data is too rare to give one up for.
-plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits,
-                       const plans::GpuProblem& problem, const PlanOptions& options) {
-  plans::Recipe chosen = plans::choose_recipe(problem, limits, options);
-  if (plans::is_power_of_two(problem.points())) return chosen;  // those have registers to spare
-  const std::vector<plans::Schedule> schedules = schedules_for(problem, chosen, limits);
-  const std::vector<LoadedKernel> kernels = load_kernels_of(runtime, schedules);
-  const plans::Schedule& schedule = schedules.front();
+/// The schedule's recipe, with fewer blocks where its kernels spill registers. Only the compiler
+/// knows that for sure. A few cost less than a resident block does, and misaligned data is too rare
+/// to give one up for.
+plans::Recipe without_spills(const plans::Schedule& schedule,
+                             std::span<const LoadedKernel> kernels) {
+  // Powers of two have registers to spare.
+  if (plans::is_power_of_two(schedule.problem.points())) return schedule.recipe;
   std::vector<int> spilling;
   auto kernel = kernels.begin();  // in the order of kernels_for
   for (const plans::Variant* variant : schedule.variants()) {
@@ -99,7 +87,7 @@ plans::Recipe estimate(const Runtime& runtime, const plans::DeviceLimits& limits
       }
     }
   }
-  return plans::with_fewer_blocks(chosen, problem, spilling);
+  return plans::with_fewer_blocks(schedule.recipe, schedule.problem, spilling);
 }
 
 }  // namespace
@@ -113,15 +101,37 @@ std::unique_ptr<const Executor> Runtime::plan(const plans::Transform& transform,
                                               const PlanOptions& options) const {
   const plans::DeviceLimits limits = context_limits();
   const plans::GpuProblem problem = plans::make_gpu_problem(transform);
-  std::optional<plans::Recipe> recipe = look_up(*this, limits, problem, options);
-  if (!recipe) {
-    recipe = options.effort == Effort::measure ? measure_and_record(*this, limits, problem, options)
-                                               : estimate(*this, limits, problem, options);
+  std::optional<plans::Recipe> measured = look_up(*this, limits, problem, options);
+  if (!measured && options.effort == Effort::measure)
+    measured = measure_and_record(*this, limits, problem, options);
+  std::vector<plans::Schedule> schedules = schedules_for(
+      problem, measured ? *measured : plans::choose_recipe(problem, limits, options), limits);
+  const std::vector<LoadedKernel> kernels = load_kernels(kernels_for(schedules));
+  if (!measured) {
+    const plans::Recipe better = without_spills(schedules.front(), kernels);
+    if (better != schedules.front().recipe) return load(schedules_for(problem, better, limits));
   }
-  const std::vector<plans::Schedule> schedules = schedules_for(problem, *recipe, limits);
-  if (schedules.size() == 1) return load(schedules.front());
-  const std::vector<LoadedKernel> held = load_kernels_of(*this, schedules);
-  return load_both(schedules.front(), schedules.back());
+  return load(std::move(schedules), kernels);
+}
+
+void Runtime::compile_ahead(std::span<const Request> requests) const {
+  const plans::DeviceLimits limits = context_limits();
+  std::vector<plans::Schedule> all;
+  for (std::vector<Request> left(requests.begin(), requests.end()); !left.empty();) {
+    const auto [transform, options] = std::move(left.back());
+    left.pop_back();
+    const plans::GpuProblem problem = plans::make_gpu_problem(transform);
+    const std::optional<plans::Recipe> measured = look_up(*this, limits, problem, options);
+    if (!measured && options.effort == Effort::measure) continue;
+    std::ranges::move(
+        schedules_for(
+            problem, measured ? *measured : plans::choose_recipe(problem, limits, options), limits),
+        std::back_inserter(all));
+    if (!transform.has_users_taps()) continue;
+    for (plans::Transform& copy : plans::filter_copies(all.back()))
+      left.push_back({std::move(copy)});
+  }
+  std::ignore = load_kernels(kernels_for(all));
 }
 
 }  // namespace stagefft::gpu

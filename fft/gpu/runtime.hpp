@@ -41,12 +41,11 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
                                  const PlanOptions& options) const final;
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const final;
-  /// An executor for any schedule that fits this device.
-  [[nodiscard]] std::unique_ptr<const Executor> load(const plans::Schedule& schedule) const;
-  /// The same, but it runs `portable` on a stream whose context cannot hold the schedule's
-  /// clusters.
-  [[nodiscard]] std::unique_ptr<const Executor> load_both(const plans::Schedule& schedule,
-                                                          const plans::Schedule& portable) const;
+  void compile_ahead(std::span<const Request> requests) const final;
+  /// An executor for any schedule that fits this device. If there is a second, it runs on a stream
+  /// whose context cannot hold the first one's clusters.
+  [[nodiscard]] std::unique_ptr<const Executor> load(
+      const std::vector<plans::Schedule>& schedules) const;
 
   /// The limits of the whole GPU.
   [[nodiscard]] virtual const plans::DeviceLimits& limits() const = 0;
@@ -76,6 +75,11 @@ class Runtime : public Backend, public std::enable_shared_from_this<Runtime> {
 
   /// Queues the writing of zeros.
   virtual void clear(void* memory, std::size_t bytes, Stream stream) const = 0;
+
+ private:
+  /// `kernels` are the schedules' own.
+  [[nodiscard]] std::unique_ptr<const Executor> load(std::vector<plans::Schedule> schedules,
+                                                     std::span<const LoadedKernel> kernels) const;
 };
 
 }  // namespace stagefft::gpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -9,13 +10,33 @@
 
 namespace stagefft {
 
-/// The parts as `<<` prints them, end to end.
+/// The parts as `<<` prints them, end to end. They may include manipulators.
 template <class... Parts>
-std::string text(const Parts&... parts) {
+std::string streamed(const Parts&... parts) {
   std::ostringstream stream;
   stream.imbue(std::locale::classic());  // kernel names must not gain thousands separators
   (stream << ... << parts);
   return stream.str();
+}
+
+/// The same with no manipulators, and with a bool as a word. Strings and integers bypass the
+/// stream, which would take half of a plan's time.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::string all;
+  const auto append = [&all]<class Part>(const Part& part) {
+    if constexpr (std::convertible_to<const Part&, std::string_view> || std::same_as<Part, char>) {
+      all += part;
+    } else if constexpr (std::same_as<Part, bool>) {
+      all += part ? "true" : "false";
+    } else if constexpr (std::integral<Part>) {
+      all += std::to_string(part);
+    } else {
+      all += streamed(part);
+    }
+  };
+  (append(parts), ...);
+  return all;
 }
 
 /// "{1, 2, 3}"

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 
+#include "plans/base/memo.hpp"
 #include "plans/base/powers.hpp"
 #include "plans/recipe/device_limits.hpp"
 
@@ -297,9 +298,7 @@ int give_own_slots(const std::vector<int>& radices, Step& storing, Step& before,
   return slots;
 }
 
-}  // namespace
-
-int assign_slots(TileLayout& layout, int point_bytes) {
+int find_slots(TileLayout& layout, int point_bytes) {
   std::vector<Step>& steps = layout.steps;
   if (steps.back().stages > 0 || std::ranges::max(layout.radices) == 2) {
     return share_slots_around_trade(layout.radices, steps, point_bytes);
@@ -310,6 +309,20 @@ int assign_slots(TileLayout& layout, int point_bytes) {
   if (steps.size() > 1)
     slots = std::max(slots, share_slots_around_trade(layout.radices, steps, point_bytes));
   steps.push_back(storing);
+  return slots;
+}
+
+}  // namespace
+
+int assign_slots(TileLayout& layout, int point_bytes) {
+  // A layout recurs in each variant of a schedule, and at other batch counts.
+  using LayoutAnd = std::pair<TileLayout, int>;
+  static auto& known = *new Memo<LayoutAnd, LayoutAnd>;
+  auto [assigned, slots] = known.get({layout, point_bytes}, [&] {
+    const int found = find_slots(layout, point_bytes);
+    return LayoutAnd{layout, found};
+  });
+  layout = std::move(assigned);
   return slots;
 }
 

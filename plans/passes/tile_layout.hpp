@@ -29,6 +29,8 @@ struct Step {
   /// A point's *slot* in shared memory is the sum of its tile digits times these. The step receives
   /// its points there. The first step has the second one's.
   std::vector<int> slot_weights{};
+
+  bool operator==(const Step&) const = default;
 };
 
 struct TileLayout {
@@ -38,6 +40,8 @@ struct TileLayout {
   std::vector<Step> steps{};
   /// Zero for a single step, unless the real fix-up or an OverlapAdd needs some.
   int shared_bytes = 0;
+
+  bool operator==(const TileLayout&) const = default;
 };
 
 /// A layout whose global accesses are coalesced and whose shared ones have few bank conflicts.

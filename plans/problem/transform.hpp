@@ -23,6 +23,8 @@ namespace stagefft::plans {
 struct Extent {
   std::int64_t begin = 0;
   std::int64_t end = 0;
+
+  bool operator==(const Extent&) const = default;
 };
 
 /// The two kinds of strides that the built-in table has entries for, and the rest.
@@ -36,6 +38,8 @@ enum class Arrangement : std::uint8_t {
 struct Span {
   std::int64_t first = 0;
   std::int64_t count = 0;
+
+  bool operator==(const Span&) const = default;
 };
 
 /// An array that the caller owns.
@@ -47,6 +51,8 @@ struct UserArray {
   Extent extent{};
   /// Of its operation. An array that the library makes has none.
   std::size_t position = max_operations;
+
+  bool operator==(const UserArray&) const = default;
 };
 
 /// Factors along one axis that the library works out itself. For index i < count, and n = first +
@@ -71,6 +77,8 @@ struct HalfSpectrum {
   bool doubles = false;
   /// Make the imaginary parts of the ends zero.
   bool has_real_ends = false;
+
+  bool operator==(const HalfSpectrum&) const = default;
 };
 
 /// `alternate` negates the values at which its affine index is odd.
@@ -124,6 +132,8 @@ struct Pointwise {
     return action == Action::real_part || action == Action::magnitude || action == Action::power ||
            (real && !(has_array() && operand.type.complex));
   }
+
+  bool operator==(const Pointwise&) const = default;
 };
 
 /// How a position p outside an array is *folded* into it, once. The kernels have an enum with the
@@ -152,6 +162,8 @@ struct Boundary {
   /// Its origin, count and period follow from the transform's length, and no batch axis moves along
   /// it.
   bool is_fixed = false;
+
+  bool operator==(const Boundary&) const = default;
 };
 
 /// The input or the output: its array, and the work on each of its elements.
@@ -173,6 +185,8 @@ struct Port {
   }
   /// The numbers of those that its work and its boundaries read.
   [[nodiscard]] std::vector<int> affine_indices() const;
+
+  bool operator==(const Port&) const = default;
 };
 
 /// A cosine or sine transform of real data.
@@ -180,6 +194,8 @@ struct Trigonometric {
   /// From 1 to 4.
   int type = 2;
   bool sine = false;
+
+  bool operator==(const Trigonometric&) const = default;
 };
 
 /// An OverlapAdd, which adds index i of frame f to index first + f·hop + i of the output. The
@@ -190,6 +206,8 @@ struct Overlap {
   std::int64_t hop = 1;
   std::int64_t first = 0;
   std::int64_t length = 1;
+
+  bool operator==(const Overlap&) const = default;
 };
 
 /// What the library makes a filter's spectra from. It makes one for each *channel*.
@@ -210,6 +228,8 @@ struct Taps {
   std::optional<Kind> from_spectrum{};
   /// Whether a back end may ask for the spectra in an order of its own.
   bool may_reorder = true;
+
+  bool operator==(const Taps&) const = default;
 };
 
 /// The product in the middle of a convolution.
@@ -223,6 +243,8 @@ struct Filtering {
   [[nodiscard]] int affine_index() const {
     return taps ? taps->affine_index : product.affine_index;
   }
+
+  bool operator==(const Filtering&) const = default;
 };
 
 /// A problem that has passed `validate`. No count or byte offset in it overflows. Strides count
@@ -267,6 +289,10 @@ struct Transform {
   }
   /// Whether it has work or types that only a Pipeline can ask for.
   [[nodiscard]] bool is_fused() const;
+  /// Whether its filter's spectra are made from an array of the user's, and not from a chirp.
+  [[nodiscard]] bool has_users_taps() const {
+    return filter && filter->taps && filter->taps->phases.empty();
+  }
   [[nodiscard]] const Port& port(Side side) const { return side == Side::in ? in : out; }
   [[nodiscard]] Port& port(Side side) { return side == Side::in ? in : out; }
   /// Whether the transform itself takes, or gives, real points.
@@ -292,6 +318,8 @@ struct Transform {
   [[nodiscard]] int element_bytes(Side side) const { return bytes_of(port(side).type); }
   /// From the lowest element that a side touches to the highest.
   [[nodiscard]] Extent extent(Side side) const;
+
+  bool operator==(const Transform&) const = default;
 };
 
 /// `axes` and `batch` are as in a Transform.

@@ -19,6 +19,8 @@ struct DeviceLimits {
   std::int64_t l2_bytes = 0;
   /// 1 on a GPU without clusters.
   int blocks_per_cluster = 1;
+
+  bool operator==(const DeviceLimits&) const = default;
 };
 
 // The same on every supported GPU.

@@ -1,7 +1,12 @@
 #include "plans/search/planner.hpp"
 
+#include <algorithm>
 #include <optional>
+#include <tuple>
+#include <utility>
 
+#include "plans/base/memo.hpp"
+#include "plans/base/powers.hpp"
 #include "plans/passes/chunks.hpp"
 #include "plans/recipe/occupancy.hpp"
 #include "plans/search/candidates.hpp"
@@ -34,14 +39,39 @@ std::optional<Recipe> table_recipe(const GpuProblem& problem, const DeviceLimits
   return same_kernel ? recipe : with_safe_blocks(recipe, problem, device);
 }
 
+/// The transform with a standard count along its outermost batch axis, if nothing else follows from
+/// that count. It is enough for 1 GiB, as in the measurements behind the table and the cost model.
+Transform with_standard_count(Transform transform) {
+  transform.operations.clear();  // this text has the count too
+  if (transform.batch.empty()) return transform;
+  Axis& outer = transform.batch.back();
+  const std::int64_t count = std::exchange(outer.size, 1);
+  std::int64_t step_bytes = 1;
+  bool is_outermost = outer.index_strides.count() == 0;
+  for (const Side side : {Side::in, Side::out}) {
+    const Extent inner = transform.extent(side);
+    const std::int64_t bytes = outer.distance(side) * transform.element_bytes(side);
+    is_outermost = is_outermost && bytes >= inner.end - inner.begin;
+    step_bytes = std::max(step_bytes, bytes);
+  }
+  outer.size = is_outermost ? std::max<std::int64_t>(two_to(30) / step_bytes, 2) : count;
+  return transform;
+}
+
 }  // namespace
 
 Recipe choose_recipe(const GpuProblem& problem, const DeviceLimits& device,
                      const PlanOptions& options) {
-  const std::optional<Recipe> known = table_recipe(problem, device, options);
-  return shrink_for_small_batch(
-      known ? *known : list_candidates(problem, device, options, 1).front().recipe, problem, device,
-      options);
+  // A search takes up to milliseconds, and a program may plan for many batch counts.
+  static auto& searched = *new Memo<std::tuple<Transform, DeviceLimits, int, int>, Recipe>;
+  const std::tuple key(with_standard_count(*problem.transform), device, options.max_pass_stages,
+                       options.max_high_stages);
+  const Recipe recipe = searched.get(key, [&] {
+    const GpuProblem standard = make_gpu_problem(std::get<Transform>(key));
+    const std::optional<Recipe> known = table_recipe(standard, device, options);
+    return known ? *known : list_candidates(standard, device, options, 1).front().recipe;
+  });
+  return shrink_for_small_batch(recipe, problem, device, options);
 }
 
 }  // namespace stagefft::plans

@@ -88,7 +88,9 @@ class Runtime final : public gpu::Runtime {
       std::span<const gpu::Kernel> kernels) const override {
     const std::scoped_lock lock(process().mutex);
     std::vector<gpu::LoadedKernel> loaded;
+    if (settings_.loads != nullptr) settings_.loads->emplace_back();
     for (const gpu::Kernel& kernel : kernels) {
+      if (settings_.loads != nullptr) settings_.loads->back().insert(kernel.key());
       if (kernel.shape.shared_bytes > limits().shared_bytes_per_block ||
           kernel.shape.blocks_per_cluster > context_limits().blocks_per_cluster) {
         fail("the device is too small for ", kernel.name);

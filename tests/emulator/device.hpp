@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct Settings {
   Traffic* traffic = nullptr;
   /// If not null, every launch adds the names of the profiler ranges that it is in.
   std::vector<std::string>* ranges = nullptr;
+  /// If not null, every call that loads kernels adds their keys.
+  std::vector<std::set<std::string>>* loads = nullptr;
   /// The seconds that the tuner is told a launch of this kernel takes. Timed launches do not run.
   std::function<double(const std::string& kernel_name)> duration = [](const std::string& name) {
     return static_cast<double>(name.size());

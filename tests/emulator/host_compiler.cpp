@@ -62,7 +62,7 @@ Entry compile_for_host(const gpu::Kernel& kernel) {
   std::string inputs = braced(command);
   for (const auto& [path, contents] : files) inputs += path + contents;
   const fs::path cache = fs::read_symlink("/proc/self/exe").parent_path() / "emulated_kernels";
-  const fs::path library = cache / text(std::hex, std::hash<std::string>{}(inputs), ".so");
+  const fs::path library = cache / streamed(std::hex, std::hash<std::string>{}(inputs), ".so");
 
   if (!fs::exists(library)) {
     // Built in a folder of this thread's own and then renamed, since test shards share the cache.

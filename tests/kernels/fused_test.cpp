@@ -31,7 +31,7 @@ std::vector<plans::Launch> check_recipe(const Device& device, const PipelineCase
     const plans::Transform transform = plans::validate(problem, signature, operations);
     schedule = schedule_for(plans::make_gpu_problem(transform), recipe, limits);
     return runnable(with_spectra(device.backend(), transform, plans::filter_copies(schedule),
-                                 runtime_of(device).load(schedule)));
+                                 runtime_of(device).load({schedule})));
   };
   EXPECT_TRUE(matches_unfused(device, pipeline, factory));
   return schedule.out_of_place.at(0).launches;
@@ -181,13 +181,33 @@ TEST(LargeClusters, GiveWayToPortableOnesInPipelinesToo) {
         on_gpu, "radices=4x16x16x16 lines=1 threads=64 blocks=3 cluster=16 trade=2", h100);
     return runnable(with_spectra(
         device.backend(), large.transform(), plans::filter_copies(large),
-        runtime_of(device).load_both(
-            large,
-            plans::make_schedule(on_gpu, plans::with_portable_clusters(large.recipe), h100))));
+        runtime_of(device).load(
+            {large,
+             plans::make_schedule(on_gpu, plans::with_portable_clusters(large.recipe), h100)})));
   };
   PipelineCase pipeline = convolution(real32, {2, 3, 1 << 15}, {100});
   pipeline.steps.emplace_back(Sum{1});
   EXPECT_TRUE(matches_unfused(device, pipeline, factory));
+}
+
+// Kernels compile in parallel only within one call.
+TEST(Planning, LoadsAllItsKernelsFirstAndNoOthers) {
+  const auto expect_one_round = [](const Problem& problem,
+                                   const std::vector<Operation>& operations) {
+    std::vector<std::set<std::string>> loads;
+    const Pipeline<float> plan(emulator::device({.loads = &loads}), problem, operations);
+    ASSERT_GT(loads.size(), 2U) << plan.describe();
+    std::set<std::string> later;
+    for (std::set<std::string>& keys : std::span(loads).subspan(1)) later.merge(keys);
+    EXPECT_TRUE(later == loads.front()) << plan.describe();
+  };
+  const auto taps = [](const Sizes& shape) {
+    return Convolve{Operand::placeholder(real32, shape)};
+  };
+  expect_one_round({.shape = {8, 400}}, {taps({1, 9})});
+  expect_one_round({.shape = {4, 1 << 20}}, {taps({1, 1 << 19})});
+  expect_one_round({.shape = {3, 1080, 1920}, .axes = {1, 2}}, {taps({3, 5, 5})});
+  expect_one_round({.shape = {5, 96, 100}, .axes = {1, 2}}, {Dct{2}});
 }
 
 TEST(ThreeJoinedPasses, FinishInAnyOrderHoweverFewBlocksRun) {

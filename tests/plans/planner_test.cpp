@@ -1,4 +1,6 @@
 #include "plans/search/planner.hpp"
+#include "plans/base/memo.hpp"
+#include "plans/search/small_batch.hpp"
 
 #include <gmock/gmock.h>
 
@@ -193,6 +195,40 @@ TEST(Planner, GivesARowTheSameStepsAtAnyBatchCount) {
       }
     }
   });
+}
+
+// Searches are remembered, and shared among batch counts.
+TEST(Planner, ChoosesWhatAFreshSearchWould) {
+  for (const DeviceLimits& device : devices) {
+    for (const PlanOptions options : {PlanOptions{}, {.max_pass_stages = 4}}) {
+      for (const Problem& problem : {Problem{.shape = {90000, 1000}},
+                                     {.shape = {30001, 1000}},
+                                     {.shape = {1000, 30001}, .axes = {0}},
+                                     {.shape = {10000, 1000, 3}, .axes = {1}},
+                                     {.shape = {700, 48000}},
+                                     {.shape = {300, 320, 320}, .axes = {1, 2}}}) {
+        for (const Kind kind : test::all_kinds) {
+          const GpuProblem on_gpu =
+              gpu_problem(test::directed(problem, kind), Precision::fp32, kind);
+          const Recipe fresh = list_candidates(on_gpu, device, options, 1).front().recipe;
+          EXPECT_EQ(to_text(choose_recipe(on_gpu, device, options)),
+                    to_text(shrink_for_small_batch(fresh, on_gpu, device, options)));
+        }
+      }
+    }
+  }
+}
+
+TEST(Memo, ComputesAgainOnlyWhatWasLongestUnused) {
+  Memo<std::size_t, std::size_t> memo;
+  std::size_t calls = 0;
+  const auto get = [&](std::size_t key) { return memo.get(key, [&] { return calls++; }); };
+  constexpr std::size_t capacity = decltype(memo)::capacity;
+  for (std::size_t key = 0; key < capacity; ++key) EXPECT_EQ(get(key), key);
+  EXPECT_EQ(get(0), 0U);
+  EXPECT_EQ(get(capacity), capacity);
+  EXPECT_EQ(get(0), 0U);
+  EXPECT_EQ(get(1), capacity + 1);
 }
 
 // These go through a workspace, so a small batch is less than one chunk.

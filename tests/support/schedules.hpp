@@ -54,7 +54,7 @@ inline const gpu::Runtime& runtime_of(const Device& device) {
 template <class Real>
 Solver<Real> solver_for(const Device& device, const plans::Schedule& schedule) {
   return {schedule.transform().kind,
-          [executor = std::shared_ptr(runtime_of(device).load(schedule))](
+          [executor = std::shared_ptr(runtime_of(device).load({schedule}))](
               const void* in, void* out) { executor->execute({in, out}); }};
 }
 

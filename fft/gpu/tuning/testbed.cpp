@@ -117,7 +117,7 @@ std::vector<Timing> Testbed::time_each(const std::vector<Recipe>& recipes) const
   std::vector<std::unique_ptr<const Executor>> executors;
   std::vector<Timing> results;
   for (const Recipe& recipe : recipes) {
-    executors.push_back(runtime_.load(timed_schedule(recipe)));
+    executors.push_back(runtime_.load({timed_schedule(recipe)}));
     results.push_back({recipe, std::numeric_limits<double>::infinity()});
   }
 

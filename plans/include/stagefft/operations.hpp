@@ -103,6 +103,8 @@ struct Power {};
 struct Log {
   double floor = 0;
   double factor = 1;
+
+  bool operator==(const Log&) const = default;
 };
 
 /// CUDA source that defines one of these, where Value is float2 or float, or their fp64 forms:
