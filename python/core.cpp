@@ -220,8 +220,6 @@ void add_plans(nb::module_& module) {
 }  // namespace
 }  // namespace stagefft::python
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, misc-use-anonymous-namespace,
-// performance-unnecessary-value-param)
 NB_MODULE(_core, module) {
   using namespace stagefft;
   using namespace stagefft::python;

@@ -70,11 +70,21 @@ def view_of(name: str, given: object) -> tuple[Framework, object, Address, Layou
     return framework, held, address, Layout.of(raw)
 
 
+def needs_copy(array: Array) -> bool:
+    """Whether this is a NumPy array that the core cannot use where it lies."""
+    return isinstance(array, np.ndarray) and not (
+        array.dtype.isnative
+        and array.flags.aligned
+        and (array.flags.c_contiguous or math.gcd(array.itemsize, *array.strides) == array.itemsize)
+    )
+
+
 def writable_view(out: Array) -> tuple[Address, Layout]:
+    refusal = "out is misaligned, byte-swapped or lazily conjugated, and cannot be written"
+    if needs_copy(out):  # before the copy, which may not fit in memory
+        raise ValueError(refusal)
     framework, held, address, layout = view_of("out", out)
     framework.start_writing(out)
     if held is not out and not (framework is NUMPY and np.may_share_memory(held, out)):
-        raise ValueError(
-            "out is misaligned, byte-swapped or lazily conjugated, and cannot be written"
-        )
+        raise ValueError(refusal)
     return address, layout

@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import functools
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -13,6 +12,7 @@ from stagefft import _core
 from stagefft._arrays import (
     PARTS,
     dense,
+    needs_copy,
     on_another_device,
     significant,
     strides_as,
@@ -255,10 +255,7 @@ class StreamingPipeline(Pipeline):
     def _run(
         self, x: Array, out: Array | None, arrays: Mapping[int, Array], parameters: Any
     ) -> Array:
-        # A Pipeline would read a copy of all of it.
-        if isinstance(x, np.ndarray) and not (
-            x.dtype.isnative and x.flags.aligned and math.gcd(x.itemsize, *x.strides) == x.itemsize
-        ):
+        if needs_copy(x):  # a Pipeline would read a copy of all of it
             raise ValueError(
                 "x is misaligned or byte-swapped, and cannot be streamed; convert it a part at a "
                 "time, and call the pipeline on each part"

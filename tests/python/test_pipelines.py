@@ -216,5 +216,8 @@ def test_streaming_takes_files_that_are_mapped_to_memory(device, noise, tmp_path
     np.testing.assert_allclose(total(x).ravel(), powers.sum(0), rtol=1e-5)
     with pytest.raises(ValueError, match="byte-swapped"):
         plan(x.view(">f4"))
+    too_large_to_copy = np.lib.stride_tricks.as_strided(np.zeros(1, ">f4"), (2**50, 33), (0, 0))
+    with pytest.raises(ValueError, match="out is misaligned, byte-swapped"):
+        plan(x, too_large_to_copy)
     with pytest.raises(sf.Error, match="chunk_bytes is 0"):
         sf.StreamingPipeline(x.shape, steps, x.dtype, device=device, chunk_bytes=0)
