@@ -36,13 +36,14 @@ Axis& Axis::operator+=(const Axis& other) {
   return *this;
 }
 
-std::int64_t set_dense_out_strides(std::vector<Axis*> axes, std::int64_t unit) {
+std::int64_t set_dense_out_strides(std::vector<Axis*> axes) {
   std::ranges::stable_sort(axes, {}, [](const Axis* axis) { return axis->distance(Side::out); });
+  std::int64_t stride = 1;
   for (Axis* axis : axes) {
-    axis->out_stride = unit;
-    unit *= axis->size;
+    axis->out_stride = stride;
+    stride *= axis->size;
   }
-  return unit;
+  return stride;
 }
 
 std::vector<Axis> merge(const std::vector<Axis>& axes) {

@@ -69,8 +69,8 @@ std::vector<Axis> merge(const std::vector<Axis>& axes);
 std::vector<Axis> simplify(std::vector<Axis> axes, Side side);
 
 /// Gives the axes the output strides of a dense array, in the order of those that they have. The
-/// fastest gets `unit`. Returns the stride that a further axis would get.
-std::int64_t set_dense_out_strides(std::vector<Axis*> axes, std::int64_t unit = 1);
+/// fastest gets 1. Returns the stride that a further axis would get.
+std::int64_t set_dense_out_strides(std::vector<Axis*> axes);
 
 /// The product of the sizes.
 std::int64_t volume(const std::vector<Axis>& axes);

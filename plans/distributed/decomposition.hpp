@@ -5,8 +5,8 @@
 //   pencils:  [0][1] 2 along 2;        [0] 1 [2]   along 1;    0 [1][2]  along 0
 //
 // A long row of A·B points is a matrix of A rows, with x[a·B + b] at (a, b). The columns are
-// transformed first, and (j, b) is multiplied by W(A·B)^(j·b). Then come the rows, which leaves X[j
-// + A·k] at (j, k).
+// transformed first, and (j, b) is multiplied by W(A·B)^(j·b). Then come the rows, which leaves
+// `X[j + A·k]` at (j, k).
 //
 // An inverse that ends in real data, or starts from a transposed spectrum, takes the local
 // transforms backwards.

@@ -28,13 +28,7 @@ class OverlapAdder {
         points_(whole.out.spans.front().count),
         reach_(ceil_divide(points_, overlap.hop)),
         hops_{floor_divide(-overlap.first, overlap.hop),
-              floor_divide(overlap.length - 1 - overlap.first, overlap.hop) + 1} {
-    // The strides of `last_work` along the transformed axis are those along the output.
-    sample_.out_stride = whole.axes.front().out_stride;
-    for (const int number : Port{.work = whole.last_work}.affine_indices()) {
-      sample_.index_strides.set(number, whole.axes.front().index_strides[number]);
-    }
-  }
+              floor_divide(overlap.length - 1 - overlap.first, overlap.hop) + 1} {}
 
   [[nodiscard]] std::vector<PartLoop> loops() const {
     const std::int64_t room =
@@ -152,10 +146,18 @@ class OverlapAdder {
   /// Those that cover the output.
   Range hops_;
   /// From one sample of the output to the next.
-  Axis sample_{};
+  Axis sample_ = sample_step(whole_);
 };
 
 }  // namespace
+
+// The strides of `last_work` along the transformed axis are those along the output.
+Axis sample_step(const Transform& whole) {
+  Axis sample{.out_stride = whole.axes.front().out_stride};
+  for (const int number : Port{.work = whole.last_work}.affine_indices())
+    sample.index_strides.set(number, whole.axes.front().index_strides[number]);
+  return sample;
+}
 
 std::vector<PartLoop> overlap_add_parts(const Transform& whole, const Overlap& overlap) {
   return OverlapAdder(whole, overlap).loops();

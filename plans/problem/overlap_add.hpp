@@ -8,6 +8,9 @@
 
 namespace stagefft::plans {
 
+/// The strides from one sample of an OverlapAdd's output to the next.
+Axis sample_step(const Transform& whole);
+
 /// The parts are not yet lowered.
 std::vector<PartLoop> overlap_add_parts(const Transform& whole, const Overlap& overlap);
 

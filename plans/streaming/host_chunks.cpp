@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "plans/base/powers.hpp"
+#include "plans/problem/overlap_add.hpp"
 #include "plans/problem/second_parts.hpp"
 
 namespace stagefft::plans {
@@ -91,9 +92,7 @@ HostChunks::HostChunks(Transform whole, std::int64_t most_bytes)
   if (whole_.summed) axes_.push_back(*whole_.summed);
   if (const std::optional<Overlap>& overlap = whole_.overlap) {
     // A step along this axis leads to the next frame, and a hop further along the output.
-    Axis sample{.out_stride = whole_.axes.front().out_stride};
-    for (const int number : Port{.work = whole_.last_work}.affine_indices())
-      sample.index_strides.set(number, whole_.axes.front().index_strides[number]);
+    const Axis sample = sample_step(whole_);
     Axis& hops = axes_.emplace_back(
         sample.coarsened(ceil_divide(overlap->length, overlap->hop), overlap->hop));
     hops += overlap->frames;

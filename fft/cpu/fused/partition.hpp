@@ -21,8 +21,7 @@ struct Chunk {
 /// How a pipeline's batch is cut up among chunks and threads.
 ///
 /// - Each index of `batch` and `channels` gives one *result*. With a Sum, it adds up one transform
-/// for each index
-///   of `terms`.
+///   for each index of `terms`.
 /// - A *chunk* is the transforms that lie in scratch memory together. They are the same term of
 ///   consecutive results, or consecutive terms of one result, for every channel.
 /// - A *block* is the results that a chunk contributes to, and a *slice* is a range of terms.

@@ -216,7 +216,7 @@ void apply(const plans::Pointwise& work, PatchSize size, const Patch<const void>
       return product(value, with_imaginary_sign(elements.load(operand, has_complex_array), sign));
     });
     run(Action::add, [=](auto value, const auto& elements) HWY_ATTR {
-      return sum(value, with_imaginary_sign(elements.load(operand, has_complex_array), sign));
+      return sum(value, elements.load(operand, has_complex_array));
     });
   };
   operand.type.complex ? run_with_array(std::true_type{}) : run_with_array(std::false_type{});
