@@ -13,9 +13,9 @@ extern "C" {
 
 typedef enum stagefft_status {
   STAGEFFT_OK,
-  /* An argument was refused, or the device failed. */
+  /* An argument was refused, an array or a plan does not fit in memory, or the device failed. */
   STAGEFFT_ERROR,
-  /* The host is short of memory or of another resource. */
+  /* Any other failure, such as a thread that cannot start. */
   STAGEFFT_SYSTEM_ERROR
 } stagefft_status;
 
