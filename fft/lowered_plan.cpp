@@ -224,8 +224,9 @@ std::vector<Request> requests_for(const Backend& backend, const std::vector<plan
   };
   add(loops, options);
   add(in_place, options);
-  if (const plans::Transform& first = loops.front().parts.front(); first.has_users_taps()) {
-    for (const plans::Transform& each : plans::preparation(first, *first.filter->taps))
+  const plans::Transform& first = loops.front().parts.front();
+  if (const plans::Taps* taps = first.users_taps()) {
+    for (const plans::Transform& each : plans::preparation(first, *taps))
       add(parts_for(backend, each, {}), {});
   }
   return requests;

@@ -127,7 +127,7 @@ void Runtime::compile_ahead(std::span<const Request> requests) const {
         schedules_for(
             problem, measured ? *measured : plans::choose_recipe(problem, limits, options), limits),
         std::back_inserter(all));
-    if (!transform.has_users_taps()) continue;
+    if (transform.users_taps() == nullptr) continue;
     for (plans::Transform& copy : plans::filter_copies(all.back()))
       left.push_back({std::move(copy)});
   }

@@ -289,9 +289,9 @@ struct Transform {
   }
   /// Whether it has work or types that only a Pipeline can ask for.
   [[nodiscard]] bool is_fused() const;
-  /// Whether its filter's spectra are made from an array of the user's, and not from a chirp.
-  [[nodiscard]] bool has_users_taps() const {
-    return filter && filter->taps && filter->taps->phases.empty();
+  /// Null unless its filter's spectra are made from an array of the user's, and not from a chirp.
+  [[nodiscard]] const Taps* users_taps() const {
+    return filter && filter->taps && filter->taps->phases.empty() ? &*filter->taps : nullptr;
   }
   [[nodiscard]] const Port& port(Side side) const { return side == Side::in ? in : out; }
   [[nodiscard]] Port& port(Side side) { return side == Side::in ? in : out; }
