@@ -75,7 +75,7 @@ def needs_copy(array: Array) -> bool:
     return isinstance(array, np.ndarray) and not (
         array.dtype.isnative
         and array.flags.aligned
-        and (array.flags.c_contiguous or math.gcd(array.itemsize, *array.strides) == array.itemsize)
+        and (array.flags.carray or math.gcd(array.itemsize, *array.strides) == array.itemsize)
     )
 
 
