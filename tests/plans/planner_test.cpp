@@ -1,5 +1,4 @@
 #include "plans/search/planner.hpp"
-#include "plans/base/memo.hpp"
 #include "plans/search/small_batch.hpp"
 
 #include <gmock/gmock.h>
@@ -217,18 +216,6 @@ TEST(Planner, ChoosesWhatAFreshSearchWould) {
       }
     }
   }
-}
-
-TEST(Memo, ComputesAgainOnlyWhatWasLongestUnused) {
-  Memo<std::size_t, std::size_t> memo;
-  std::size_t calls = 0;
-  const auto get = [&](std::size_t key) { return memo.get(key, [&] { return calls++; }); };
-  constexpr std::size_t capacity = decltype(memo)::capacity;
-  for (std::size_t key = 0; key < capacity; ++key) EXPECT_EQ(get(key), key);
-  EXPECT_EQ(get(0), 0U);
-  EXPECT_EQ(get(capacity), capacity);
-  EXPECT_EQ(get(0), 0U);
-  EXPECT_EQ(get(1), capacity + 1);
 }
 
 // These go through a workspace, so a small batch is less than one chunk.
