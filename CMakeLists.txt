@@ -55,7 +55,7 @@ if(STAGEFFT_MPI)
   find_package(MPI REQUIRED COMPONENTS CXX)
   add_library(stagefft_mpi INTERFACE)
   add_library(stagefft::mpi ALIAS stagefft_mpi)
-  target_link_libraries(stagefft_mpi INTERFACE stagefft MPI::MPI_CXX)
+  target_link_libraries(stagefft_mpi INTERFACE stagefft MPI::MPI_CXX ${CMAKE_DL_LIBS})
 endif()
 
 include(cmake/install.cmake)

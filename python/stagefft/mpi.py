@@ -54,7 +54,12 @@ class _Communicator:
         name, version = MPI.get_vendor()
         if name != "Open MPI" and (name != "MPICH" or version < (4,)):
             return False  # an older MPICH may end the program when it is asked
-        query = getattr(ctypes.CDLL(MPI.__file__), "MPIX_Query_cuda_support", None)
+        library = ctypes.CDLL(MPI.__file__)
+        # Open MPI 4 answers yes even with this setting off, as conda-forge's is by default.
+        setting = "opal_cuda_support"
+        if hasattr(library, setting) and not ctypes.c_bool.in_dll(library, setting):
+            return False
+        query = getattr(library, "MPIX_Query_cuda_support", None)
         return query is not None and query() != 0
 
     def least(self, value: int) -> int:

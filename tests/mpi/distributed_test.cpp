@@ -191,6 +191,16 @@ TEST(Distributed, MatchesOneProcessOnAGpu) {
     expect_drawn_cases(gpu, true, 400, 10);
 }
 
+TEST(Distributed, HeedsOpenMpisSettingForCuda) {
+  auto* const setting = static_cast<bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"));
+  if (setting == nullptr) GTEST_SKIP() << "this is not Open MPI";
+  const bool original = std::exchange(*setting, true);
+  EXPECT_FALSE(detail::mpi_has_cuda_switched_off());
+  *setting = false;
+  EXPECT_TRUE(detail::mpi_has_cuda_switched_off());
+  *setting = original;
+}
+
 TEST(Distributed, TakesArraysThatLeaveRanksWithNothing) {
   for (const Sizes& shape : {Sizes{1}, {2}, {1009}, {1, 1}, {2, 9}, {9, 2}, {1, 1, 5}, {2, 3, 2}}) {
     DrawnCase drawn{.problem = {.shape = shape, .axes = std::vector<int>(shape.size())}};

@@ -1,5 +1,6 @@
 """Every rank runs these."""
 
+import ctypes
 import re
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from mpi4py import MPI
 
 import stagefft
-from stagefft.mpi import DistributedPlan
+from stagefft.mpi import DistributedPlan, _Communicator
 
 WORLD = MPI.COMM_WORLD
 IS_LAST = WORLD.rank == WORLD.size - 1
@@ -68,6 +69,24 @@ def test_one_ranks_bad_array_fails_on_all():
         with pytest.raises(stagefft.Error, match=f"rank {WORLD.size - 1}: .*{cause}"):
             plan(wrong if IS_LAST else x)
     assert WORLD.allreduce(plan(x).sum()) == pytest.approx(96)
+
+
+@pytest.mark.skipif(MPI.get_vendor()[0] != "Open MPI", reason="the setting is Open MPI's")
+@pytest.mark.parametrize("is_on", [False, True])
+def test_heeds_open_mpis_setting_for_cuda(monkeypatch, is_on):
+    library = ctypes.CDLL(MPI.__file__)
+    library.MPIX_Query_cuda_support = lambda: 1
+    monkeypatch.setattr(ctypes, "CDLL", lambda _: library)
+    monkeypatch.setattr(ctypes.c_bool.in_dll(library, "opal_cuda_support"), "value", is_on)
+    assert _Communicator(WORLD).is_cuda_aware() == is_on
+
+
+def test_takes_gpu_arrays():
+    cupy = pytest.importorskip("cupy")
+    x = noise((40, 50, 61), "complex128")
+    plan = DistributedPlan(WORLD, x.shape, x.dtype, device="cuda")
+    y = plan(cupy.asarray(x[plan.in_box.slices].copy()))
+    np.testing.assert_allclose(y.get(), np.fft.fftn(x)[plan.out_box.slices], rtol=0, atol=1e-11)
 
 
 def test_the_manual_runs():

@@ -2,6 +2,7 @@
 // MPI is in this header, so it uses whichever MPI the program does.
 #pragma once
 
+#include <dlfcn.h>
 #include <mpi.h>
 #if __has_include(<mpi-ext.h>) && defined(OPEN_MPI)
 #include <mpi-ext.h>
@@ -18,6 +19,13 @@
 
 namespace stagefft {
 namespace detail {
+
+/// Open MPI 4 claims to be CUDA-aware even if its setting `opal_cuda_support` is off, as
+/// conda-forge's is by default. It would then read a GPU's address on the host.
+inline bool mpi_has_cuda_switched_off() {
+  const auto* const setting = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"));
+  return setting != nullptr && !*setting;
+}
 
 /// It works on a duplicate, so its messages never meet the program's.
 class MpiCommunicator : public Communicator {
@@ -43,7 +51,7 @@ class MpiCommunicator : public Communicator {
     // An older MPICH may end the program when it is asked.
 #if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || \
     (defined(MPIX_GPU_SUPPORT_CUDA) && MPICH_NUMVERSION >= 40000000)
-    return MPIX_Query_cuda_support() != 0;
+    return MPIX_Query_cuda_support() != 0 && !mpi_has_cuda_switched_off();
 #else
     return false;
 #endif
