@@ -61,6 +61,11 @@ def _other_kinds():
     return kinds
 
 
+def pytest_collection_modifyitems(items):
+    """JAX comes last. A thread of its own polls its streams, which invalidates any capture."""
+    items.sort(key=lambda item: "jax_cuda" in item.name)
+
+
 @pytest.fixture(params=_kinds(), ids=lambda kind: kind.name)
 def kind(request):
     return request.param
