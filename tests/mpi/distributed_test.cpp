@@ -12,6 +12,7 @@
 #include <numeric>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <stagefft/mpi.hpp>
@@ -198,6 +199,7 @@ TEST(Distributed, HeedsOpenMpisSettingForCuda) {
   EXPECT_FALSE(detail::mpi_has_cuda_switched_off());
   *setting = false;
   EXPECT_TRUE(detail::mpi_has_cuda_switched_off());
+  EXPECT_FALSE(detail::MpiCommunicator(MPI_COMM_WORLD).is_cuda_aware());
   *setting = original;
 }
 

@@ -83,6 +83,8 @@ def test_heeds_open_mpis_setting_for_cuda(monkeypatch, is_on):
 
 def test_takes_gpu_arrays():
     cupy = pytest.importorskip("cupy")
+    if not cupy.is_available():
+        pytest.skip("there is no GPU")
     x = noise((40, 50, 61), "complex128")
     plan = DistributedPlan(WORLD, x.shape, x.dtype, device="cuda")
     y = plan(cupy.asarray(x[plan.in_box.slices].copy()))
