@@ -19,7 +19,7 @@ std::vector<Word> fused_words(const plans::ScheduledPass& pass, const plans::Tra
   // Other lengths than powers of two seldom share a kernel anyway.
   const bool shared = plans::is_power_of_two(plans::volume(transform.axes));
   const auto along_line = [&](std::int64_t stride) {
-    return word(stride, stride > 0 && (!shared || plans::is_power_of_two(stride)));
+    return word(stride, plans::is_power_of_two(std::abs(stride)) || (!shared && stride > 0));
   };
 
   std::vector<Word> words;

@@ -10,7 +10,7 @@
 // Real data is taken in pairs, as in spectrum.cuh, which also has the notation. With the filter's
 // spectrum H, the real fix-up, the product and the inverse fix-up together come to
 //
-//   Z[k, K] <- g·(a + m) + h·(a - m),     m = Im w·a + i·Re w·b,
+//   Z[k, K] <- g·p + h·(2a - p),     p = a + Im w·a + i·Re w·b,
 //
 // where g = H[k, K], h = conj H[-k, M - K] and w = W(2M)^K.
 #pragma once
@@ -106,12 +106,12 @@ struct Convolution {
         const Complex<Real> a = points[reg];
         const Complex<Real> conj_b = Mirror::receive(reg, borrows);
         const Complex<Real> w = spectrum.root_at(reg);
-        const Complex<Real> mixed = {block::multiply_add(w.im, a.re, w.re * conj_b.im),
-                                     block::multiply_add(w.im, a.im, w.re * conj_b.re)};
+        const Complex<Real> p =
+            multiply_add(w.re, {conj_b.im, conj_b.re}, multiply_add(w.im, a, a));
         Complex<Real> g = Filter::template own<Real>(access);
         Complex<Real> h = Filter::template mirror<Real>(access);
         if (spectrum.at_dc(reg)) Filter::symmetrize(access, g, h);
-        points[reg] = multiply_add(h, a - mixed, g * (a + mixed));
+        points[reg] = multiply_add(h, multiply_add(Real{2}, a, {-p.re, -p.im}), g * p);
       });
       block::barrier();
     }

@@ -86,10 +86,13 @@ void add_port(GpuProblem& problem, Side side) {
   for (const Pointwise& each : given.work) add_work(problem, port, each);
   add_boundaries(problem, side);
   for (std::size_t axis = 0; axis < given.spans.size(); ++axis) {
-    if (given.spans[axis].count == problem.transform->points(side, axis)) continue;
-    port.format.share *= static_cast<double>(given.spans[axis].count) /
-                         static_cast<double>(problem.transform->points(side, axis));
-    port.bounds.push_back(problem.add({.limit = given.spans[axis].count}));
+    const auto& span = given.spans[axis];
+    const std::int64_t points = problem.transform->points(side, axis);
+    if (span.count == points) continue;
+    port.format.share *= static_cast<double>(span.count) / static_cast<double>(points);
+    // Padding to twice the length is common enough for a kernel that skips the other half.
+    const bool is_first_half = span.first == 0 && 2 * span.count == points;
+    port.bounds.push_back(problem.add({.limit = span.count, .is_fixed = is_first_half}));
     problem.axes[axis].index_strides.set(port.bounds.back(), 1);
   }
 
