@@ -107,17 +107,27 @@ std::string constants_name(const plans::ScheduledPass& pass, const plans::Transf
   return text("Constants<", values, ">");
 }
 
-/// A stride that is part of the name is a constant in the kernel, which saves registers. But each
-/// new value needs another kernel, so only those of a line that is dense or nearly so go in.
-/// A fold takes every other element, and may run backwards.
-std::string segment_names(const plans::ScheduledPass& pass) {
+/// Whether each transform is dense or nearly so, in both arrays. Its passes' strides then follow
+/// from its lengths, at any batch count.
+bool is_dense(const plans::Transform& transform) {
+  return std::ranges::all_of(transform.axes, [&](const plans::Axis& axis) {
+    return std::max(axis.distance(plans::Side::in), axis.distance(plans::Side::out)) <
+           2 * plans::volume(transform.axes) / axis.size;
+  });
+}
+
+/// A stride that is part of the name is a constant in the kernel, which saves instructions and
+/// registers. But each new value needs another kernel, so only those of a dense line or transform
+/// go in. A fold takes every other element, and may run backwards.
+std::string segment_names(const plans::ScheduledPass& pass, const plans::Transform& transform) {
   const plans::Addressing& addressing = pass.addressing;
   const std::vector<int> starts = addressing.segment_starts();
   std::string names;
   for (std::size_t number = 0; const plans::Axis& segment : addressing.segments) {
     const auto known = [&](std::int64_t stride) {
       const std::int64_t points = plans::volume(addressing.segments) / segment.size;
-      const std::int64_t dense = 2 * points * pass.role.point_bytes;
+      const std::int64_t dense =
+          is_dense(transform) ? plans::two_to(30) : 2 * points * pass.role.point_bytes;
       const bool is_common = pass.in.has_fixed_folds || pass.out.has_fixed_folds
                                  ? std::abs(stride) <= dense
                                  : stride > 0 && stride < dense;
@@ -245,7 +255,7 @@ std::string pass_name(const plans::ScheduledPass& pass, const plans::Transform& 
               many_lines ? "unsigned long long, " : "unsigned, ", traits_name(pass, transform),
               ", ", constants_name(pass, transform), ", ", input_name(pass), ", ",
               fft_name(pass, precision), ", ", convolution_name(pass, precision), ", ",
-              output_name(pass), segment_names(pass), ">");
+              output_name(pass), segment_names(pass, transform), ">");
 }
 
 Kernel kernel_for(const plans::Launch& launch, const plans::Transform& transform) {

@@ -27,6 +27,8 @@ ScheduledPass complete(const Chain& chain, int number, const GpuProblem& problem
   pass.inverse = problem.inverse || number != given.in_recipe;
   pass.scale = last ? problem.scale : 1;
   if (pass.role.convolves) pass.filter = problem.filter;
+  // The results of a whole convolution would push its filter out of L1.
+  pass.out.evict_first = pass.role.convolves && last && !pass.role.sums && pass.out.bounds.empty();
   if (number == 0) pass.input_move = problem.input_move;
   pass.frame_index = problem.frame_index;
   pass.signal = problem.signal;
