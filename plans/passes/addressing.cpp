@@ -180,6 +180,28 @@ void number_mirrored_lines(Addressing& addressing, Digits lines, const auto& as_
   add_mirror_digits(addressing, lines);
 }
 
+/// Gives a lone transform's lines the digits that they would have in a dense batch, so that the two
+/// share kernels. The longest are too slow for a compilation to matter, and save a register instead.
+void number_as_in_a_batch(Addressing& addressing, const GpuProblem& problem, Array source,
+                          Array target) {
+  if (problem.bytes() > std::min<std::int64_t>(problem.transform_bytes(), 32 << 20)) return;
+  const auto stride_in = [&](Array array) {
+    if (array == Array::workspace) return problem.transform_bytes();
+    const Side side = array == Array::in ? Side::in : Side::out;
+    return problem.transform->dense_batch().stride(side) * problem.transform->element_bytes(side);
+  };
+  const Axis batch{1, stride_in(source), stride_in(target)};
+  std::vector<Axis>& lines = addressing.lines;
+  if (!addressing.mirror_digits.empty()) {
+    lines.push_back(batch);
+    addressing.mirror_digits.emplace_back();
+  } else if (volume(lines) == 1) {
+    lines = {batch};
+  } else if (lines.back().coarsened(1, lines.back().size) != batch) {
+    lines.push_back(batch);
+  }
+}
+
 /// Zeroes the strides of affine indices that the pass does not read, so that more digits can merge.
 void drop_unused_indices(Digits& digits, const GpuProblem& problem, bool first, bool last,
                          const Role& role) {
@@ -268,6 +290,7 @@ Addressing make_addressing(const GpuProblem& problem, Digits digits, int pass, b
     number_lines(addressing, lines, as_axis,
                  role.convolves ? std::optional(problem.filter.index()) : std::nullopt);
   }
+  if (!role.frames) number_as_in_a_batch(addressing, problem, source, target);
   return addressing;
 }
 

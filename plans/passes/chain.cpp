@@ -147,6 +147,12 @@ std::int64_t Join::counter_bytes() const {
   return round_to_cache_lines(4 * (1 + (count() * buffers)));
 }
 
+void Chain::set_tiling(int in_recipe, const Tiling& tiling) {
+  for (Pass& pass : passes) {
+    if (pass.in_recipe == in_recipe) pass.set_tiling(tiling, &pass != &passes[in_recipe]);
+  }
+}
+
 Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device) {
   const Digits digits = split_into_digits(problem, pass_lengths(recipe));
   std::vector<Pass> joined;

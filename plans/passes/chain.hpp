@@ -84,6 +84,9 @@ struct Chain {
   /// The workspace that holds points between passes. A join's counters come after that.
   std::int64_t data_bytes = 0;
 
+  /// Gives a recipe's pass this tiling. A convolution may run it twice.
+  void set_tiling(int in_recipe, const Tiling& tiling);
+
   /// The launches, each of which takes the data through device memory once.
   [[nodiscard]] int trips() const {
     return static_cast<int>(passes.size()) - (join ? join->count() - 1 : 0);

@@ -32,11 +32,8 @@ std::vector<Chunks> cut_into_chunks(const GpuProblem& problem, const Recipe& rec
 
   const bool needs_counters = recipe.joined && !recipe.joins_all();
   const std::int64_t narrowest = narrowest_chunk(problem.axes, problem.batch, problem.point_bytes);
-  // Other lengths than powers of two fill the budget, and the GPU in each launch, less evenly.
-  const std::int64_t budget =
-      is_power_of_two(problem.points()) ? cached_workspace : workspace_budget;
   std::int64_t room =  // in transforms
-      std::max(budget / (needs_counters ? 2 : 1) / problem.transform_bytes(), narrowest);
+      std::max(workspace_budget / (needs_counters ? 2 : 1) / problem.transform_bytes(), narrowest);
   // However large a batch is assumed to be, a chain sees only one chunk of it.
   if (problem.assumed_bytes) whole.problem.assumed_bytes = room * problem.transform_bytes();
   whole.terms_at_once = std::min(whole.terms_at_once, room / narrowest);

@@ -220,9 +220,14 @@ bool can_coalesce(const Pass& pass) {
          serves({.blocks = steps.back().blocks}, Side::out, pass.addressing.out);
 }
 
-TileLayout lay_out(const Pass& pass) {
+bool can_coalesce(const Chain& chain, int in_recipe) {
+  return std::ranges::all_of(chain.passes, [&](const Pass& pass) {
+    return pass.in_recipe != in_recipe || can_coalesce(pass);
+  });
+}
+
+TileLayout arrange(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
-  const int point_bytes = pass.role.point_bytes;
   const Arranger arranger(pass);
   TileLayout layout{.radices = arranger.radices(), .steps = arranger.inner_steps()};
   std::vector<Step>& steps = layout.steps;
@@ -248,12 +253,18 @@ TileLayout lay_out(const Pass& pass) {
     steps.push_back(
         arranger.touching({.first_stage = tiling.stages(), .blocks = storing.blocks}, Side::out));
   }
+  return layout;
+}
 
+TileLayout lay_out(const Pass& pass) {
+  const Tiling& tiling = pass.tiling;
+  const int point_bytes = pass.role.point_bytes;
+  TileLayout layout = arrange(pass);
   if (pass.role.fixes_up_whole() || pass.role.fix_up == FixUp::between ||
       pass.role.overlap_adds()) {
     layout.shared_bytes = point_bytes * static_cast<int>(tiling.tile_points());
   }
-  if (steps.size() > 1) layout.shared_bytes = point_bytes * assign_slots(layout, point_bytes);
+  if (layout.steps.size() > 1) layout.shared_bytes = point_bytes * assign_slots(layout, point_bytes);
   if (pass.role.convolves) {
     layout.shared_bytes = reversed_steps(layout, tiling.stages(), point_bytes).shared_bytes;
   }

@@ -44,7 +44,9 @@ struct TileLayout {
   bool operator==(const TileLayout&) const = default;
 };
 
-/// A layout whose global accesses are coalesced and whose shared ones have few bank conflicts.
+/// A layout whose global accesses are coalesced. It has no slots yet.
+TileLayout arrange(const Pass& pass);
+/// The same with slots, which have few bank conflicts.
 TileLayout lay_out(const Pass& pass);
 
 /// The same steps in the opposite order, with the stages numbered from the other end. A convolution
@@ -58,5 +60,7 @@ std::int64_t block_run(const Pass& pass, const Tiling& tiling, Side side);
 
 /// False if a cluster's blocks would divide the tile by a digit that the lanes need to coalesce.
 bool can_coalesce(const Pass& pass);
+/// For each time that a recipe's pass runs.
+bool can_coalesce(const Chain& chain, int in_recipe);
 
 }  // namespace stagefft::plans

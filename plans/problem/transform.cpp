@@ -71,6 +71,17 @@ void Transform::make_whole(Side side, ElementType type) {
     made.spans.push_back({0, points(side, axis)});
 }
 
+Axis Transform::dense_batch() const {
+  Axis next;
+  for (const Side side : {Side::in, Side::out}) {
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      next.stride(side) =
+          std::max(next.stride(side), port(side).spans[axis].count * axes[axis].distance(side));
+    }
+  }
+  return next;
+}
+
 Extent Transform::extent(Side side) const {
   if (empty()) return {};
   std::vector<Axis> all = axes;

@@ -318,6 +318,8 @@ struct Transform {
   [[nodiscard]] int element_bytes(Side side) const { return bytes_of(port(side).type); }
   /// From the lowest element that a side touches to the highest.
   [[nodiscard]] Extent extent(Side side) const;
+  /// An axis of size 1, with the strides that would put a second transform right after the first.
+  [[nodiscard]] Axis dense_batch() const;
 
   bool operator==(const Transform&) const = default;
 };

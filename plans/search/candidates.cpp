@@ -22,8 +22,6 @@
 namespace stagefft::plans {
 namespace {
 
-/// No tile is larger: 16 blocks of 8192 points, or 8 of 16384.
-constexpr int most_tile_bits = 17;
 /// Of a group of joined passes. With more columns, one that fits in L2 would need no second pass.
 constexpr int widest_group = 1 << 16;
 
@@ -35,10 +33,9 @@ struct PricedTiling {
 /// Gives a recipe's pass this tiling, and calls `visit(pass)`. A convolution may run it twice.
 template <class Visit>
 void for_each_run(Chain& chain, int number, const Tiling& tiling, Visit visit) {
-  for (Pass& pass : chain.passes) {
-    if (pass.in_recipe != number) continue;
-    pass.set_tiling(tiling, &pass != &chain.passes[number]);
-    visit(pass);
+  chain.set_tiling(number, tiling);
+  for (const Pass& pass : chain.passes) {
+    if (pass.in_recipe == number) visit(pass);
   }
 }
 
@@ -59,24 +56,17 @@ std::vector<PricedTiling> rank_tilings(Chain chain, int number, const DeviceLimi
   std::ranges::stable_sort(ranked, {}, &PricedTiling::cost);
   // This test is slow, so it is made only until a tiling passes. Those that fail go last.
   std::ranges::rotate(ranked, std::ranges::find_if(ranked, [&](const PricedTiling& each) {
-                        try_tiling(chain, number, each.tiling);
-                        return std::ranges::all_of(chain.passes, [&](const Pass& pass) {
-                          return pass.in_recipe != number || can_coalesce(pass);
-                        });
+                        chain.set_tiling(number, each.tiling);
+                        return can_coalesce(chain, number);
                       }));
   return ranked;
 }
 
 /// A split's passes with no join, and the tilings that each may have.
 struct Choices {
-  /// Without a join, the passes' addressing does not depend on their tilings.
-  Choices(const GpuProblem& problem, const Split& split, const DeviceLimits& device) {
-    Recipe lengths;
-    for (const std::int64_t length : split) {
-      lengths.passes.push_back({.radices = {static_cast<int>(length)}});
-    }
-    chain = main_chain(problem, lengths, device);
-    for (int number = 0; number < lengths.count(); ++number) {
+  Choices(const GpuProblem& problem, const Split& split, const DeviceLimits& device)
+      : chain(chain_of(problem, split, device)) {
+    for (int number = 0; number < std::ssize(split); ++number) {
       tilings.push_back(rank_tilings(chain, number, device));
     }
   }
@@ -116,7 +106,7 @@ std::optional<Candidate> best_apart(Choices& choices, const DeviceLimits& device
                       pass.addressing.load.count == 0 &&
                       (pass.role.fix_up != FixUp::on_store || !is_power_of_two(best.length()));
     if (!is_power_of_two(best.length())) spare_registers(choices.chain, number, best);
-    try_tiling(choices.chain, number, best);
+    choices.chain.set_tiling(number, best);
   }
   return Candidate{recipe, cost_of(choices.chain, device), choices.chain.trips()};
 }

@@ -43,7 +43,8 @@ std::optional<Recipe> table_recipe(const GpuProblem& problem, const DeviceLimits
 /// that count. It is enough for 1 GiB, as in the measurements behind the table and the cost model.
 Transform with_standard_count(Transform transform) {
   transform.operations.clear();  // this text has the count too
-  if (transform.batch.empty()) return transform;
+  if (transform.batch.empty() && transform.is_fused()) return transform;
+  if (transform.batch.empty()) transform.batch = {transform.dense_batch()};
   Axis& outer = transform.batch.back();
   const std::int64_t count = std::exchange(outer.size, 1);
   std::int64_t step_bytes = 1;
@@ -63,15 +64,20 @@ Transform with_standard_count(Transform transform) {
 Recipe choose_recipe(const GpuProblem& problem, const DeviceLimits& device,
                      const PlanOptions& options) {
   // A search takes up to milliseconds, and a program may plan for many batch counts.
-  static auto& searched = *new Memo<std::tuple<Transform, DeviceLimits, int, int>, Recipe>;
-  const std::tuple key(with_standard_count(*problem.transform), device, options.max_pass_stages,
-                       options.max_high_stages);
-  const Recipe recipe = searched.get(key, [&] {
-    const GpuProblem standard = make_gpu_problem(std::get<Transform>(key));
-    const std::optional<Recipe> known = table_recipe(standard, device, options);
-    return known ? *known : list_candidates(standard, device, options, 1).front().recipe;
+  using Key = std::tuple<Transform, DeviceLimits, int, int, std::optional<std::int64_t>>;
+  static auto& searched = *new Memo<Key, Recipe>;
+  Key key(with_standard_count(*problem.transform), device, options.max_pass_stages,
+          options.max_high_stages, std::nullopt);
+  const auto standard = [&] { return make_gpu_problem(std::get<Transform>(key)); };
+  Recipe large = searched.get(key, [&] {
+    const std::optional<Recipe> known = table_recipe(standard(), device, options);
+    return known ? *known : list_candidates(standard(), device, options, 1).front().recipe;
   });
-  return shrink_for_small_batch(recipe, problem, device, options);
+  const std::optional<std::int64_t> most_bytes = size_class(problem, large, device);
+  if (!most_bytes) return large;
+  std::get<4>(key) = most_bytes;
+  return searched.get(
+      key, [&] { return for_small_batches(large, standard(), *most_bytes, device, options); });
 }
 
 }  // namespace stagefft::plans

@@ -1,14 +1,24 @@
+// Plans for data that is too small to keep a GPU busy for long. Such a launch takes about as long as
+// its busiest multiprocessor, so the best recipe has smaller tiles, and may have more passes.
 #pragma once
+
+#include <cstdint>
+#include <optional>
 
 #include "plans/passes/gpu_problem.hpp"
 #include "plans/recipe/recipe.hpp"
 
 namespace stagefft::plans {
 
-/// Adapts a recipe to data that fits in L2, and leaves it alone otherwise. It drops joins and
-/// prefetches, and makes blocks smaller while there are too few to occupy the GPU. The steps stay
-/// the same, so the results are bit-identical.
-Recipe shrink_for_small_batch(Recipe recipe, const GpuProblem& problem, const DeviceLimits& device,
-                              const PlanOptions& options);
+/// Batches come in three *size classes*, each with one recipe, so that few kernels serve all counts.
+/// This gives the most bytes that the problem's class is planned for. It is empty for the largest
+/// class, whose recipe is `large`.
+std::optional<std::int64_t> size_class(const GpuProblem& problem, const Recipe& large,
+                                       const DeviceLimits& device);
+
+/// The quickest recipe for batches of up to `most_bytes`. Along a single axis it rounds just as
+/// `large` does, so the results are bit-identical.
+Recipe for_small_batches(const Recipe& large, const GpuProblem& problem, std::int64_t most_bytes,
+                         const DeviceLimits& device, const PlanOptions& options);
 
 }  // namespace stagefft::plans

@@ -9,7 +9,7 @@
 
 #include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
-#include "plans/passes/chain.hpp"
+#include "plans/passes/chunks.hpp"
 
 namespace stagefft::plans {
 namespace {
@@ -136,6 +136,13 @@ std::vector<Split> list_splits(const GpuProblem& problem, int most_low, int most
   const std::int64_t bytes = problem.transform_bytes();
   if (several_axes && bytes > 16 << 20 && bytes <= largest_optional_workspace) add_splits(1, 2);
   return splits;
+}
+
+Chain chain_of(const GpuProblem& problem, const Split& split, const DeviceLimits& device) {
+  Recipe lengths;
+  for (const std::int64_t length : split)
+    lengths.passes.push_back({.radices = {static_cast<int>(length)}});
+  return main_chain(problem, lengths, device);
 }
 
 }  // namespace stagefft::plans

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "plans/passes/gpu_problem.hpp"
+#include "plans/passes/chain.hpp"
 
 namespace stagefft::plans {
 
@@ -12,5 +12,9 @@ using Split = std::vector<std::int64_t>;
 /// One pass with all of the stages, and then ways to have a few passes. The first of those has at
 /// most 2^most_low points, and the others at most 2^most_high, unless one prime is larger.
 std::vector<Split> list_splits(const GpuProblem& problem, int most_low, int most_high);
+
+/// The split's passes, with no join. Their addressing then does not depend on their tilings, which
+/// are yet to be set.
+Chain chain_of(const GpuProblem& problem, const Split& split, const DeviceLimits& device);
 
 }  // namespace stagefft::plans

@@ -1,6 +1,7 @@
 #include "plans/search/tilings.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -12,6 +13,14 @@
 
 namespace stagefft::plans {
 namespace {
+
+/// That a thread must hold.
+int fewest_points(const Tiling& tiling, const Role& role) {
+  int points = 1;
+  for (int step = 0; step < tiling.steps(); ++step)
+    points = std::max(points, step_unit(tiling, role, step));
+  return points;
+}
 
 /// Finds the best radices for each number of points that a thread might hold.
 class RadixSearch {
@@ -34,13 +43,14 @@ class RadixSearch {
     }
   }
 
-  /// With the points that a thread needs. There may be two for each number.
-  [[nodiscard]] std::vector<std::pair<int, Tiling>> best() const {
-    std::vector<std::pair<int, Tiling>> found(best_.begin(), best_.end());
+  /// There may be two lists for each number.
+  [[nodiscard]] std::vector<std::vector<int>> best() const {
+    std::vector<std::vector<int>> found;
+    for (const auto& [points, tiling] : best_) found.push_back(tiling.radices);
     for (const auto& [points, tiling] : busiest_) {
       if (tiling != best_.at(points) &&
           idleness(tiling, points) < idleness(best_.at(points), points))
-        found.emplace_back(points, tiling);
+        found.push_back(tiling.radices);
     }
     return found;
   }
@@ -90,10 +100,7 @@ class RadixSearch {
   }
 
   void consider() {
-    int points = 1;
-    for (int step = 0; step < tiling_.steps(); ++step) {
-      points = std::max(points, step_unit(tiling_, pass_.role, step));
-    }
+    const int points = fewest_points(tiling_, pass_.role);
     if (points > most_points_) return;
     const auto [entry, added] = best_.try_emplace(points, tiling_);
     if (!added && rank(tiling_) < rank(entry->second)) entry->second = tiling_;
@@ -172,18 +179,15 @@ void add_tile_sizes(std::vector<Tiling>& tilings, Tiling tiling, int points, con
   }
 }
 
-void add_tilings(std::vector<Tiling>& tilings, const Pass& pass, int cluster,
-                 int steps_before_trade, const DeviceLimits& device) {
-  const std::int64_t length = volume(pass.addressing.segments);
-  const bool binary = is_power_of_two(length);
-  const int most = most_points(length, pass.role);
-  for (const auto& [fewest, tiling] : RadixSearch(pass, cluster, steps_before_trade, most).best()) {
-    for (int points = std::max(fewest, 2); points <= most; ++points) {
-      // Smaller radices with as many points in a thread would only take more steps.
-      if (binary && (!is_power_of_two(points) || (points > fewest && tiling.steps() > 1))) continue;
-      if (fills(tiling, pass.role, points))
-        add_tile_sizes(tilings, tiling, points, pass.role, device);
-    }
+/// `tiling` has its radices and its cluster.
+void add_tilings(std::vector<Tiling>& tilings, const Tiling& tiling, const Role& role,
+                 const DeviceLimits& device) {
+  const bool binary = is_power_of_two(tiling.length());
+  const int fewest = fewest_points(tiling, role);
+  for (int points = std::max(fewest, 2); points <= most_points(tiling.length(), role); ++points) {
+    // Smaller radices with as many points in a thread would only take more steps.
+    if (binary && (!is_power_of_two(points) || (points > fewest && tiling.steps() > 1))) continue;
+    if (fills(tiling, role, points)) add_tile_sizes(tilings, tiling, points, role, device);
   }
 }
 
@@ -194,17 +198,20 @@ void add_whole_cache_lines(std::vector<Tiling>& tilings, const Role& role) {
   }
 }
 
-}  // namespace
-
-std::vector<Tiling> list_tilings(const Pass& pass, const DeviceLimits& device) {
+/// `radices_for(cluster, steps_before_trade)` lists the steps to try.
+template <class RadicesFor>
+std::vector<Tiling> tilings_with(const Pass& pass, const DeviceLimits& device,
+                                 RadicesFor radices_for) {
   const std::int64_t length = volume(pass.addressing.segments);
   const Role& role = pass.role;
   std::vector<Tiling> tilings;
-  add_tilings(tilings, pass, 1, 1, device);
-  for (int cluster = 2; cluster <= device.blocks_per_cluster; ++cluster) {
+  for (int cluster = 1; cluster <= device.blocks_per_cluster; ++cluster) {
     if (length % (std::int64_t{cluster} * cluster) != 0) continue;
-    for (const int steps_before_trade : {1, 2}) {
-      add_tilings(tilings, pass, cluster, steps_before_trade, device);
+    for (int trade = 1; trade <= std::min(cluster, 2); ++trade) {
+      for (const std::vector<int>& radices : radices_for(cluster, trade)) {
+        add_tilings(tilings, {.radices = radices, .cluster = cluster, .steps_before_trade = trade},
+                    role, device);
+      }
     }
   }
   const std::int64_t row = std::ranges::min(pass.addressing.segments, {}, [](const Axis& axis) {
@@ -217,6 +224,20 @@ std::vector<Tiling> list_tilings(const Pass& pass, const DeviceLimits& device) {
     add_whole_cache_lines(tilings, role);
   }
   return tilings;
+}
+
+}  // namespace
+
+std::vector<Tiling> list_tilings(const Pass& pass, const DeviceLimits& device) {
+  const int most = most_points(volume(pass.addressing.segments), pass.role);
+  return tilings_with(pass, device, [&](int cluster, int steps_before_trade) {
+    return RadixSearch(pass, cluster, steps_before_trade, most).best();
+  });
+}
+
+std::vector<Tiling> list_tilings(const Pass& pass, const std::vector<int>& radices,
+                                 const DeviceLimits& device) {
+  return tilings_with(pass, device, [&](int, int) { return std::array{radices}; });
 }
 
 }  // namespace stagefft::plans

@@ -154,14 +154,15 @@ DEVICE_TEST(AnyLength, EndsOfHalfASpectrumAreReal, everywhere({.fp32 = {15, 67, 
 
 DEVICE_TEST(AnyLength, RowsAreBitIdenticalInAnyBatch,
             every_kind({.cpu = both({6, 45, 100, 360, 1009, 7000, 48000}),
-                        .cuda = {.fp32 = {45, 360, 1009, 7000, 48000, 100000}}}),
+                        .cuda = {.fp32 = {45, 360, 1009, 7000, 25168, 48000, 100000}}}),
             {.emulated = {.fp32 = {7000}}, .cuda = {.fp32 = {127 * 6300}}}) {
   const Problem one{.shape = {1, number()}};
   const Values<Real> row =
       noise<Real>(reference::Layout::input(directed(one, kind()), kind()).size(), 1);
   const Values<Real> alone = result_of(device(), one, kind(), row);
-  // On a GPU, the larger batch is too large for L2.
-  for (const int count : {3, target() == Target::cuda ? (1 << 24) / number() : 37}) {
+  // On a GPU, these reach every size class.
+  const bool on_gpu = target() == Target::cuda;
+  for (const int count : {3, on_gpu ? (1 << 20) / number() : 8, on_gpu ? (1 << 24) / number() : 37}) {
     Values<Real> rows;
     for (int each = 0; each < count; ++each) rows.insert(rows.end(), row.begin(), row.end());
     const Problem many = directed({.shape = {count, number()}}, kind());

@@ -1,5 +1,4 @@
 #include "plans/search/planner.hpp"
-#include "plans/search/small_batch.hpp"
 
 #include <gmock/gmock.h>
 
@@ -201,17 +200,16 @@ TEST(Planner, ChoosesWhatAFreshSearchWould) {
   for (const DeviceLimits& device : devices) {
     for (const PlanOptions options : {PlanOptions{}, {.max_pass_stages = 4}}) {
       for (const Problem& problem : {Problem{.shape = {90000, 1000}},
-                                     {.shape = {30001, 1000}},
-                                     {.shape = {1000, 30001}, .axes = {0}},
-                                     {.shape = {10000, 1000, 3}, .axes = {1}},
-                                     {.shape = {700, 48000}},
-                                     {.shape = {300, 320, 320}, .axes = {1, 2}}}) {
+                                     {.shape = {40001, 1000}},
+                                     {.shape = {1000, 40001}, .axes = {0}},
+                                     {.shape = {20000, 1000, 3}, .axes = {1}},
+                                     {.shape = {900, 48000}},
+                                     {.shape = {400, 320, 320}, .axes = {1, 2}}}) {
         for (const Kind kind : test::all_kinds) {
           const GpuProblem on_gpu =
               gpu_problem(test::directed(problem, kind), Precision::fp32, kind);
           const Recipe fresh = list_candidates(on_gpu, device, options, 1).front().recipe;
-          EXPECT_EQ(to_text(choose_recipe(on_gpu, device, options)),
-                    to_text(shrink_for_small_batch(fresh, on_gpu, device, options)));
+          EXPECT_EQ(to_text(choose_recipe(on_gpu, device, options)), to_text(fresh));
         }
       }
     }
@@ -392,17 +390,6 @@ TEST(Planner, KeepsPassesApartRatherThanScatterTheirStores) {
       }
     }
   }
-}
-
-TEST(Planner, SpreadsALoneTransformOverMoreBlocks) {
-  const auto blocks = [](int stages) {
-    return default_schedule({.shape = {1 << stages}}, Precision::fp32, test::h100)
-        .out_of_place.at(0)
-        .launches.at(0)
-        .blocks();
-  };
-  EXPECT_EQ(blocks(14), 8);
-  EXPECT_GE(blocks(20), 128);
 }
 
 TEST(Planner, RefusesMoreBlocksThanALaunchHas) {

@@ -1,5 +1,5 @@
 // The search has three rounds:
-// - It times the cost model's best few splits of the stages into passes.
+// - It times the cost model's best few splits of the stages into passes, and the default recipe.
 // - For the fastest of those, the *finalists*, it times other tilings. It varies one *choice* at a
 //   time, which is the tiling of one pass or of a joined pair.
 // - It times the improved finalists against each other and the default recipe.
@@ -12,7 +12,6 @@
 #include "fft/gpu/tuning/testbed.hpp"
 #include "plans/search/candidates.hpp"
 #include "plans/search/planner.hpp"
-#include "plans/search/small_batch.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -77,8 +76,8 @@ Recipe tune(const Runtime& runtime, const plans::GpuProblem& problem, const Plan
 
   std::vector<Recipe> splits = promising(
       plans::list_candidates(problem, device, options, hopeless_estimate), splits_timed, testbed);
-  for (Recipe& recipe : splits)
-    recipe = plans::shrink_for_small_batch(recipe, problem, device, options);
+  const Recipe by_default = plans::choose_recipe(problem, device, options);
+  if (std::ranges::count(splits, by_default) == 0) splits.push_back(by_default);
   const std::vector<Timing> timed = testbed.time_each(splits);
   std::vector<Recipe> finalists;
   for (const Timing& candidate : timed) {
@@ -89,7 +88,7 @@ Recipe tune(const Runtime& runtime, const plans::GpuProblem& problem, const Plan
   }
 
   finalists = refine(finalists, testbed, device);
-  finalists.push_back(plans::choose_recipe(problem, device, options));
+  finalists.push_back(by_default);
   return testbed.fastest(finalists);
 }
 
