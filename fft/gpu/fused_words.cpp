@@ -7,7 +7,7 @@
 namespace stagefft::gpu {
 namespace {
 
-/// A zero is always a constant, unless it is an origin, which executions add to.
+/// A zero is always a constant. This is not for origins, which executions may add to.
 Word word(std::int64_t value, bool is_common = false) {
   return {value, value == 0 || (is_common && std::abs(value) < plans::two_to(30))};
 }

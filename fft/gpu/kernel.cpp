@@ -107,13 +107,19 @@ std::string constants_name(const plans::ScheduledPass& pass, const plans::Transf
   return text("Constants<", values, ">");
 }
 
-/// Whether each transform is dense or nearly so, in both arrays. Its passes' strides then follow
-/// from its lengths, at any batch count.
-bool is_dense(const plans::Transform& transform) {
-  return std::ranges::all_of(transform.axes, [&](const plans::Axis& axis) {
-    return std::max(axis.distance(plans::Side::in), axis.distance(plans::Side::out)) <
-           2 * plans::volume(transform.axes) / axis.size;
-  });
+/// Whether a transform's elements have no gaps on this side, other than those that pad real rows to
+/// the length of their spectra. Its passes' strides then follow from its lengths.
+bool is_dense(const plans::Transform& transform, plans::Side side) {
+  std::int64_t tight = 1;
+  std::int64_t padded = 1;
+  for (std::size_t axis = transform.axes.size(); axis-- > 0;) {
+    const std::int64_t stride = transform.axes[axis].stride(side);
+    const std::int64_t points = transform.points(side, axis);
+    if (stride != tight && stride != padded) return false;
+    tight = stride * points;
+    padded = transform.halves(axis) && transform.is_real(side) ? 2 * ((points / 2) + 1) : tight;
+  }
+  return true;
 }
 
 /// A stride that is part of the name is a constant in the kernel, which saves instructions and
@@ -122,12 +128,13 @@ bool is_dense(const plans::Transform& transform) {
 std::string segment_names(const plans::ScheduledPass& pass, const plans::Transform& transform) {
   const plans::Addressing& addressing = pass.addressing;
   const std::vector<int> starts = addressing.segment_starts();
+  const bool all_dense =
+      is_dense(transform, plans::Side::in) && is_dense(transform, plans::Side::out);
   std::string names;
   for (std::size_t number = 0; const plans::Axis& segment : addressing.segments) {
     const auto known = [&](std::int64_t stride) {
       const std::int64_t points = plans::volume(addressing.segments) / segment.size;
-      const std::int64_t dense =
-          is_dense(transform) ? plans::two_to(30) : 2 * points * pass.role.point_bytes;
+      const std::int64_t dense = all_dense ? plans::two_to(30) : 2 * points * pass.role.point_bytes;
       const bool is_common = pass.in.has_fixed_folds || pass.out.has_fixed_folds
                                  ? std::abs(stride) <= dense
                                  : stride > 0 && stride < dense;

@@ -11,6 +11,8 @@ namespace stagefft::plans {
 /// The most workspace that a ring takes, or a chunk of transforms that are each smaller than this.
 /// It is large enough that the launches for a chunk cost little.
 inline constexpr std::int64_t workspace_budget = 64 << 20;
+/// About as much as stays in L2. A ring is no larger unless it needs to be.
+inline constexpr std::int64_t cached_workspace = 32 << 20;
 
 /// Where some chunks of one shape start: at each index of `loops`, plus the strides of `offset`.
 struct ChunkStarts {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "plans/base/batch_chunks.hpp"
 #include "plans/base/factors.hpp"
 #include "plans/base/powers.hpp"
 
@@ -180,11 +181,16 @@ void number_mirrored_lines(Addressing& addressing, Digits lines, const auto& as_
   add_mirror_digits(addressing, lines);
 }
 
-/// Gives a lone transform's lines the digits that they would have in a dense batch, so that the two
-/// share kernels. The longest are too slow for a compilation to matter, and save a register instead.
+/// Whether the problem is one transform, which should share the kernels of a batch. A very long one
+/// is better off with a register to spare.
+bool is_short_and_lone(const GpuProblem& problem) {
+  return problem.transform && problem.bytes() == problem.transform_bytes() &&
+         problem.bytes() <= cached_workspace;
+}
+
+/// Gives the lines of a lone transform the digits that they would have in a dense batch.
 void number_as_in_a_batch(Addressing& addressing, const GpuProblem& problem, Array source,
                           Array target) {
-  if (problem.bytes() > std::min<std::int64_t>(problem.transform_bytes(), 32 << 20)) return;
   const auto stride_in = [&](Array array) {
     if (array == Array::workspace) return problem.transform_bytes();
     const Side side = array == Array::in ? Side::in : Side::out;
@@ -290,7 +296,8 @@ Addressing make_addressing(const GpuProblem& problem, Digits digits, int pass, b
     number_lines(addressing, lines, as_axis,
                  role.convolves ? std::optional(problem.filter.index()) : std::nullopt);
   }
-  if (!role.frames) number_as_in_a_batch(addressing, problem, source, target);
+  if (!role.frames && is_short_and_lone(problem))
+    number_as_in_a_batch(addressing, problem, source, target);
   return addressing;
 }
 

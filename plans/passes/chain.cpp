@@ -104,7 +104,7 @@ std::optional<Join> try_join(const GpuProblem& problem, const Recipe& recipe, co
   join.groups = points_per_group(digits) / points;
   join.group_bytes = points * problem.point_bytes;
   // A ring serves only if no pass outside the join needs the workspace.
-  join.has_ring = recipe.joins_all() && passes_to_workspace(problem, recipe) > 0;
+  join.has_ring = recipe.joins_all() && needs_workspace(problem, recipe);
   if (join.has_ring) set_workspace_strides(*groups, problem.point_bytes);
 
   for (int each = 0; each < problem.passes_run(2); ++each) {
@@ -147,12 +147,6 @@ std::int64_t Join::counter_bytes() const {
   return round_to_cache_lines(4 * (1 + (count() * buffers)));
 }
 
-void Chain::set_tiling(int in_recipe, const Tiling& tiling) {
-  for (Pass& pass : passes) {
-    if (pass.in_recipe == in_recipe) pass.set_tiling(tiling, &pass != &passes[in_recipe]);
-  }
-}
-
 Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device) {
   const Digits digits = split_into_digits(problem, pass_lengths(recipe));
   std::vector<Pass> joined;
@@ -163,14 +157,18 @@ Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLi
     chain.passes.push_back(join && join->has(number) ? std::move(joined[number - join->first])
                                                      : make_pass(problem, recipe, digits, number));
   }
-  if (passes_to_workspace(problem, recipe) > 0) {
+  if (needs_workspace(problem, recipe)) {
     chain.data_bytes = join && join->has_ring ? join->buffers * join->group_bytes : problem.bytes();
   }
   return chain;
 }
 
+bool needs_workspace(const GpuProblem& problem, const Recipe& recipe) {
+  return passes_to_workspace(problem, recipe) > 0;
+}
+
 bool needs_chunks(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device) {
-  if (passes_to_workspace(problem, recipe) == 0) return false;
+  if (!needs_workspace(problem, recipe)) return false;
   return !recipe.joins_all() || !make_chain(problem, recipe, device).join;
 }
 

@@ -15,8 +15,6 @@ namespace stagefft::plans {
 
 /// A larger transform gets no workspace of its own size just for the sake of speed.
 inline constexpr std::int64_t largest_optional_workspace = 1 << 30;
-/// About as much as stays in L2. A ring is no larger unless it needs to be.
-inline constexpr std::int64_t cached_workspace = 32 << 20;
 
 /// Whether a pass discards its input from L2 once it has loaded it, and whether its lines are rows
 /// or columns there. The kernels have an enum with the same names.
@@ -84,8 +82,15 @@ struct Chain {
   /// The workspace that holds points between passes. A join's counters come after that.
   std::int64_t data_bytes = 0;
 
-  /// Gives a recipe's pass this tiling. A convolution may run it twice.
-  void set_tiling(int in_recipe, const Tiling& tiling);
+  /// Gives a recipe's pass this tiling, and calls `visit(pass)`. A convolution may run it twice.
+  template <class Visit>
+  void for_each_run(int in_recipe, const Tiling& tiling, Visit visit) {
+    for (Pass& pass : passes) {
+      if (pass.in_recipe != in_recipe) continue;
+      pass.set_tiling(tiling, &pass != &passes[in_recipe]);
+      visit(pass);
+    }
+  }
 
   /// The launches, each of which takes the data through device memory once.
   [[nodiscard]] int trips() const {
@@ -96,7 +101,10 @@ struct Chain {
 /// The recipe must be valid for the problem. Without a join, only its passes' lengths matter here.
 Chain make_chain(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device);
 
-/// Whether that chain would need a workspace as large as the whole problem.
+/// Whether some of that chain's passes would meet in the workspace.
+bool needs_workspace(const GpuProblem& problem, const Recipe& recipe);
+
+/// Whether it would need a workspace as large as the whole problem.
 bool needs_chunks(const GpuProblem& problem, const Recipe& recipe, const DeviceLimits& device);
 
 }  // namespace stagefft::plans

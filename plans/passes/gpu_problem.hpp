@@ -38,7 +38,7 @@ struct GpuSignal {
 /// A transform as a GPU's passes see it: complex points, and strides in bytes. Real data is taken
 /// in pairs, each even sample with the odd one after it, which halves the last axis.
 struct GpuProblem : Outline {
-  /// What it was made from.
+  /// What it was made from. Null if it only adds up partial sums.
   std::shared_ptr<const Transform> transform{};
   bool inverse = false;
   /// The transformed axes, in the order in which their stages run. The halved axis is at the end

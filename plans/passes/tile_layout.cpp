@@ -220,12 +220,6 @@ bool can_coalesce(const Pass& pass) {
          serves({.blocks = steps.back().blocks}, Side::out, pass.addressing.out);
 }
 
-bool can_coalesce(const Chain& chain, int in_recipe) {
-  return std::ranges::all_of(chain.passes, [&](const Pass& pass) {
-    return pass.in_recipe != in_recipe || can_coalesce(pass);
-  });
-}
-
 TileLayout arrange(const Pass& pass) {
   const Tiling& tiling = pass.tiling;
   const Arranger arranger(pass);
@@ -264,7 +258,8 @@ TileLayout lay_out(const Pass& pass) {
       pass.role.overlap_adds()) {
     layout.shared_bytes = point_bytes * static_cast<int>(tiling.tile_points());
   }
-  if (layout.steps.size() > 1) layout.shared_bytes = point_bytes * assign_slots(layout, point_bytes);
+  if (layout.steps.size() > 1)
+    layout.shared_bytes = point_bytes * assign_slots(layout, point_bytes);
   if (pass.role.convolves) {
     layout.shared_bytes = reversed_steps(layout, tiling.stages(), point_bytes).shared_bytes;
   }

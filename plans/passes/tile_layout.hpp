@@ -60,7 +60,5 @@ std::int64_t block_run(const Pass& pass, const Tiling& tiling, Side side);
 
 /// False if a cluster's blocks would divide the tile by a digit that the lanes need to coalesce.
 bool can_coalesce(const Pass& pass);
-/// For each time that a recipe's pass runs.
-bool can_coalesce(const Chain& chain, int in_recipe);
 
 }  // namespace stagefft::plans

@@ -32,7 +32,7 @@ class OverlapAdder {
 
   [[nodiscard]] std::vector<PartLoop> loops() const {
     const std::int64_t room =
-        cached_chunk_bytes / bytes_of(type_of_terms(whole_)) / points_;  // in frames
+        cached_workspace / bytes_of(type_of_terms(whole_)) / points_;  // in frames
     // Chunks of one signal transform some frames twice, and so should not be too short.
     const std::int64_t step = std::max({room + 1 - reach_, reach_, std::int64_t{2}});
     const Range frames = frames_for(hops_);

@@ -94,7 +94,7 @@ std::vector<PartLoop> sum_parts(const Transform& whole) {
   const std::int64_t narrowest = narrowest_chunk(whole.axes, whole.batch, bytes_of(first.out.type));
   std::vector<PartLoop> loops;
   for (const ChunkShape& shape :
-       cut_batch(whole.batch, std::max(cached_chunk_bytes / bytes_of_result(first), narrowest))) {
+       cut_batch(whole.batch, std::max(cached_workspace / bytes_of_result(first), narrowest))) {
     loops.push_back(with_second_part(whole, first, shape));
   }
   return loops;
@@ -111,7 +111,7 @@ std::vector<PartLoop> in_place_parts(const Transform& convolution) {
   }
   if (blocks.empty()) return {};
 
-  const std::int64_t room = cached_chunk_bytes / 2 / bytes_of_result(convolution);
+  const std::int64_t room = cached_workspace / 2 / bytes_of_result(convolution);
   std::vector<PartLoop> loops;
   if (volume(blocks) <= room) {
     for (ChunkShape& shape : cut_batch(signals, room / volume(blocks), true)) {

@@ -9,9 +9,6 @@
 
 namespace stagefft::plans {
 
-/// A chunk of this size is still in L2 when the second part reads it.
-inline constexpr std::int64_t cached_chunk_bytes = 32 << 20;
-
 /// Of the values that a Sum or an OverlapAdd takes.
 ElementType type_of_terms(const Transform& whole);
 

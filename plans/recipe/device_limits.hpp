@@ -33,9 +33,6 @@ inline constexpr int cache_line_bytes = 128;
 /// 32 banks of 4 bytes.
 inline constexpr int bank_row_bytes = 128;
 
-/// A sector holds 2^sector_bits elements.
-constexpr int sector_bits(int point_bytes) { return ceil_log2(sector_bytes / point_bytes); }
-
 /// Rounds a size up.
 constexpr std::int64_t round_to_cache_lines(std::int64_t bytes) {
   return ceil_divide(bytes, cache_line_bytes) * cache_line_bytes;

@@ -91,7 +91,7 @@ bool fits(const Recipe& recipe, const Outline& outline, const DeviceLimits& devi
 }
 
 Recipe with_safe_blocks(Recipe recipe, const Outline& outline, const DeviceLimits& device) {
-  for (int pass = 0; Tiling& tiling : recipe.passes) {
+  for (int pass = 0; Tiling & tiling : recipe.passes) {
     const int safe = safe_blocks(tiling, outline.role(pass++, recipe.count()), device);
     tiling.resident_blocks = std::clamp(safe, 1, tiling.resident_blocks);
   }
@@ -104,7 +104,7 @@ Recipe with_fewer_blocks(Recipe recipe, const Outline& outline, const std::vecto
   const auto launch_of = [&](int pass) {
     return recipe.joined && pass == first + 1 ? first : pass;
   };
-  for (int pass = 0; Tiling& tiling : recipe.passes) {
+  for (int pass = 0; Tiling & tiling : recipe.passes) {
     const bool spills = std::ranges::count(passes, launch_of(pass++), launch_of) > 0;
     if (spills && tiling.resident_blocks > 2) {
       tiling.resident_blocks = tiling.resident_blocks * 3 / 4;
@@ -117,22 +117,20 @@ std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device) {
   return device.multiprocessors * tiling.resident_blocks / tiling.cluster;
 }
 
-bool halve_blocks(Tiling& tiling, const Role& role, int fewest_line_bits,
-                  const DeviceLimits& device) {
+Tiling with_halved_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& device) {
   Tiling half = tiling;
   half.prefetches = false;
   half.threads = (tiling.threads + warp_threads) / (2 * warp_threads) * warp_threads;
-  if (half.line_bits > fewest_line_bits + int{role.mirror_lines}) {
+  if (half.line_bits > ceil_log2(sector_bytes / role.point_bytes) + int{role.mirror_lines}) {
     --half.line_bits;
   } else if (gains_by_larger_cluster(tiling, role)) {
     half.cluster *= 2;
   } else {
-    return false;
+    return tiling;
   }
-  if (why_invalid(half, role) != nullptr) return false;
+  if (why_invalid(half, role) != nullptr) return tiling;
   half.resident_blocks = safe_blocks(half, role, device);
-  if (half.resident_blocks > 0) tiling = half;
-  return half.resident_blocks > 0;
+  return half.resident_blocks > 0 ? half : tiling;
 }
 
 }  // namespace stagefft::plans

@@ -37,6 +37,12 @@ const char* why_no_cluster(const Tiling& tiling, const Role& role) {
   return suits ? nullptr : unsuited;
 }
 
+/// Whether one kernel can run both passes, since their blocks are alike and form no clusters.
+bool can_share_launch(const Tiling& first, const Tiling& second) {
+  return first.threads == second.threads && first.resident_blocks == second.resident_blocks &&
+         first.cluster == 1 && second.cluster == 1;
+}
+
 }  // namespace
 
 std::int64_t Tiling::length() const {
@@ -176,11 +182,6 @@ Recipe with_portable_clusters(Recipe recipe) {
     tiling.resident_blocks = std::max(tiling.resident_blocks / 2, 1);
   }
   return recipe;
-}
-
-bool can_share_launch(const Tiling& first, const Tiling& second) {
-  return first.threads == second.threads && first.resident_blocks == second.resident_blocks &&
-         first.cluster == 1 && second.cluster == 1;
 }
 
 bool obeys(const Recipe& recipe, const PlanOptions& options) {

@@ -110,9 +110,6 @@ const char* why_invalid(const Recipe& recipe, const Outline& outline);
 /// blocks become one. The steps stay the same.
 Recipe with_portable_clusters(Recipe recipe);
 
-/// Whether one kernel can run both passes, since their blocks are alike and form no clusters.
-bool can_share_launch(const Tiling& first, const Tiling& second);
-
 /// Whether the recipe keeps to the options' caps on stages.
 bool obeys(const Recipe& recipe, const PlanOptions& options);
 

@@ -27,7 +27,8 @@ ScheduledPass complete(const Chain& chain, int number, const GpuProblem& problem
   pass.inverse = problem.inverse || number != given.in_recipe;
   pass.scale = last ? problem.scale : 1;
   if (pass.role.convolves) pass.filter = problem.filter;
-  // The results of a whole convolution would push its filter out of L1.
+  // The results of a whole convolution would push its filter out of L1. But sums are read again,
+  // and cropped rows may share sectors.
   pass.out.evict_first = pass.role.convolves && last && !pass.role.sums && pass.out.bounds.empty();
   if (number == 0) pass.input_move = problem.input_move;
   pass.frame_index = problem.frame_index;
@@ -74,11 +75,10 @@ void add_launches(ChunkLoop& loop, const GpuProblem& problem, const Recipe& reci
 /// A chunk's launches have only a few waves of blocks. Blocks that each fill a multiprocessor would
 /// all load, compute and store at the same moments, so this halves them to let those overlap.
 Recipe for_short_launches(Recipe recipe, const Outline& outline, const DeviceLimits& device) {
-  recipe.joined = false;
-  for (int pass = 0; Tiling& tiling : recipe.passes) {
+  if (recipe.joined) return recipe;
+  for (int pass = 0; Tiling & tiling : recipe.passes) {
     const Role role = outline.role(pass++, recipe.count());
-    if (tiling.resident_blocks == 1)
-      halve_blocks(tiling, role, sector_bits(role.point_bytes), device);
+    if (tiling.resident_blocks == 1) tiling = with_halved_blocks(tiling, role, device);
   }
   return recipe;
 }
@@ -90,10 +90,12 @@ ChunkLoop make_loop(const Chunks& chunks, const Recipe& recipe, const DeviceLimi
                  .chunks_per_sum = sum.chunks.size};
   if (sum.chunks.size > 1) loop.chunks.loops.insert(loop.chunks.loops.begin(), sum.chunks);
 
-  // One chunk among several that fits in L2 should stay there between its passes.
+  // One chunk among several that fits in L2 should stay there between its passes, with no join.
+  const bool is_short = !loop.chunks.loops.empty() && sum.problem.bytes() <= workspace_budget;
   const bool cached = !loop.chunks.loops.empty() && sum.problem.bytes() <= device.l2_bytes;
-  add_launches(loop, sum.problem, cached ? for_short_launches(recipe, sum.problem, device) : recipe,
-               device);
+  Recipe own = cached ? Recipe{recipe.passes} : recipe;
+  if (is_short) own = for_short_launches(own, sum.problem, device);
+  add_launches(loop, sum.problem, own, device);
   if (cached) keep_in_l2(loop.launches.front().passes.front(), loop.launches.back().passes.back());
   Launch& first = loop.launches.front();
   first.passes.front().loads_early = loop.chunks.count() > 1 && !first.join;
@@ -158,7 +160,11 @@ Schedule make_schedule(const GpuProblem& problem, const Recipe& recipe,
   if (problem.transform->why_not_in_place.empty() && !problem.convolves) {
     GpuProblem in_place = problem;
     in_place.in_place = true;
-    schedule.in_place = make_variant(in_place, recipe, device);
+    // A ring that only this variant has takes registers that the recipe may not have to spare.
+    const bool adds_ring = recipe.joins_all() && needs_workspace(in_place, recipe) &&
+                           !needs_workspace(problem, recipe);
+    schedule.in_place = make_variant(
+        in_place, adds_ring ? with_safe_blocks(recipe, problem, device) : recipe, device);
   }
   if (const std::optional<GpuProblem> split = misaligned(problem)) {
     schedule.misaligned = make_variant(*split, recipe, device);

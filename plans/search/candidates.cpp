@@ -25,41 +25,11 @@ namespace {
 /// Of a group of joined passes. With more columns, one that fits in L2 would need no second pass.
 constexpr int widest_group = 1 << 16;
 
-struct PricedTiling {
-  Tiling tiling;
-  double cost;
-};
-
-/// Gives a recipe's pass this tiling, and calls `visit(pass)`. A convolution may run it twice.
-template <class Visit>
-void for_each_run(Chain& chain, int number, const Tiling& tiling, Visit visit) {
-  chain.set_tiling(number, tiling);
-  for (const Pass& pass : chain.passes) {
-    if (pass.in_recipe == number) visit(pass);
-  }
-}
-
 /// What a recipe's pass costs with this tiling, if it is not joined.
 double try_tiling(Chain& chain, int number, const Tiling& tiling) {
   double cost = 0;
-  for_each_run(chain, number, tiling, [&](const Pass& pass) { cost += cost_of(pass); });
+  chain.for_each_run(number, tiling, [&](const Pass& pass) { cost += cost_of(pass); });
   return cost;
-}
-
-/// For one pass of a chain that has no join. Cheapest first.
-std::vector<PricedTiling> rank_tilings(Chain chain, int number, const DeviceLimits& device) {
-  std::vector<PricedTiling> ranked;
-  for (Tiling& tiling : list_tilings(chain.passes[number], device)) {
-    const double cost = try_tiling(chain, number, tiling);
-    ranked.push_back({std::move(tiling), cost});
-  }
-  std::ranges::stable_sort(ranked, {}, &PricedTiling::cost);
-  // This test is slow, so it is made only until a tiling passes. Those that fail go last.
-  std::ranges::rotate(ranked, std::ranges::find_if(ranked, [&](const PricedTiling& each) {
-                        chain.set_tiling(number, each.tiling);
-                        return can_coalesce(chain, number);
-                      }));
-  return ranked;
 }
 
 /// A split's passes with no join, and the tilings that each may have.
@@ -67,7 +37,9 @@ struct Choices {
   Choices(const GpuProblem& problem, const Split& split, const DeviceLimits& device)
       : chain(chain_of(problem, split, device)) {
     for (int number = 0; number < std::ssize(split); ++number) {
-      tilings.push_back(rank_tilings(chain, number, device));
+      tilings.push_back(rank_tilings(
+          chain, number, list_tilings(chain.passes[number], device),
+          [](const Pass& pass) { return cost_of(pass); }, can_coalesce));
     }
   }
 
@@ -106,7 +78,7 @@ std::optional<Candidate> best_apart(Choices& choices, const DeviceLimits& device
                       pass.addressing.load.count == 0 &&
                       (pass.role.fix_up != FixUp::on_store || !is_power_of_two(best.length()));
     if (!is_power_of_two(best.length())) spare_registers(choices.chain, number, best);
-    choices.chain.set_tiling(number, best);
+    try_tiling(choices.chain, number, best);
   }
   return Candidate{recipe, cost_of(choices.chain, device), choices.chain.trips()};
 }
@@ -147,8 +119,8 @@ std::vector<Joinable> with_threads(Choices& choices, int number, int threads,
     if (next.tiling.resident_blocks == 0 ||
         std::ranges::count(found, next.tiling, &Joinable::tiling) > 0)
       continue;
-    for_each_run(choices.chain, number, next.tiling,
-                 [&](const Pass& pass) { next.demands.push_back(demand_of(pass)); });
+    choices.chain.for_each_run(number, next.tiling,
+                               [&](const Pass& pass) { next.demands.push_back(demand_of(pass)); });
     found.push_back(std::move(next));
     if (found.size() == most) break;
   }
@@ -254,7 +226,7 @@ std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLi
 std::vector<Tiling> with_unmodelled_options(const Tiling& tiling, const Role& role,
                                             const DeviceLimits& device) {
   std::vector<Tiling> tilings = {tiling};
-  const auto add = [&](auto Tiling::* field, auto value) {
+  const auto add = [&](auto Tiling::*field, auto value) {
     for (Tiling changed : std::vector(tilings)) {
       changed.*field = value;
       if (why_invalid(changed, role) == nullptr) tilings.push_back(changed);
@@ -267,6 +239,16 @@ std::vector<Tiling> with_unmodelled_options(const Tiling& tiling, const Role& ro
   if (tiling.resident_blocks <= 2) add(&Tiling::prefetches, true);
   if (!tiling.whole_cache_lines) add(&Tiling::whole_cache_lines, true);
   return tilings;
+}
+
+/// A join with one more resident block, which leaves few registers to spare. Its second pass needs
+/// the fewest if it starts with a smaller radix, so that is tried too.
+std::vector<Recipe> with_one_more_block(Recipe recipe, int first) {
+  for (const int pass : {first, first + 1}) ++recipe.passes[pass].resident_blocks;
+  std::vector<Recipe> recipes = {recipe};
+  std::ranges::sort(recipe.passes[first + 1].radices);
+  if (recipe != recipes.front()) recipes.push_back(recipe);
+  return recipes;
 }
 
 /// The first pass of a choice, and whether that choice is the join.
@@ -322,6 +304,13 @@ std::vector<Candidate> list_variations(const GpuProblem& problem, const DeviceLi
   std::vector<Candidate> variations;
   if (is_join) {
     variations = list_joins(large, recipe, choices, 32, device);
+    for (const Candidate& safe : std::vector(variations)) {
+      if (safe.recipe.passes[pass].resident_blocks != 2) continue;  // others gain nothing by it
+      for (const Recipe& more : with_one_more_block(safe.recipe, pass)) {
+        if (why_invalid(more, large) == nullptr && fits(more, large, device))
+          variations.push_back({more, safe.cost, safe.trips});
+      }
+    }
   } else {
     Recipe varied = recipe;
     const Role role = large.role(pass, recipe.count());

@@ -36,7 +36,9 @@ double movement(const Pass& pass, double memory) {
   const Tiling& tiling = pass.tiling;
   if (tiling.cluster == 1) return memory;
   // Fetching mirror points costs less than a whole trade, and least where lanes cross the lines.
-  const double mirrors = pass.addressing.store.count > 0 ? 0.5 : 0.8;
+  // Powers of two pay more, which is halfway to what they measure on an H200.
+  const double mirrors =
+      (pass.addressing.store.count > 0 ? 0.5 : 0.8) + (is_power_of_two(tiling.length()) ? 0.2 : 0);
   const double trading =
       0.79 * (1 + int{pass.role.convolves} + (pass.role.fixes_up_whole() ? mirrors : 0));
   // Other lengths than powers of two trade misaligned runs, and very small blocks short ones.

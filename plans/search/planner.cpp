@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include "plans/base/memo.hpp"
@@ -43,8 +42,11 @@ std::optional<Recipe> table_recipe(const GpuProblem& problem, const DeviceLimits
 /// that count. It is enough for 1 GiB, as in the measurements behind the table and the cost model.
 Transform with_standard_count(Transform transform) {
   transform.operations.clear();  // this text has the count too
-  if (transform.batch.empty() && transform.is_fused()) return transform;
-  if (transform.batch.empty()) transform.batch = {transform.dense_batch()};
+  // A lone transform is planned like a batch, unless fused work leaves open what that would be.
+  if (transform.batch.empty()) {
+    if (transform.is_fused()) return transform;
+    transform.batch = {transform.dense_batch()};
+  }
   Axis& outer = transform.batch.back();
   const std::int64_t count = std::exchange(outer.size, 1);
   std::int64_t step_bytes = 1;
@@ -59,25 +61,38 @@ Transform with_standard_count(Transform transform) {
   return transform;
 }
 
+/// All that a search's result depends on.
+struct Question {
+  Transform transform;
+  DeviceLimits device;
+  int max_pass_stages;
+  int max_high_stages;
+  /// Of its size class, unless that is the largest.
+  std::optional<std::int64_t> most_bytes{};
+
+  bool operator==(const Question&) const = default;
+};
+
 }  // namespace
 
 Recipe choose_recipe(const GpuProblem& problem, const DeviceLimits& device,
                      const PlanOptions& options) {
   // A search takes up to milliseconds, and a program may plan for many batch counts.
-  using Key = std::tuple<Transform, DeviceLimits, int, int, std::optional<std::int64_t>>;
-  static auto& searched = *new Memo<Key, Recipe>;
-  Key key(with_standard_count(*problem.transform), device, options.max_pass_stages,
-          options.max_high_stages, std::nullopt);
-  const auto standard = [&] { return make_gpu_problem(std::get<Transform>(key)); };
-  Recipe large = searched.get(key, [&] {
-    const std::optional<Recipe> known = table_recipe(standard(), device, options);
-    return known ? *known : list_candidates(standard(), device, options, 1).front().recipe;
+  static auto& searched = *new Memo<Question, Recipe>;
+  Question question{with_standard_count(*problem.transform), device, options.max_pass_stages,
+                    options.max_high_stages};
+  Recipe large = searched.get(question, [&] {
+    const GpuProblem standard = make_gpu_problem(question.transform);
+    const std::optional<Recipe> known = table_recipe(standard, device, options);
+    return known ? *known : list_candidates(standard, device, options, 1).front().recipe;
   });
   const std::optional<std::int64_t> most_bytes = size_class(problem, large, device);
   if (!most_bytes) return large;
-  std::get<4>(key) = most_bytes;
-  return searched.get(
-      key, [&] { return for_small_batches(large, standard(), *most_bytes, device, options); });
+  question.most_bytes = most_bytes;
+  return searched.get(question, [&] {
+    const GpuProblem standard = make_gpu_problem(question.transform);
+    return list_for_small_batches(large, standard, *most_bytes, device, options).front();
+  });
 }
 
 }  // namespace stagefft::plans

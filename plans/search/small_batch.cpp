@@ -6,6 +6,7 @@
 #include <map>
 
 #include "plans/base/powers.hpp"
+#include "plans/passes/chunks.hpp"
 #include "plans/passes/tile_layout.hpp"
 #include "plans/search/cost.hpp"
 #include "plans/search/splits.hpp"
@@ -48,44 +49,43 @@ std::pair<std::vector<int>, bool> rounding_of(const Pass& pass) {
   return {layout.radices, fix_up != FixUp::none && step.stages == 0};
 }
 
+/// Whether a cluster would share several whole rows, which are quicker in blocks of their own.
+bool trades_needlessly(const Pass& pass) {
+  return pass.tiling.cluster > 1 && pass.lines_per_tile() > 1 &&
+         pass.addressing.load.count + pass.addressing.store.count == 0;
+}
+
+/// Collects the quickest recipe for each of some ways to divide the stages among passes.
 class Search {
  public:
+  /// A class is judged at four sizes, down to about where the next one takes over.
   Search(const GpuProblem& problem, std::int64_t most_bytes, const DeviceLimits& device)
       : problem_(problem), device_(device) {
     for (const int divisor : {1, 2, 4, 6})
       sizes_.push_back(std::max(most_bytes / divisor, problem.transform_bytes()));
   }
 
-  /// Tries these passes with any tilings.
+  /// With any tilings.
   void try_split(const Split& split) {
-    Chain chain = chain_of(problem_, split, device_);
-    Recipe recipe;
-    for (int number = 0; number < std::ssize(split); ++number) {
-      const std::optional<Tiling> best =
-          quickest(chain, number, list_tilings(chain.passes[number], device_),
-                   [](const Pass& /*pass*/) { return true; });
-      if (!best) return;
-      recipe.passes.push_back(*best);
-    }
-    add(recipe, chain);
+    add_quickest(
+        chain_of(problem_, split, device_),
+        [&](const Pass& pass) { return list_tilings(pass, device_); },
+        [](const Pass& /*pass*/) { return true; });
   }
 
-  /// Tries these passes with any tilings that round as theirs do.
-  void try_steps(Recipe recipe) {
-    Chain chain = chain_of(problem_, pass_lengths(recipe), device_);
-    for (int number = 0; Tiling& tiling : recipe.passes) {
-      const Pass& pass = chain.passes[number];
-      const bool is_complete = tiling.threads > 0;
-      chain.set_tiling(number, is_complete ? tiling : Tiling{tiling.radices, 8, 64});
-      const auto rounding = rounding_of(pass);
-      std::vector<Tiling> tilings = list_tilings(pass, tiling.radices, device_);
-      if (is_complete) tilings.push_back(tiling);
-      const std::optional<Tiling> best = quickest(
-          chain, number++, tilings, [&](const Pass& other) { return rounding_of(other) == rounding; });
-      if (!best) return;
-      tiling = *best;
-    }
-    add(recipe, chain);
+  /// With the recipe's steps, and along one axis with its rounding too. `fits` says whether its own
+  /// tilings can run.
+  void try_steps(const Recipe& recipe, bool fits) {
+    const Chain chain = main_chain(problem_, recipe, device_);
+    const auto tilings_for = [&](const Pass& pass) {
+      std::vector<Tiling> tilings = list_tilings(pass, pass.tiling.radices, device_);
+      if (fits) tilings.push_back(pass.tiling);
+      return tilings;
+    };
+    add_quickest(chain, tilings_for, [&](const Pass& pass) {
+      return problem_.axes.size() > 1 ||
+             rounding_of(pass) == rounding_of(chain.passes[pass.in_recipe]);
+    });
   }
 
   /// Quickest first.
@@ -105,29 +105,27 @@ class Search {
     return sum / weights;
   }
 
-  /// Also gives that tiling to the chain. `suits(pass)` is slow, so it is asked as seldom as can be.
-  template <class Suits>
-  std::optional<Tiling> quickest(Chain& chain, int number, const std::vector<Tiling>& tilings,
-                                 Suits suits) const {
-    std::multimap<double, Tiling> ranked;
-    for (const Tiling& tiling : tilings) {
-      chain.set_tiling(number, tiling);
-      double time = 0;
-      for (const Pass& pass : chain.passes) time += pass.in_recipe == number ? time_of(pass) : 0;
-      ranked.emplace(time, tiling);
-    }
-    for (const auto& [time, tiling] : ranked) {
-      chain.set_tiling(number, tiling);
-      if (can_coalesce(chain, number) && suits(chain.passes[number])) return tiling;
-    }
-    return std::nullopt;
-  }
-
-  /// A graph's replay and calls that come back to back count alike. The host may limit the latter.
-  void add(const Recipe& recipe, const Chain& chain) {
+  template <class TilingsFor, class Allows>
+  void add_quickest(const Chain& chain, TilingsFor tilings_for, Allows allows) {
+    const auto suits = [&](const Pass& pass) {
+      return !trades_needlessly(pass) && can_coalesce(pass) && allows(pass);
+    };
+    Recipe recipe;
     double time = 0;
-    for (const Pass& pass : chain.passes) time += time_of(pass);
-    recipes_.emplace(time + std::max(time, host_time * chain.trips()), recipe);
+    for (Pass pass : chain.passes) {
+      if (pass.in_recipe < recipe.count()) break;
+      const std::vector<PricedTiling> ranked = rank_tilings(
+          chain, pass.in_recipe, tilings_for(pass), [&](const Pass& each) { return time_of(each); },
+          suits);
+      if (ranked.empty()) return;
+      pass.tiling = recipe.passes.emplace_back(ranked.front().tiling);
+      if (!suits(pass)) return;
+      time += ranked.front().cost;
+    }
+    // A graph's replay and calls that come back to back count alike. The host may limit the latter.
+    time += std::max(time, host_time * chain.trips());
+    // Cutting one of several axes takes a workspace in place.
+    recipes_.emplace(chain.reorders && problem_.axes.size() > 1 ? 1.1 * time : time, recipe);
   }
 
   const GpuProblem& problem_;
@@ -136,20 +134,21 @@ class Search {
   std::multimap<double, Recipe> recipes_;
 };
 
-/// The ways to have the recipe's steps in two passes, whose tilings have only their radices. Stages
-/// round the same wherever passes divide the steps, unless a pass has other duties.
-std::vector<Recipe> regrouped(const Recipe& recipe, const Outline& outline) {
+/// The ways to divide the recipe's steps between two passes. Stages round the same wherever that is
+/// done, unless a pass has a fix-up or a filter. Only the radices of these tilings mean anything.
+std::vector<Recipe> regrouped(const Recipe& recipe) {
   std::vector<Recipe> recipes;
   // An odd prime in a cluster changes the order of a step's stages.
-  if (outline.fix_up != FixUp::none || outline.convolves || outline.sums || outline.frames ||
-      !std::ranges::all_of(recipe.passes, is_power_of_two, &Tiling::cluster))
-    return recipes;
+  if (!std::ranges::all_of(recipe.passes, is_power_of_two, &Tiling::cluster)) return recipes;
   std::vector<int> steps;
   for (const Tiling& tiling : recipe.passes)
     std::ranges::copy(tiling.radices, std::back_inserter(steps));
+  const auto with = [](auto begin, auto end) {
+    return Tiling{.radices = {begin, end}, .threads = warp_threads};
+  };
   for (auto cut = steps.begin(); cut != steps.end() && ++cut != steps.end();) {
     if (std::max(cut - steps.begin(), steps.end() - cut) <= max_steps_with_stages)
-      recipes.push_back({{{.radices = {steps.begin(), cut}}, {.radices = {cut, steps.end()}}}});
+      recipes.push_back({{with(steps.begin(), cut), with(cut, steps.end())}});
   }
   return recipes;
 }
@@ -158,6 +157,7 @@ std::vector<Recipe> regrouped(const Recipe& recipe, const Outline& outline) {
 
 std::optional<std::int64_t> size_class(const GpuProblem& problem, const Recipe& large,
                                        const DeviceLimits& device) {
+  // The first has at most a few blocks for each multiprocessor, and the second about one wave.
   const std::int64_t small = std::int64_t{device.multiprocessors} * (24 << 10);
   const std::int64_t medium = std::int64_t{device.multiprocessors} * (128 << 10);
   if (problem.bytes() > device.l2_bytes || problem.transform_bytes() > medium) return std::nullopt;
@@ -166,27 +166,34 @@ std::optional<std::int64_t> size_class(const GpuProblem& problem, const Recipe& 
   return problem.bytes() <= medium || large.joined ? std::optional(medium) : std::nullopt;
 }
 
-Recipe for_small_batches(const Recipe& large, const GpuProblem& problem, std::int64_t most_bytes,
-                         const DeviceLimits& device, const PlanOptions& options) {
+std::vector<Recipe> list_for_small_batches(const Recipe& large, const GpuProblem& problem,
+                                           std::int64_t most_bytes, const DeviceLimits& device,
+                                           const PlanOptions& options) {
   Recipe apart{large.passes};
   for (Tiling& tiling : apart.passes) tiling.prefetches = false;
   Search search(problem, most_bytes, device);
-  search.try_steps(apart);
-  if (problem.axes.size() == 1 || problem.sums || problem.frames) {
-    for (const Recipe& recipe : regrouped(large, problem)) search.try_steps(recipe);
-  } else {
+  search.try_steps(apart, true);
+  // The model knows nothing of the launches for partial sums, or of the work on shared frames.
+  const bool may_split_anew = !problem.sums && !problem.frames;
+  if (may_split_anew && problem.axes.size() > 1) {
     const int most_low = std::min(options.max_pass_stages, most_small_tile_bits);
-    for (const Split& split :
-         list_splits(problem, most_low, std::min(options.max_high_stages, most_low))) {
+    const int most_high = std::min(options.max_high_stages, most_low);
+    for (const Split& split : list_splits(problem, most_low, most_high)) {
       if (split.size() <= std::max(problem.axes.size(), large.passes.size()) &&
           std::ranges::max(split) <= two_to(most_tile_bits))
         search.try_split(split);
     }
+  } else if (may_split_anew && problem.fix_up == FixUp::none && !problem.convolves) {
+    for (const Recipe& recipe : regrouped(large)) search.try_steps(recipe, false);
   }
+
+  std::vector<Recipe> recipes;
   for (const auto& [time, recipe] : search.recipes()) {
-    if (obeys(recipe, options) && why_invalid(recipe, problem) == nullptr) return recipe;
+    if (obeys(recipe, options) && why_invalid(recipe, problem) == nullptr)
+      recipes.push_back(recipe);
   }
-  return apart;
+  recipes.push_back(apart);
+  return recipes;
 }
 
 }  // namespace stagefft::plans

@@ -240,4 +240,24 @@ std::vector<Tiling> list_tilings(const Pass& pass, const std::vector<int>& radic
   return tilings_with(pass, device, [&](int, int) { return std::array{radices}; });
 }
 
+std::vector<PricedTiling> rank_tilings(Chain chain, int in_recipe, std::vector<Tiling> tilings,
+                                       const std::function<double(const Pass&)>& price,
+                                       const std::function<bool(const Pass&)>& suits) {
+  std::vector<PricedTiling> ranked;
+  for (Tiling& tiling : tilings) {
+    double cost = 0;
+    chain.for_each_run(in_recipe, tiling, [&](const Pass& pass) { cost += price(pass); });
+    ranked.push_back({std::move(tiling), cost});
+  }
+  std::ranges::stable_sort(ranked, {}, &PricedTiling::cost);
+  std::ranges::rotate(ranked, std::ranges::find_if(ranked, [&](const PricedTiling& each) {
+                        bool passes = true;
+                        chain.for_each_run(in_recipe, each.tiling, [&](const Pass& pass) {
+                          passes = passes && suits(pass);
+                        });
+                        return passes;
+                      }));
+  return ranked;
+}
+
 }  // namespace stagefft::plans

@@ -162,7 +162,8 @@ DEVICE_TEST(AnyLength, RowsAreBitIdenticalInAnyBatch,
   const Values<Real> alone = result_of(device(), one, kind(), row);
   // On a GPU, these reach every size class.
   const bool on_gpu = target() == Target::cuda;
-  for (const int count : {3, on_gpu ? (1 << 20) / number() : 8, on_gpu ? (1 << 24) / number() : 37}) {
+  for (const int count :
+       {3, on_gpu ? (1 << 20) / number() : 8, on_gpu ? (1 << 24) / number() : 37}) {
     Values<Real> rows;
     for (int each = 0; each < count; ++each) rows.insert(rows.end(), row.begin(), row.end());
     const Problem many = directed({.shape = {count, number()}}, kind());
@@ -188,8 +189,11 @@ DEVICE_TEST(AnyLength, WorkspaceStopsGrowingWithTheBatch,
 DEVICE_TEST(AnyLength, TooLongForMemoryIsRefusedPromptly, {.cpu = once(), .cuda = once()}) {
   // A sum is not split into parts, so this is one convolution of 2^42 points.
   const Problem problem{.shape = {2, 1000003, 1000003}, .axes = {1, 2}};
-  EXPECT_TRUE(
-      refuses([&] { Pipeline<Complex>(device(), problem, {Fft{}, Sum{0}}); }, {"out of memory"}));
+  EXPECT_TRUE(refuses(
+      [&] {
+        Pipeline<Complex>(device(), problem, {Fft{}, Sum{0}});
+      },
+      {"out of memory"}));
 }
 
 DEVICE_TEST(AnyLength, RealVolumesNeedOneSpectrumOfWorkspace, {.cpu = once(), .emulated = once()}) {

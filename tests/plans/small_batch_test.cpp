@@ -24,9 +24,9 @@ Schedule batch_schedule(std::int64_t count, const std::vector<std::int64_t>& sha
 }
 
 /// The radices of each step's stages. A step with none counts only if it does the real fix-up.
-std::vector<std::vector<int>> steps_of(const Schedule& schedule) {
+std::vector<std::vector<int>> steps_of(const ChunkLoop& loop) {
   std::vector<std::vector<int>> steps;
-  for (const Launch& launch : schedule.out_of_place.at(0).launches) {
+  for (const Launch& launch : loop.launches) {
     for (const ScheduledPass& pass : launch.passes) {
       for (const Step& step : pass.layout.steps) {
         const bool fixes_up =
@@ -48,16 +48,21 @@ TEST(SmallBatches, GiveRowsOfAnyLengthTheStagesOfLargeOnes) {
     const Kind kind = test::all_kinds[draw % 3];
     const Precision precision = random() % 3 == 0 ? Precision::fp64 : Precision::fp32;
     const DeviceLimits& device = random() % 4 == 0 ? test::a100 : test::h100;
-    const auto steps = [&](std::int64_t points) {
-      return steps_of(batch_schedule(ceil_divide(points, length), {length}, kind, precision, device));
+    const auto schedule_of = [&](std::int64_t points) {
+      return batch_schedule(ceil_divide(points, length), {length}, kind, precision, device);
     };
-    for (const std::int64_t points : {1, 1 << 20}) {
-      EXPECT_EQ(steps(points), steps(1 << 27)) << points << " points in rows of " << length;
+    const auto expected = steps_of(schedule_of(1 << 27).out_of_place.at(0));
+    for (const std::int64_t points : {1, 1 << 20, 9 << 20}) {
+      const Schedule schedule = schedule_of(points);
+      for (const Variant* variant : schedule.variants()) {
+        for (const ChunkLoop& loop : *variant)
+          EXPECT_EQ(steps_of(loop), expected) << points << " points in rows of " << length;
+      }
     }
   }
 }
 
-TEST(SmallBatches, LeaveEachPassAtMostThreeKernels) {
+TEST(SmallBatches, LeaveEachPassAtMostThreeKernelsOutOfPlace) {
   const std::vector<std::vector<std::int64_t>> shapes = {
       {16},      {400},      {1024},     {6000},     {16384},      {48000},      {65536},
       {1 << 20}, {128, 128}, {320, 320}, {512, 512}, {1080, 1920}, {64, 64, 64}, {96, 96, 96}};
@@ -78,6 +83,17 @@ TEST(SmallBatches, LeaveEachPassAtMostThreeKernels) {
       }
     }
   }
+}
+
+TEST(KernelNames, DoNotDependOnAnImagesPitch) {
+  std::set<std::string> names;
+  for (std::int64_t pitch = 528; pitch < 1100; pitch += 16) {
+    const Problem problem{.shape = {512, 512}, .axes = {0, 1}, .in_strides = {pitch, 1}};
+    for (const gpu::Kernel& kernel :
+         gpu::kernels_for(test::default_schedule(problem, Precision::fp32, test::h100)))
+      names.insert(kernel.name);
+  }
+  EXPECT_LE(names.size(), 2U);
 }
 
 TEST(SmallBatches, SpreadALoneTransformOverManyBlocks) {

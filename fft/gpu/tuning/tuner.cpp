@@ -1,5 +1,6 @@
 // The search has three rounds:
-// - It times the cost model's best few splits of the stages into passes, and the default recipe.
+// - It times the cost model's best few splits of the stages into passes, and the default
+//   recipe. For a small problem it also times those that promise the least latency.
 // - For the fastest of those, the *finalists*, it times other tilings. It varies one *choice* at a
 //   time, which is the tiling of one pass or of a joined pair.
 // - It times the improved finalists against each other and the default recipe.
@@ -7,11 +8,13 @@
 #include "fft/gpu/tuning/tuner.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "fft/gpu/tuning/testbed.hpp"
 #include "plans/search/candidates.hpp"
 #include "plans/search/planner.hpp"
+#include "plans/search/small_batch.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -76,6 +79,11 @@ Recipe tune(const Runtime& runtime, const plans::GpuProblem& problem, const Plan
 
   std::vector<Recipe> splits = promising(
       plans::list_candidates(problem, device, options, hopeless_estimate), splits_timed, testbed);
+  if (plans::size_class(problem, splits.front(), device)) {
+    const std::vector<Recipe> quick =
+        plans::list_for_small_batches(splits.front(), problem, problem.bytes(), device, options);
+    std::ranges::copy(quick | std::views::take(splits_timed), std::back_inserter(splits));
+  }
   const Recipe by_default = plans::choose_recipe(problem, device, options);
   if (std::ranges::count(splits, by_default) == 0) splits.push_back(by_default);
   const std::vector<Timing> timed = testbed.time_each(splits);
