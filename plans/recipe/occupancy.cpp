@@ -91,7 +91,7 @@ bool fits(const Recipe& recipe, const Outline& outline, const DeviceLimits& devi
 }
 
 Recipe with_safe_blocks(Recipe recipe, const Outline& outline, const DeviceLimits& device) {
-  for (int pass = 0; Tiling & tiling : recipe.passes) {
+  for (int pass = 0; Tiling& tiling : recipe.passes) {
     const int safe = safe_blocks(tiling, outline.role(pass++, recipe.count()), device);
     tiling.resident_blocks = std::clamp(safe, 1, tiling.resident_blocks);
   }
@@ -104,7 +104,7 @@ Recipe with_fewer_blocks(Recipe recipe, const Outline& outline, const std::vecto
   const auto launch_of = [&](int pass) {
     return recipe.joined && pass == first + 1 ? first : pass;
   };
-  for (int pass = 0; Tiling & tiling : recipe.passes) {
+  for (int pass = 0; Tiling& tiling : recipe.passes) {
     const bool spills = std::ranges::count(passes, launch_of(pass++), launch_of) > 0;
     if (spills && tiling.resident_blocks > 2) {
       tiling.resident_blocks = tiling.resident_blocks * 3 / 4;

@@ -76,7 +76,7 @@ void add_launches(ChunkLoop& loop, const GpuProblem& problem, const Recipe& reci
 /// all load, compute and store at the same moments, so this halves them to let those overlap.
 Recipe for_short_launches(Recipe recipe, const Outline& outline, const DeviceLimits& device) {
   if (recipe.joined) return recipe;
-  for (int pass = 0; Tiling & tiling : recipe.passes) {
+  for (int pass = 0; Tiling& tiling : recipe.passes) {
     const Role role = outline.role(pass++, recipe.count());
     if (tiling.resident_blocks == 1) tiling = with_halved_blocks(tiling, role, device);
   }

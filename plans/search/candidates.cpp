@@ -226,7 +226,7 @@ std::vector<Candidate> list_candidates(const GpuProblem& problem, const DeviceLi
 std::vector<Tiling> with_unmodelled_options(const Tiling& tiling, const Role& role,
                                             const DeviceLimits& device) {
   std::vector<Tiling> tilings = {tiling};
-  const auto add = [&](auto Tiling::*field, auto value) {
+  const auto add = [&](auto Tiling::* field, auto value) {
     for (Tiling changed : std::vector(tilings)) {
       changed.*field = value;
       if (why_invalid(changed, role) == nullptr) tilings.push_back(changed);

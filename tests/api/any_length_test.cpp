@@ -189,11 +189,8 @@ DEVICE_TEST(AnyLength, WorkspaceStopsGrowingWithTheBatch,
 DEVICE_TEST(AnyLength, TooLongForMemoryIsRefusedPromptly, {.cpu = once(), .cuda = once()}) {
   // A sum is not split into parts, so this is one convolution of 2^42 points.
   const Problem problem{.shape = {2, 1000003, 1000003}, .axes = {1, 2}};
-  EXPECT_TRUE(refuses(
-      [&] {
-        Pipeline<Complex>(device(), problem, {Fft{}, Sum{0}});
-      },
-      {"out of memory"}));
+  EXPECT_TRUE(
+      refuses([&] { Pipeline<Complex>(device(), problem, {Fft{}, Sum{0}}); }, {"out of memory"}));
 }
 
 DEVICE_TEST(AnyLength, RealVolumesNeedOneSpectrumOfWorkspace, {.cpu = once(), .emulated = once()}) {

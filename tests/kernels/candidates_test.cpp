@@ -97,11 +97,11 @@ DEVICE_TEST(PlansForATinyGpu, AreRight,
   check_schedule<Real>(device(), problem, default_schedule(problem, precision_of<Real>, toy));
 }
 
-// A chunk of 32 MiB and a remainder, for each index of the outer axis.
+// A chunk of 64 MiB and a remainder, for each index of the outer axis.
 DEVICE_TEST(Chunks, CoverAnUnevenBatchInPlace, {.emulated = once(), .cuda = once()}) {
-  const std::vector<std::int64_t> strides = {(1 << 7) * 33000 + 8, 33000, 1};
+  const std::vector<std::int64_t> strides = {(1 << 7) * 66000 + 8, 66000, 1};
   const Problem problem{
-      .shape = {2, 1 << 7, 32771}, .axes = {1}, .in_strides = strides, .out_strides = strides};
+      .shape = {2, 1 << 7, 65539}, .axes = {1}, .in_strides = strides, .out_strides = strides};
   const plans::Schedule schedule = schedule_for<Real>(
       device(), problem,
       "stages=4 lines=128 points=16 blocks=8, stages=3 lines=256 points=8 blocks=4");
@@ -115,7 +115,7 @@ DEVICE_TEST(Chunks, CoverAnUnevenBatchInPlace, {.emulated = once(), .cuda = once
 // batch goes through a workspace in chunks, whose strides differ between the sides.
 DEVICE_TEST(Chunks, CoverAnUnevenBatchOutOfPlace, {.emulated = once(), .cuda = once()}) {
   const Problem problem{
-      .shape = {33001, 1 << 7, 1}, .axes = {1, 2}, .direction = Direction::inverse};
+      .shape = {66001, 1 << 7, 1}, .axes = {1, 2}, .direction = Direction::inverse};
   const plans::Schedule schedule = schedule_for<Real>(
       device(), problem,
       "stages=4 lines=128 points=16 blocks=8, stages=3 lines=256 points=8 blocks=4",
