@@ -146,7 +146,8 @@ std::vector<Recipe> regrouped(const Recipe& recipe) {
   const auto with = [](auto begin, auto end) {
     return Tiling{.radices = {begin, end}, .threads = warp_threads};
   };
-  for (auto cut = steps.begin(); cut != steps.end() && ++cut != steps.end();) {
+  for (std::ptrdiff_t before = 1; before < std::ssize(steps); ++before) {
+    const auto cut = steps.begin() + before;
     if (std::max(cut - steps.begin(), steps.end() - cut) <= max_steps_with_stages)
       recipes.push_back({{with(steps.begin(), cut), with(cut, steps.end())}});
   }

@@ -46,6 +46,7 @@ class RadixSearch {
   /// There may be two lists for each number.
   [[nodiscard]] std::vector<std::vector<int>> best() const {
     std::vector<std::vector<int>> found;
+    found.reserve(2 * best_.size());
     for (const auto& [points, tiling] : best_) found.push_back(tiling.radices);
     for (const auto& [points, tiling] : busiest_) {
       if (tiling != best_.at(points) &&
