@@ -6,7 +6,6 @@
 #include <set>
 
 #include "fft/cuda/compiler.hpp"
-#include "plans/recipe/occupancy.hpp"
 #include "tests/support/fixture.hpp"
 #include "tests/support/schedules.hpp"
 
@@ -19,25 +18,19 @@ cuda::Binary compile(const gpu::Kernel& kernel, int architecture) {
   return cuda::Compiler(cuda::find_nvrtc(CUDART_VERSION), {architecture}).compile(kernel);
 }
 
-testing::AssertionResult compiles_without_spills(const gpu::Kernel& kernel, int architecture,
-                                                 int harmless_bytes = 0) {
+testing::AssertionResult compiles_without_spills(const gpu::Kernel& kernel, int architecture) {
   const std::string log = compile(kernel, architecture).log;
-  const std::size_t digits = log.rfind(' ', log.find(" bytes stack frame") - 1);
-  if (std::stoi(log.substr(digits)) <= harmless_bytes) return testing::AssertionSuccess();
+  if (log.find(" 0 bytes stack frame, 0 bytes spill stores") != std::string::npos) {
+    return testing::AssertionSuccess();
+  }
   return testing::AssertionFailure() << kernel.name << "\n" << log;
 }
 
 void expect_no_spills(const plans::Schedule& schedule, int architecture) {
   static std::set<std::pair<std::string, int>> passed;
-  // Some of the table's joins spill a few words for the sake of one more block, which is faster.
-  const plans::Recipe& recipe = schedule.recipe;
-  const bool is_tight =
-      recipe.joined && recipe != plans::with_safe_blocks(recipe, schedule.problem, h100);
   for (const gpu::Kernel& kernel : gpu::kernels_for(schedule)) {
     if (passed.contains({kernel.key(), architecture})) continue;
-    const bool may_spill = is_tight && kernel.name.starts_with("joined");
-    ASSERT_TRUE(
-        compiles_without_spills(kernel, architecture, may_spill ? plans::harmless_spill_bytes : 0))
+    ASSERT_TRUE(compiles_without_spills(kernel, architecture))
         << plans::to_text(plans::TuningKey::of(schedule.transform()));
     passed.emplace(kernel.key(), architecture);
   }

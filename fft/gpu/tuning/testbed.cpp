@@ -9,7 +9,6 @@
 
 #include "plans/base/text.hpp"
 #include "plans/passes/gpu_filter.hpp"
-#include "plans/recipe/occupancy.hpp"
 
 namespace stagefft::gpu {
 namespace {
@@ -160,9 +159,7 @@ plans::Schedule Testbed::timed_schedule(const Recipe& recipe) const {
 
 bool Testbed::spills(const Recipe& recipe) const {
   const auto any_spills = [&](const std::vector<Kernel>& kernels) {
-    return std::ranges::any_of(runtime_.load_kernels(kernels), [&](const LoadedKernel& kernel) {
-      return kernel.spilled_bytes > (recipe.joined ? plans::harmless_spill_bytes : 0);
-    });
+    return std::ranges::any_of(runtime_.load_kernels(kernels), &LoadedKernel::spilled_bytes);
   };
   if (any_spills(kernels_for(timed_schedule(recipe)))) return true;  // these are already compiled
   std::vector<Kernel> kernels;
