@@ -36,7 +36,7 @@ double movement(const Pass& pass, double memory) {
   const Tiling& tiling = pass.tiling;
   if (tiling.cluster == 1) return memory;
   // Fetching mirror points costs less than a whole trade, and least where lanes cross the lines.
-  // Powers of two pay more, which is halfway to what they measure on an H200.
+  // The extra for powers of two is a compromise: an H100 measures less, and an H200 more.
   const double mirrors =
       (pass.addressing.store.count > 0 ? 0.5 : 0.8) + (is_power_of_two(tiling.length()) ? 0.2 : 0);
   const double trading =

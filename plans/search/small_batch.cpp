@@ -1,7 +1,6 @@
 #include "plans/search/small_batch.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 
@@ -17,7 +16,7 @@ namespace {
 
 /// The host takes this many microseconds to queue a launch.
 constexpr double host_time = 3.8;
-/// Of the longest line worth trying in one of several passes, which fills a block.
+/// One of several passes has lines of at most 2^14 points, which fill a block.
 constexpr int most_small_tile_bits = 14;
 
 /// Of a pass on data that is in L2. The constants are fitted to an H200; see docs/tuning.md.
@@ -73,13 +72,13 @@ class Search {
         [](const Pass& /*pass*/) { return true; });
   }
 
-  /// With the recipe's steps, and along one axis with its rounding too. `fits` says whether its own
-  /// tilings can run.
-  void try_steps(const Recipe& recipe, bool fits) {
+  /// With the recipe's steps, and along one axis with its rounding too. If it `has_tilings`, and
+  /// not only radices, those are tried as well.
+  void try_steps(const Recipe& recipe, bool has_tilings) {
     const Chain chain = main_chain(problem_, recipe, device_);
     const auto tilings_for = [&](const Pass& pass) {
       std::vector<Tiling> tilings = list_tilings(pass, pass.tiling.radices, device_);
-      if (fits) tilings.push_back(pass.tiling);
+      if (has_tilings) tilings.push_back(pass.tiling);
       return tilings;
     };
     add_quickest(chain, tilings_for, [&](const Pass& pass) {
@@ -136,7 +135,7 @@ class Search {
 
 /// The ways to divide the recipe's steps between two passes. Stages round the same wherever that is
 /// done, unless a pass has a fix-up or a filter. Only the radices of these tilings mean anything.
-std::vector<Recipe> regrouped(const Recipe& recipe) {
+std::vector<Recipe> in_two_passes(const Recipe& recipe) {
   std::vector<Recipe> recipes;
   // An odd prime in a cluster changes the order of a step's stages.
   if (!std::ranges::all_of(recipe.passes, is_power_of_two, &Tiling::cluster)) return recipes;
@@ -185,7 +184,7 @@ std::vector<Recipe> list_for_small_batches(const Recipe& large, const GpuProblem
         search.try_split(split);
     }
   } else if (may_split_anew && problem.fix_up == FixUp::none && !problem.convolves) {
-    for (const Recipe& recipe : regrouped(large)) search.try_steps(recipe, false);
+    for (const Recipe& recipe : in_two_passes(large)) search.try_steps(recipe, false);
   }
 
   std::vector<Recipe> recipes;

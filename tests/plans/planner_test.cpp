@@ -9,6 +9,7 @@
 #include "plans/problem/parts.hpp"
 #include "plans/recipe/occupancy.hpp"
 #include "plans/search/candidates.hpp"
+#include "plans/search/small_batch.hpp"
 #include "plans/tuning/hopper.hpp"
 #include "tests/support/schedules.hpp"
 
@@ -200,15 +201,17 @@ TEST(Planner, ChoosesWhatAFreshSearchWould) {
   for (const DeviceLimits& device : devices) {
     for (const PlanOptions options : {PlanOptions{}, {.max_pass_stages = 4}}) {
       for (const Problem& problem : {Problem{.shape = {90000, 1000}},
-                                     {.shape = {40001, 1000}},
-                                     {.shape = {1000, 40001}, .axes = {0}},
-                                     {.shape = {20000, 1000, 3}, .axes = {1}},
-                                     {.shape = {900, 48000}},
-                                     {.shape = {400, 320, 320}, .axes = {1, 2}}}) {
+                                     {.shape = {30001, 1000}},
+                                     {.shape = {1000, 30001}, .axes = {0}},
+                                     {.shape = {10000, 1000, 3}, .axes = {1}},
+                                     {.shape = {700, 48000}},
+                                     {.shape = {300, 320, 320}, .axes = {1, 2}}}) {
         for (const Kind kind : test::all_kinds) {
           const GpuProblem on_gpu =
               gpu_problem(test::directed(problem, kind), Precision::fp32, kind);
-          const Recipe fresh = list_candidates(on_gpu, device, options, 1).front().recipe;
+          Recipe fresh = list_candidates(on_gpu, device, options, 1).front().recipe;
+          if (const auto most_bytes = size_class(on_gpu, fresh, device))
+            fresh = list_for_small_batches(fresh, on_gpu, *most_bytes, device, options).front();
           EXPECT_EQ(to_text(choose_recipe(on_gpu, device, options)), to_text(fresh));
         }
       }
