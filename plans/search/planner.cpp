@@ -89,10 +89,11 @@ Recipe choose_recipe(const GpuProblem& problem, const DeviceLimits& device,
   const std::optional<std::int64_t> most_bytes = size_class(problem, large, device);
   if (!most_bytes) return large;
   question.most_bytes = most_bytes;
-  return searched.get(question, [&] {
+  const Recipe small = searched.get(question, [&] {
     const GpuProblem standard = make_gpu_problem(question.transform);
     return list_for_small_batches(large, standard, *most_bytes, device, options).front();
   });
+  return spreads_needlessly(small, large, problem, device) ? large : small;
 }
 
 }  // namespace stagefft::plans

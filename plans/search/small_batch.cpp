@@ -196,4 +196,14 @@ std::vector<Recipe> list_for_small_batches(const Recipe& large, const GpuProblem
   return recipes;
 }
 
+bool spreads_needlessly(const Recipe& small, const Recipe& large, const GpuProblem& problem,
+                        const DeviceLimits& device) {
+  const auto spreads = [](const Recipe& recipe) {
+    return recipe.count() > 1 || recipe.passes.front().cluster > 1;
+  };
+  if (spreads(large) || !spreads(small)) return false;
+  const std::int64_t tile_bytes = large.passes.front().tile_points() * problem.point_bytes;
+  return 4 * ceil_divide(problem.bytes(), tile_bytes) >= 3 * std::int64_t{device.multiprocessors};
+}
+
 }  // namespace stagefft::plans

@@ -23,4 +23,9 @@ std::vector<Recipe> list_for_small_batches(const Recipe& large, const GpuProblem
                                            std::int64_t most_bytes, const DeviceLimits& device,
                                            const PlanOptions& options);
 
+/// Whether `small` shares each transform among several blocks, although one block for each, as in
+/// `large`, would already keep most multiprocessors busy.
+bool spreads_needlessly(const Recipe& small, const Recipe& large, const GpuProblem& problem,
+                        const DeviceLimits& device);
+
 }  // namespace stagefft::plans

@@ -106,5 +106,14 @@ TEST(SmallBatches, SpreadALoneTransformOverManyBlocks) {
   EXPECT_GE(blocks({64, 64, 64}), 128);
 }
 
+TEST(SmallBatches, SpreadNoTransformOnceEachMultiprocessorHasOne) {
+  const auto blocks_for_each = [](std::int64_t count) {
+    const Schedule schedule = batch_schedule(count, {1 << 14}, Kind::complex);
+    return schedule.out_of_place.at(0).launches.at(0).blocks() / count;
+  };
+  EXPECT_GT(blocks_for_each(32), 1);
+  EXPECT_EQ(blocks_for_each(128), 1);
+}
+
 }  // namespace
 }  // namespace stagefft::plans
