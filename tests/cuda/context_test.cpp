@@ -84,9 +84,9 @@ DEVICE_TEST(GreenContexts, RefuseClustersThatTheyCannotHold, {.cuda = {.fp32 = {
 
 // The rows go first, with no cluster, and the columns then need one.
 DEVICE_TEST(GreenContexts, RefuseALaterPartBeforeTheFirstWrites, {.cuda = once()}) {
-  const Problem problem{.shape = {3, 4096, 67}, .axes = {1, 2}};
+  const Problem problem{.shape = {40, 4096, 67}, .axes = {1, 2}};
   const Plan<Complex> plan(device(), problem);
-  if (plan.describe().find("cluster") == std::string::npos) GTEST_SKIP() << "this needs clusters";
+  if (runtime_of(device()).limits().architecture != 90) GTEST_SKIP() << "this needs an sm_90";
   const reference::Layout layout(problem.shape);
   GuardedArray<Real> data(device(), layout, noise<Real>(layout.size(), 1));
   const GreenContext green(4, true);

@@ -77,11 +77,12 @@ DEVICE_TEST(CudaMemory, MustNotBeAnotherGpus, {.cuda = {.fp32 = {8}}}) {
 }
 
 // A reset frees whatever the library has cached on the device.
-DEVICE_TEST(CudaMemory, MayBeResetBetweenPlans, {.cuda = {.fp32 = {16}}}) {
+DEVICE_TEST(CudaMemory, MayBeResetBetweenPlans, {.cuda = {.fp32 = {17}}}) {
   expect_in_new_process([&] {
     const Problem problem{.shape = {3, length()}};
     const auto plan_and_run = [&](const Device& gpu) {
       const Plan<Complex> plan(gpu, problem);
+      EXPECT_GT(plan.workspace_bytes(), 0U) << "the plan leaves the pool unused";
       return matches_fftw<Real>(gpu, problem, Placement::in_place,
                                 [&](const Complex* in, Complex* out) { plan.execute(in, out); });
     };

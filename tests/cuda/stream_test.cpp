@@ -45,7 +45,7 @@ class Blocker {
 };
 
 // In a new process, so that this is the first run of the kernels as well as of the plan.
-DEVICE_TEST(CudaGraphs, CaptureAPlansFirstRun, every_kind({.cuda = {.fp32 = {8, 16}}}),
+DEVICE_TEST(CudaGraphs, CaptureAPlansFirstRun, every_kind({.cuda = {.fp32 = {8, 16, 17}}}),
             images({.cuda = {.fp32 = {9}}})) {
   expect_in_new_process([&] {
     const Problem problem = padded(batch(3), kind());
@@ -104,12 +104,13 @@ DEVICE_TEST(CudaStreams, PlansAreReadyThoughTheDefaultStreamIsBusy, {.cuda = {.f
   });
 }
 
-DEVICE_TEST(CudaStreams, ExecutionDoesNotWaitForTheDefaultStream, {.cuda = {.fp32 = {8, 16}}}) {
+DEVICE_TEST(CudaStreams, ExecutionDoesNotWaitForTheDefaultStream, {.cuda = {.fp32 = {8, 16, 17}}}) {
   const Problem problem{.shape = {3, length()}};
   const Values<Real> input = noise<Real>(Layout(problem.shape).size(), 1);
   GuardedArray<Real> data(device(), Layout(problem.shape), input);
   const auto stream = make_stream();
   const Plan<Complex> plan(device(), problem);
+  EXPECT_TRUE(number() < 17 || plan.workspace_bytes() > 0) << "no case takes memory from the pool";
   {
     const Blocker blocker(nullptr, 15s);
     plan.execute(data.data(), data.data(), {.stream = stream.get()});
@@ -119,7 +120,8 @@ DEVICE_TEST(CudaStreams, ExecutionDoesNotWaitForTheDefaultStream, {.cuda = {.fp3
   EXPECT_TRUE(is_transform_of(data.read(), input, problem));
 }
 
-DEVICE_TEST(CudaStreams, ExecutionQueuesBehindEarlierWorkAndReturns, {.cuda = {.fp32 = {8, 16}}}) {
+DEVICE_TEST(CudaStreams, ExecutionQueuesBehindEarlierWorkAndReturns,
+            {.cuda = {.fp32 = {8, 16, 17}}}) {
   const Problem problem{.shape = {3, length()}};
   const Values<Real> input = noise<Real>(Layout(problem.shape).size(), 1);
   GuardedArray<Real> data(device(), Layout(problem.shape), input);
