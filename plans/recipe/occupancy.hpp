@@ -35,8 +35,9 @@ Recipe with_fewer_blocks(Recipe recipe, const Outline& outline, const std::vecto
 std::int64_t resident_tiles(const Tiling& tiling, const DeviceLimits& device);
 
 /// The tiling with half the points in each block if that is possible, and otherwise unchanged. The
-/// steps stay the same. It halves the tile's lines, down to a sector's worth. After that it doubles
-/// the cluster, up to a portable size, if the tile has 64 KiB or more and needs only one trade.
+/// steps, and so the results, stay the same. It halves the tile's lines, down to a sector's worth.
+/// After that it doubles the cluster, up to a portable size, if the tile has 64 KiB or more and
+/// needs only one trade.
 Tiling with_halved_blocks(const Tiling& tiling, const Role& role, const DeviceLimits& device);
 
 }  // namespace stagefft::plans

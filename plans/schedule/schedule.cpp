@@ -90,8 +90,8 @@ ChunkLoop make_loop(const Chunks& chunks, const Recipe& recipe, const DeviceLimi
                  .chunks_per_sum = sum.chunks.size};
   if (sum.chunks.size > 1) loop.chunks.loops.insert(loop.chunks.loops.begin(), sum.chunks);
 
-  // One chunk among several that fits in L2 should stay there between its passes, with no join.
   const bool is_short = !loop.chunks.loops.empty() && sum.problem.bytes() <= workspace_budget;
+  // One chunk among several that fits in L2 should stay there between its passes, with no join.
   const bool cached = !loop.chunks.loops.empty() && sum.problem.bytes() <= device.l2_bytes;
   Recipe own = cached ? Recipe{recipe.passes} : recipe;
   if (is_short) own = for_short_launches(own, sum.problem, device);

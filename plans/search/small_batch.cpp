@@ -18,6 +18,9 @@ namespace {
 constexpr double host_time = 3.8;
 /// One of several passes has lines of at most 2^14 points, which fill a block.
 constexpr int most_small_tile_bits = 14;
+/// Cutting one of several axes takes a workspace in place, so it must gain this much. Along one
+/// axis, a further pass is often the only way to fill the GPU, and has no such handicap.
+constexpr double least_gain_of_a_cut = 1.1;
 
 /// Of a pass on data that is in L2. The constants are fitted to an H200; see docs/tuning.md.
 double microseconds(const Demand& pass, const Tiling& tiling, const Role& role, std::int64_t bytes,
@@ -123,8 +126,8 @@ class Search {
     }
     // A graph's replay and calls that come back to back count alike. The host may limit the latter.
     time += std::max(time, host_time * chain.trips());
-    // Cutting one of several axes takes a workspace in place.
-    recipes_.emplace(chain.reorders && problem_.axes.size() > 1 ? 1.1 * time : time, recipe);
+    if (chain.reorders && problem_.axes.size() > 1) time *= least_gain_of_a_cut;
+    recipes_.emplace(time, recipe);
   }
 
   const GpuProblem& problem_;
@@ -172,7 +175,7 @@ std::vector<Recipe> list_for_small_batches(const Recipe& large, const GpuProblem
   Recipe apart{large.passes};
   for (Tiling& tiling : apart.passes) tiling.prefetches = false;
   Search search(problem, most_bytes, device);
-  search.try_steps(apart, true);
+  search.try_steps(apart, /*has_tilings=*/true);
   // The model knows nothing of the launches for partial sums, or of the work on shared frames.
   const bool may_split_anew = !problem.sums && !problem.frames;
   if (may_split_anew && problem.axes.size() > 1) {
@@ -184,7 +187,8 @@ std::vector<Recipe> list_for_small_batches(const Recipe& large, const GpuProblem
         search.try_split(split);
     }
   } else if (may_split_anew && problem.fix_up == FixUp::none && !problem.convolves) {
-    for (const Recipe& recipe : in_two_passes(large)) search.try_steps(recipe, false);
+    for (const Recipe& recipe : in_two_passes(large))
+      search.try_steps(recipe, /*has_tilings=*/false);
   }
 
   std::vector<Recipe> recipes;

@@ -11,7 +11,7 @@
 
 namespace stagefft::plans {
 
-/// Batches come in three *size classes*, each with one recipe, so that few kernels serve all
+/// Batches come in three *size classes*, so that three recipes and few kernels serve all
 /// counts. This gives the most bytes that the problem's class is planned for. It is empty for the
 /// largest class, whose recipe is `large`.
 std::optional<std::int64_t> size_class(const GpuProblem& problem, const Recipe& large,

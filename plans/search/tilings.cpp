@@ -14,7 +14,7 @@
 namespace stagefft::plans {
 namespace {
 
-/// That a thread must hold.
+/// The fewest points that a thread must hold.
 int fewest_points(const Tiling& tiling, const Role& role) {
   int points = 1;
   for (int step = 0; step < tiling.steps(); ++step)
@@ -252,11 +252,11 @@ std::vector<PricedTiling> rank_tilings(Chain chain, int in_recipe, std::vector<T
   }
   std::ranges::stable_sort(ranked, {}, &PricedTiling::cost);
   std::ranges::rotate(ranked, std::ranges::find_if(ranked, [&](const PricedTiling& each) {
-                        bool passes = true;
+                        bool all_suit = true;
                         chain.for_each_run(in_recipe, each.tiling, [&](const Pass& pass) {
-                          passes = passes && suits(pass);
+                          all_suit = all_suit && suits(pass);
                         });
-                        return passes;
+                        return all_suit;
                       }));
   return ranked;
 }
