@@ -106,7 +106,7 @@ TEST(SmallBatches, SpreadALoneTransformOverManyBlocks) {
   EXPECT_GE(blocks({64, 64, 64}), 128);
 }
 
-TEST(SmallBatches, SpreadNoTransformOnceEachMultiprocessorHasOne) {
+TEST(SmallBatches, SpreadNoTransformOnceMostMultiprocessorsHaveOne) {
   const auto blocks_for_each = [](std::int64_t count) {
     const Schedule schedule = batch_schedule(count, {1 << 14}, Kind::complex);
     return schedule.out_of_place.at(0).launches.at(0).blocks() / count;
