@@ -25,8 +25,9 @@ class PlacedExecutor final : public Executor {
                  std::unique_ptr<const Executor> in_place)
       : out_of_place_(std::move(out_of_place)), in_place_(std::move(in_place)) {}
 
+  void check(const Execution& execution) const override { suited_to(execution).check(execution); }
   void execute(const Execution& execution) const override {
-    (execution.in == execution.out ? in_place_ : out_of_place_)->execute(execution);
+    suited_to(execution).execute(execution);
   }
   [[nodiscard]] std::size_t workspace_bytes() const override {
     return std::max(out_of_place_->workspace_bytes(), in_place_->workspace_bytes());
@@ -37,6 +38,10 @@ class PlacedExecutor final : public Executor {
   }
 
  private:
+  [[nodiscard]] const Executor& suited_to(const Execution& execution) const {
+    return *(execution.in == execution.out ? in_place_ : out_of_place_);
+  }
+
   std::unique_ptr<const Executor> out_of_place_;
   std::unique_ptr<const Executor> in_place_;
 };
@@ -61,14 +66,21 @@ class LoweredExecutor final : public Executor {
     if (shares_workspace()) pool_ = backend.pool();
   }
 
-  void execute(const Execution& execution) const override {
-    const Loan workspace(pool_.get(), shares_workspace() ? workspace_bytes() : 0,
-                         execution.options);
-    // A later part must not refuse after an earlier one has written.
+  void check(const Execution& execution) const override {
+    // Only the alignment of an address matters here. This one stands for the pool's memory.
+    alignas(plans::cache_line_bytes) static std::byte pooled{};
+    const std::span<std::byte> given = execution.options.workspace;
+    std::byte* const between = given.empty() ? &pooled : given.data();
     for (const Loop& loop : loops_) {
       for (const Part& part : loop.parts)
-        part.executor->check(of_part(execution, workspace, loop, 0, part));
+        part.executor->check(of_part(execution, between, loop, 0, part));
     }
+  }
+
+  void execute(const Execution& execution) const override {
+    check(execution);  // a later part must not refuse after an earlier one has written
+    const Loan workspace(pool_.get(), shares_workspace() ? workspace_bytes() : 0,
+                         execution.options);
     for (const Table& table : tables_)
       backend_.keep_for_capture(execution.options.stream, table.memory);
     for (const Loop& loop : loops_) {
@@ -89,8 +101,8 @@ class LoweredExecutor final : public Executor {
     if (between_bytes_ == 0) return lines;
     std::int64_t chunks = 0;
     for (const Loop& loop : loops_) chunks += loop.chunks.count();
-    return text(lines, " in ", chunks, chunks == 1 ? " chunk" : " chunks", ", with ",
-                between_bytes_, " more bytes of workspace between those\n");
+    return text(lines, " in ", counted(chunks, "chunk"), ", with ", between_bytes_,
+                " more bytes of workspace between those\n");
   }
 
  private:
@@ -130,12 +142,21 @@ class LoweredExecutor final : public Executor {
     loops_.push_back(std::move(loaded));
   }
 
-  /// Among chunks that overlap, the last part of each waits for the first part of the next. That of
-  /// the circle's first chunk waits until the end.
+  /// Chunks that overlap form a circle (see plans::PartLoop). The last part of each waits for the
+  /// first part of the next, and that of the first chunk waits until the circle's end.
   void run(const Execution& execution, const Loan& workspace, const Loop& loop,
            std::int64_t chunk) const {
+    // The workspace holds the arrays between the parts, and after them the parts' own workspace.
     const auto run_part = [&](const Part& part, std::int64_t number) {
-      part.executor->execute(of_part(execution, workspace, loop, number, part));
+      const auto place = static_cast<std::size_t>(number % loop.overlapping_chunks);
+      const std::size_t array = place == 0 ? 0 : 1 + (place % 2);
+      Execution own =
+          of_part(execution, workspace.data() + (array * between_bytes_), loop, number, part);
+      if (shares_workspace()) {
+        own.options.workspace = {workspace.data() + (arrays_between_ * between_bytes_),
+                                 part_bytes_};
+      }
+      part.executor->execute(own);
     };
     for (const Part& part : std::span(loop.parts).first(loop.parts.size() - 1))
       run_part(part, chunk);
@@ -146,22 +167,16 @@ class LoweredExecutor final : public Executor {
     run_part(loop.parts.back(), chunk - place);
   }
 
-  /// The workspace holds the data between the parts, and after that the parts' own workspace.
-  [[nodiscard]] Execution of_part(Execution execution, const Loan& workspace, const Loop& loop,
+  /// `array` is for the data between the parts, unless the output holds that.
+  [[nodiscard]] Execution of_part(Execution execution, std::byte* array, const Loop& loop,
                                   std::int64_t chunk, const Part& part) const {
     const plans::Axis start = loop.chunks.start(chunk);
     execution.in = static_cast<const std::byte*>(execution.in) + (start.in_stride * loop.in_bytes);
     execution.out = static_cast<std::byte*>(execution.out) + (start.out_stride * loop.out_bytes);
     execution.index_offsets += start.index_strides;
-    const auto place = static_cast<std::size_t>(chunk % loop.overlapping_chunks);
-    const std::size_t array = place == 0 ? 0 : 1 + (place % 2);
-    void* const between =
-        between_bytes_ > 0 ? workspace.data() + (array * between_bytes_) : execution.out;
+    void* const between = between_bytes_ > 0 ? array : execution.out;
     if (&part != &loop.parts.front()) execution.in = between;
     if (&part != &loop.parts.back()) execution.out = between;
-    if (shares_workspace())
-      execution.options.workspace = {workspace.data() + (arrays_between_ * between_bytes_),
-                                     part_bytes_};
     return execution;
   }
 

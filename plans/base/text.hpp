@@ -39,6 +39,12 @@ std::string text(const Parts&... parts) {
   return all;
 }
 
+/// "1 thread", "2 threads"
+template <std::integral Count>
+std::string counted(Count count, std::string_view noun) {
+  return text(count, " ", noun, count == 1 ? "" : "s");
+}
+
 /// "{1, 2, 3}"
 template <class Value>
 std::string braced(const std::vector<Value>& values) {

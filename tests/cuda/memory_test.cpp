@@ -98,9 +98,11 @@ DEVICE_TEST(CudaMemory, OnceResetLeavesOldPlansRefused, {.cuda = {.fp32 = {8, 17
   expect_in_new_process([&] {
     const Problem problem{.shape = {3, length()}};
     const Plan<Complex> old(device(), problem);
+    const Plan<Complex> in_parts(device(), {.shape = {2, length() + 3}});
     cuda_call(cudaDeviceReset());
     GuardedArray<Real> data(device(), reference::Layout(problem.shape));
-    EXPECT_TRUE(refuses([&] { old.execute(data.data(), data.data()); }, {"cudaDeviceReset"}));
+    for (const Plan<Complex>* plan : {&old, &in_parts})
+      EXPECT_TRUE(refuses([&] { plan->execute(data.data(), data.data()); }, {"cudaDeviceReset"}));
     EXPECT_TRUE(data.untouched());
   });
 }

@@ -160,6 +160,21 @@ DEVICE_TEST(Streaming, UsesPinnedArraysAsTheyAre, {.cpu = once(), .cuda = once()
   EXPECT_TRUE(is_transform_of(Values<float>(data.begin(), data.end()), input, rows));
 }
 
+// The last chunk is one row, and only its plan refuses. A prime length is planned in parts.
+TEST(StreamingRefusal, OfTheLastChunkComesBeforeAnyIsWritten) {
+  using Single = std::complex<float>;
+  const auto gpu = std::make_shared<const PosingGpu>();
+  for (const std::int64_t length : {256, 1009}) {
+    gpu->smallest_batch = 0;
+    const StreamingPipeline<Single> plan(Device(gpu), {.shape = {41, length}}, {Fft{}}, {},
+                                         2 * length * std::int64_t{sizeof(Single)});
+    std::vector<Single> data(static_cast<std::size_t>(41 * length), 1);
+    gpu->smallest_batch = 2;
+    EXPECT_TRUE(refuses([&] { plan.execute(data, data); }, {"too small"}));
+    EXPECT_THAT(data, testing::Each(Single(1)));
+  }
+}
+
 DEVICE_TEST(Streaming, RefusesTheDevicesMemoryAndBadChunks, {.cpu = once(), .cuda = once()}) {
   using Single = std::complex<float>;
   const Device gpu = streaming_device(device());

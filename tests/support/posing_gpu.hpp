@@ -29,6 +29,8 @@ class PosingGpu final : public Backend {
   mutable std::size_t device_bytes = 0;
   /// After so many more, launches fail.
   mutable std::int64_t launches_left = std::numeric_limits<std::int64_t>::max();
+  /// Executors of smaller batches refuse to run, as clusters do in a small green context.
+  mutable std::int64_t smallest_batch = 0;
 
   [[nodiscard]] bool is_cpu() const override { return false; }
   [[nodiscard]] std::string name() const override { return "a posing GPU"; }
@@ -81,7 +83,8 @@ class PosingGpu final : public Backend {
   }
   [[nodiscard]] std::unique_ptr<const Executor> plan(const plans::Transform& transform,
                                                      const PlanOptions& options) const override {
-    return std::make_unique<QueuedExecutor>(*this, cpu_->plan(transform, options));
+    return std::make_unique<QueuedExecutor>(*this, cpu_->plan(transform, options),
+                                            plans::volume(transform.batch));
   }
 
  private:
@@ -129,9 +132,14 @@ class PosingGpu final : public Backend {
 
   class QueuedExecutor final : public Executor {
    public:
-    QueuedExecutor(const PosingGpu& gpu, std::shared_ptr<const Executor> executor)
-        : gpu_(gpu), executor_(std::move(executor)) {}
+    QueuedExecutor(const PosingGpu& gpu, std::shared_ptr<const Executor> executor,
+                   std::int64_t batch)
+        : gpu_(gpu), executor_(std::move(executor)), batch_(batch) {}
+    void check(const Execution& /*execution*/) const override {
+      if (batch_ < gpu_.smallest_batch) fail("the batch is too small");
+    }
     void execute(const Execution& given) const override {
+      check(given);
       if (gpu_.launches_left-- <= 0) fail("cannot launch a kernel");
       const std::vector replacements(given.replacements.begin(), given.replacements.end());
       gpu_.queues_[given.options.stream].emplace_back([executor = executor_, given, replacements] {
@@ -148,6 +156,7 @@ class PosingGpu final : public Backend {
    private:
     const PosingGpu& gpu_;
     std::shared_ptr<const Executor> executor_;
+    std::int64_t batch_;
   };
 
   std::shared_ptr<const Backend> cpu_ = make_cpu_backend();
