@@ -3,11 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include <stagefft/device.hpp>
 #include <stagefft/pointer.hpp>
 
+#include "fft/backend.hpp"
 #include "fft/memory.hpp"
 #include "plans/base/text.hpp"
 #include "plans/problem/transform.hpp"
@@ -35,6 +37,13 @@ inline void check_address(const char* argument, const void* pointer, int alignme
   if ((reinterpret_cast<std::intptr_t>(pointer) & (alignment - 1)) != 0) {
     fail(argument, " is ", pointer, "; it must be aligned to ", alignment, " bytes");
   }
+}
+
+/// For memory that the device itself is to use. While planning there is no stream.
+inline void check_pointer(const char* argument, const void* pointer, int alignment,
+                          const Device& device, std::optional<Stream> stream) {
+  check_address(argument, pointer, alignment);
+  device.backend().check_memory(argument, pointer, stream);
 }
 
 /// The checks that only a Buffer allows, since it records its device and context. `memory` is null

@@ -31,7 +31,7 @@ struct Execution {
   plans::IndexStrides index_offsets{};
   /// For each operation, null or an array to read instead of its own. It may be empty.
   std::span<const void* const> replacements{};
-  /// Those of a filter that has taps.
+  /// The spectra of the filter's taps, if it has any.
   const void* spectra = nullptr;
 
   [[nodiscard]] bool replaces(const plans::UserArray& array) const {
@@ -128,7 +128,7 @@ class Backend {
   virtual void keep_for_capture(Stream /*stream*/,
                                 const std::shared_ptr<const void>& /*held*/) const {}
 
-  /// The largest that it has a butterfly for, in a transform like this one.
+  /// The largest prime radix that the back end has a butterfly for, in a transform like this one.
   [[nodiscard]] virtual int largest_prime(const plans::Transform& transform) const = 0;
 
   /// Whether it can do a lowered transform's OverlapAdd, and the work after that, by itself.

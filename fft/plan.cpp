@@ -27,7 +27,8 @@ struct UntypedPlan::State {
   std::vector<std::shared_ptr<const Memory>> operands{};
   /// Null when the batch is empty.
   std::unique_ptr<const Executor> executor{};
-  /// Of the operations. Taps are among them, although only their replacements are read again.
+  /// The operations' arrays, including any taps. Those are read once, while planning, unless an
+  /// execution replaces them.
   std::vector<plans::UserArray> arrays{};
   std::optional<std::size_t> taps_position{};
   plans::Extent in_extent = transform.extent(plans::Side::in);
@@ -36,17 +37,13 @@ struct UntypedPlan::State {
   int in_alignment = alignment_of(transform.in.type, on_cpu || from_host);
   int out_alignment = alignment_of(transform.out.type, on_cpu || from_host);
 
-  void check_pointer(const char* argument, const void* pointer, int alignment,
-                     std::optional<Stream> stream) const {
-    check_address(argument, pointer, alignment);
-    if (!on_cpu) device.backend().check_memory(argument, pointer, stream);
-  }
-
   /// For `in` and `out`.
   void check_data(const char* argument, const void* pointer, int alignment, Stream stream) const {
+    if (!on_cpu && !from_host) {
+      check_pointer(argument, pointer, alignment, device, stream);
+      return;
+    }
     check_address(argument, pointer, alignment);
-    if (on_cpu) return;
-    if (!from_host) device.backend().check_memory(argument, pointer, stream);
     if (from_host && device.backend().place_of(pointer) == Place::device)
       fail(argument, " (", pointer, ") is a GPU's memory; a StreamingPipeline takes the host's");
   }
@@ -79,7 +76,8 @@ struct UntypedPlan::State {
     } else if (array.position == taps_position) {
       check_address(name.c_str(), array.data, plans::bytes_of(array.type.scalar));
     } else {
-      check_pointer(name.c_str(), array.data, alignment_of(array.type, on_cpu), std::nullopt);
+      check_pointer(name.c_str(), array.data, alignment_of(array.type, on_cpu), device,
+                    std::nullopt);
       if (operand.memory) operands.push_back(operand.memory);
     }
   }
@@ -97,7 +95,8 @@ struct UntypedPlan::State {
            plans::name(planned->type));
     }
     check_array(name.c_str(), given.array, planned->extent, planned->type, device);
-    check_pointer(name.c_str(), given.array.address, alignment_of(planned->type, on_cpu), stream);
+    check_pointer(name.c_str(), given.array.address, alignment_of(planned->type, on_cpu), device,
+                  stream);
     // A kernel that takes real data in pairs may load those of an aligned array in one access.
     const int pair_bytes = 2 * plans::bytes_of(planned->type);
     const bool in_pairs = !on_cpu && !planned->type.complex && planned->position != taps_position &&
@@ -169,7 +168,7 @@ struct UntypedPlan::State {
       fail("workspace has ", workspace.size(), " bytes; this plan needs ", needed);
     }
     check_pointer("workspace", workspace.data(),
-                  alignment_of({plans::scalar_of(transform.precision)}, on_cpu),
+                  alignment_of({plans::scalar_of(transform.precision)}, on_cpu), device,
                   execution.options.stream);
     const Range scratch = range_of(workspace.data(), {0, static_cast<std::int64_t>(needed)});
     if (scratch.intersects(input) || scratch.intersects(output)) {

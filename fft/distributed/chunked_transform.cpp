@@ -15,7 +15,8 @@ using plans::Distribution;
 using plans::Side;
 using plans::View;
 
-/// Two exchanges hold up to eight chunks, which is half of a rank's part if that has so many.
+/// The exchanges before and after a transform have buffers for up to eight chunks together. With
+/// this many chunks, those take at most half as much memory as the rank's part.
 constexpr std::int64_t enough_chunks = 16;
 
 /// How many chunks suit a rank's part of this size. A CPU's chunk should stay in its cache, as long
@@ -210,7 +211,7 @@ std::string ChunkedTransform::describe() const {
   };
   return text(exchange(in_), "transform ", braced(local_.out.box(setting_.rank).sizes), " along ",
               braced(local_.axes), twiddles_ ? " with twiddles, " : ", ", exchange(out_), "in ",
-              chunks_, chunks_ == 1 ? " chunk\n" : " chunks\n");
+              counted(chunks_, "chunk"), "\n");
 }
 
 }  // namespace stagefft::distributed

@@ -1,6 +1,7 @@
-// The first local transform goes from the input to an array *between*, and the last from there to
-// the output. That array is distributed as the second needs, so the middle one of three runs in
-// place in it. All the input has been read before any output is written.
+// A distributed plan is up to three local transforms, with exchanges around them. The first goes
+// from the input to an array of the plan's own, and the last from there to the output. That array
+// is distributed as the second transform needs, so the middle one of three runs in place in it. All
+// the input has been read before any output is written.
 
 #include <stagefft/communicator.hpp>
 
@@ -104,8 +105,7 @@ struct UntypedDistributedPlan::State {
     const plans::Extent extent{0, box.count() * plans::bytes_of(type)};
     if (extent.end == 0) return {};
     check_array(argument, array, extent, type, device);
-    check_address(argument, array.address, alignment_of(type, device.is_cpu()));
-    device.backend().check_memory(argument, array.address, stream);
+    check_pointer(argument, array.address, alignment_of(type, device.is_cpu()), device, stream);
     return range_of(array.address, extent);
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <string>
 
@@ -8,6 +9,7 @@
 #include <stagefft/plan.hpp>
 
 #include "fft/backend.hpp"
+#include "plans/base/powers.hpp"
 #include "plans/base/text.hpp"
 
 namespace stagefft::distributed {
@@ -69,9 +71,10 @@ struct ScratchBytes {
 
   /// Makes room in one of the two, and returns its offset.
   static std::size_t add(std::size_t& total, std::size_t bytes) {
-    constexpr std::size_t alignment = 256;
+    constexpr std::int64_t alignment = 256;
     const std::size_t offset = total;
-    total += (bytes + alignment - 1) / alignment * alignment;
+    total += static_cast<std::size_t>(
+        plans::ceil_divide(static_cast<std::int64_t>(bytes), alignment) * alignment);
     return offset;
   }
 };

@@ -70,7 +70,7 @@ class StreamingExecutor final : public Executor {
         chunks_(whole, chunk_bytes),
         in_element_bytes_(whole.element_bytes(Side::in)),
         out_element_bytes_(whole.element_bytes(Side::out)),
-        threads_(options.threads > 0 ? options.threads : cpu::default_threads()) {
+        threads_(cpu::threads_for(options.threads)) {
     std::size_t in_bytes = 0;
     std::size_t out_bytes = 0;
     for (const plans::HostChunkShape& shape : chunks_.shapes()) {
@@ -99,8 +99,8 @@ class StreamingExecutor final : public Executor {
   [[nodiscard]] std::size_t workspace_bytes() const override { return 0; }
 
   [[nodiscard]] std::string describe() const override {
-    return text(" from the host in ", chunks_.count(), chunks_.count() == 1 ? " chunk" : " chunks",
-                ", through ", staging_bytes_, " bytes on the device and as many pinned, as ",
+    return text(" from the host in ", counted(chunks_.count(), "chunk"), ", through ",
+                staging_bytes_, " bytes on the device and as many pinned, as ",
                 plans::describe(chunks_.shapes().front().transform), "\n",
                 shapes_.front().transform->describe(),
                 shapes_.front().finish ? " the host adds up the chunks' sums in fp64\n" : "");

@@ -49,7 +49,7 @@ std::string describe(const Schedule& schedule) {
                     &pass == &launch.passes.front() ? "\n" : ", fed through L2\n");
     }
   }
-  lines += text("  ", launches.size(), launches.size() == 1 ? " trip" : " trips", " to memory, ");
+  lines += text("  ", counted(launches.size(), "trip"), " to memory, ");
   const std::int64_t separate = workspace_bytes(schedule.out_of_place);
   const std::int64_t in_place = workspace_bytes(schedule.in_place);
   lines += separate == 0 ? "no workspace" : text(separate, " bytes of workspace");

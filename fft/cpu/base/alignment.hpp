@@ -12,7 +12,7 @@ inline constexpr int cache_line_bytes = 64;
 
 /// Rounds a count of complex numbers up, so that they fill whole cache lines.
 template <class Real>
-std::int64_t round_to_cache_lines(std::int64_t elements) {
+std::int64_t aligned_count(std::int64_t elements) {
   constexpr std::int64_t unit = cache_line_bytes / (2 * sizeof(Real));
   return plans::ceil_divide(elements, unit) * unit;
 }

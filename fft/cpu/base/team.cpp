@@ -109,6 +109,8 @@ void run_on_team(const Job& job) noexcept {
   }
 }
 
-int default_threads() { return std::min(omp_get_max_threads(), max_threads); }
+int threads_for(int requested) {
+  return requested > 0 ? requested : std::min(omp_get_max_threads(), max_threads);
+}
 
 }  // namespace stagefft::cpu

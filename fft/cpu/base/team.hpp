@@ -62,7 +62,7 @@ struct Job {
 /// when every task is done. Any number of threads may call it at once.
 void run_on_team(const Job& job) noexcept;
 
-/// OpenMP's setting, such as OMP_NUM_THREADS, up to `max_threads`.
-int default_threads();
+/// As many as requested. Zero means OpenMP's setting, such as OMP_NUM_THREADS, up to `max_threads`.
+int threads_for(int requested);
 
 }  // namespace stagefft::cpu

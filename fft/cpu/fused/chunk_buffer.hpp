@@ -20,7 +20,7 @@ class ChunkBuffer {
  public:
   ChunkBuffer(const ChunkLayout& layout, const Partition& partition, bool filters)
       : threads_(partition.inner_threads),
-        buffer_elements_(round_to_cache_lines<Real>(layout.elements())),
+        buffer_elements_(aligned_count<Real>(layout.elements())),
         first_in_place_(layout.is_direct(plans::Side::in) ==
                         (!filters && layout.is_direct(plans::Side::out))),
         back_in_place_(!layout.is_direct(plans::Side::out)) {

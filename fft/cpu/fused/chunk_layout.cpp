@@ -60,9 +60,9 @@ std::int64_t ChunkLayout::prefetched_bytes(Side side) const {
   chunk.batch = {partition_.channels, partition_.across().coarsened(partition_.capacity, 1)};
   chunk.summed.reset();
   chunk.port(side).boundaries.clear();
-  const plans::Extent extent = chunk.extent(side);
-  const std::int64_t most = 2 * elements_ * plans::complex_bytes(transform_.precision);
-  return extent.begin == 0 && extent.end <= std::min(most, max_cached_bytes) ? extent.end : 0;
+  const std::int64_t bytes =
+      dense_bytes(chunk.extent(side), elements_ * plans::complex_bytes(transform_.precision));
+  return bytes <= max_cached_bytes ? bytes : 0;
 }
 
 bool ChunkLayout::reads_uncached_input() const {

@@ -44,8 +44,7 @@ class PipelineExecutor final : public Executor {
         prefetched_out_(transform.summed ? 0 : layout_.prefetched_bytes(Side::out)),
         block_sums_(transform.summed ? partition_.results_per_block() * out_.sums_per_result() : 0),
         buffer_elements_(buffer_.elements()),
-        sums_elements_(
-            round_to_cache_lines<Real>(plans::ceil_divide(block_sums_, doubles_per_element))),
+        sums_elements_(aligned_count<Real>(plans::ceil_divide(block_sums_, doubles_per_element))),
         workspace_(sums_begin(partition_.slices > 1 ? partition_.tasks() : partition_.threads)) {
     if (transform_.filter) product_.emplace(transform_, *transform_.filter, partition_, layout_);
   }
@@ -59,14 +58,13 @@ class PipelineExecutor final : public Executor {
 
   [[nodiscard]] std::string describe() const override {
     const int threads = partition_.threads * partition_.inner_threads;
-    const std::string sum =
-        text("sum ", partition_.terms.size, " terms in fp64, in ", partition_.slices,
-             partition_.slices == 1 ? " slice, " : " slices, ");
+    const std::string sum = text("sum ", partition_.terms.size, " terms in fp64, in ",
+                                 counted(partition_.slices, "slice"), ", ");
     return text(
         gathers_ ? "  gather: " : "  read: ", plans::name(transform_.in.type), ", ", in_.describe(),
         transform_.input_terms ? "sum, " : "", transform_.is_whole(Side::in) ? "" : "pad, ",
-        partition_.capacity * partition_.channels.size, " at a time, on ", threads,
-        threads == 1 ? " thread\n" : " threads\n", buffer_.describe(partition_.threads),
+        partition_.capacity * partition_.channels.size, " at a time, on ",
+        counted(threads, "thread"), "\n", buffer_.describe(partition_.threads),
         scatters_ ? "  scatter: " : "  write: ", transform_.is_whole(Side::out) ? "" : "crop, ",
         out_.describe(), transform_.summed ? sum : "", plans::name(transform_.out.type), "\n");
   }

@@ -15,13 +15,11 @@ using plans::Axis;
 /// Roughly the size of the last-level cache.
 constexpr std::int64_t shared_cache_bytes = 32 << 20;
 
-/// The bytes that a chunk spans in the input or the output, whichever is more. It is 0 if that is
-/// over twice the chunk's data, or if a stride is negative.
-std::int64_t dense_bytes(const plans::Transform& chunk, std::int64_t data_bytes) {
-  const plans::Extent in = chunk.extent(plans::Side::in);
-  const plans::Extent out = chunk.extent(plans::Side::out);
-  const bool dense = in.begin == 0 && out.begin == 0 && std::max(in.end, out.end) <= 2 * data_bytes;
-  return dense ? std::max(in.end, out.end) : 0;
+/// The input's or the output's, whichever is more, if both are dense.
+std::int64_t bytes_to_prefetch(const plans::Transform& chunk, std::int64_t data_bytes) {
+  const std::int64_t in = dense_bytes(chunk.extent(plans::Side::in), data_bytes);
+  const std::int64_t out = dense_bytes(chunk.extent(plans::Side::out), data_bytes);
+  return in > 0 && out > 0 ? std::max(in, out) : 0;
 }
 
 }  // namespace
@@ -71,7 +69,7 @@ Chunks::Chunks(const plans::Transform& transform, int lanes, int most_threads)
   inner_threads = 1;
   // The first two chunks of each thread are not prefetched, so there should be many.
   if (is_uncached && count >= 8 && size * elements * element_bytes <= max_cached_bytes)
-    prefetched_bytes = dense_bytes(full, size * elements * element_bytes);
+    prefetched_bytes = bytes_to_prefetch(full, size * elements * element_bytes);
   if (prefetched_bytes > 0) is_uncached = false;
 }
 

@@ -47,7 +47,7 @@ class CopyExecutor final : public Executor {
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return 0; }
   [[nodiscard]] std::string describe() const override {
-    return text("  a copy, on ", threads_, threads_ == 1 ? " thread\n" : " threads\n");
+    return text("  a copy, on ", counted(threads_, "thread"), "\n");
   }
 
  private:

@@ -208,8 +208,8 @@ class FourStep final : public Sweeper<Real> {
   /// The complex numbers from one row of the intermediate to the next. A cache line of padding
   /// after each long row keeps the points of a column from evicting each other.
   [[nodiscard]] std::int64_t row_pitch() const {
-    return round_to_cache_lines<Real>(first_.pass.points) +
-           (first_.pass.points > 16 ? round_to_cache_lines<Real>(1) : 0);
+    return aligned_count<Real>(first_.pass.points) +
+           (first_.pass.points > 16 ? aligned_count<Real>(1) : 0);
   }
   /// The first pass stores a row for each lane, even if it has fewer lines.
   [[nodiscard]] std::int64_t intermediate_rows() const {

@@ -33,7 +33,7 @@ struct PassRunner {
   /// How many strips should go into a panel. Short lines need several to pay for the calls, so the
   /// tile fills the L1 cache. If neighbouring strips come from beyond L1, there should also be
   /// enough to make contiguous runs of `run_bytes`, even if the tile then fits only in L2.
-  [[nodiscard]] std::int64_t best_strips(std::int64_t run_bytes = 0) const {
+  [[nodiscard]] std::int64_t best_strips(std::int64_t run_bytes) const {
     constexpr std::int64_t l1_tile_bytes = 32 << 10;
     constexpr std::int64_t l2_tile_bytes = 256 << 10;
     const std::int64_t point_bytes = 2 * kernel.lanes * std::int64_t{sizeof(Real)};
@@ -45,7 +45,7 @@ struct PassRunner {
 
   /// The size of one thread's tile, in complex numbers.
   [[nodiscard]] std::int64_t tile_elements() const {
-    return round_to_cache_lines<Real>(pass.results() * tile_pitch(strips) * kernel.lanes);
+    return aligned_count<Real>(pass.results() * tile_pitch(strips) * kernel.lanes);
   }
 
   /// Runs the pass on `panel_at(index)` for each index below `count`. `tiles` has a tile for each

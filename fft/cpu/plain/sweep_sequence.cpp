@@ -45,8 +45,7 @@ SweepSequence<Real>::SweepSequence(const plans::Transform& transform, int most_t
   for (Sweep& sweep : list_sweeps(transform)) {
     sweep.is_uncached = std::exchange(is_uncached, false) ||
                         sweep.elements() > max_cached_bytes / std::int64_t{2 * sizeof(Real)};
-    if (sweep.target.array == Array::plane)
-      plane_elements_ = round_to_cache_lines<Real>(sweep.elements());
+    if (sweep.target.array == Array::plane) plane_elements_ = aligned_count<Real>(sweep.elements());
     add(sweep, kernels, most_threads);
   }
 }
@@ -65,7 +64,8 @@ void SweepSequence<Real>::add(Sweep sweep, const std::vector<Kernel<Real>>& kern
   const bool few_and_long = points > longest_real_column && 2 * lines.size <= kernels.front().lanes;
   const bool many_columns = lines.size >= narrowest && sweep.has_columns() && !few_and_long;
   if (!many_columns || (sweep.kind != Kind::complex && points > longest_real_column)) {
-    // In a batch, 32 points are one step. Only forward is that the same arithmetic as two steps.
+    // A lone row must get the same bits as one in a batch, where 32 points are one step. A matrix
+    // takes two steps, which round the same way only in a forward transform.
     const bool never_a_matrix =
         points == 32 && sweep.kind == Kind::complex && sweep.direction == Direction::inverse;
     const bool alone =
@@ -110,7 +110,7 @@ std::int64_t SweepSequence<Real>::scratch_elements(bool in_place) const {
     const Array read = in_place && source == Array::input ? Array::output : source;
     most = std::max(most, sweeper->scratch_elements(read == sweep.target.array));
   }
-  return plane_elements_ + round_to_cache_lines<Real>(most);
+  return plane_elements_ + aligned_count<Real>(most);
 }
 
 template <class Real>
@@ -122,8 +122,8 @@ std::string SweepSequence<Real>::describe(int copies) const {
     for (const std::string& pass : sweeper->describe()) {
       lines += text("  pass ", ++number, ": ", pass,
                     sweep.nyquist_plane ? ", in the Nyquist plane only" : "",
-                    sweep.is_leftover ? ", for the lines left over" : "", ", on ", threads,
-                    threads == 1 ? " thread\n" : " threads\n");
+                    sweep.is_leftover ? ", for the lines left over" : "", ", on ",
+                    counted(threads, "thread"), "\n");
     }
   }
   return lines;

@@ -21,7 +21,7 @@ class SweepSequence {
 
   /// `scratch` is aligned to a cache line. It holds Array::plane, and then the current sweeper's
   /// own scratch memory.
-  void run(Arrays<Real> arrays, Real* scratch, Hints hints = {}) const noexcept;
+  void run(Arrays<Real> arrays, Real* scratch, Hints hints) const noexcept;
   /// The size of the scratch memory in complex numbers, which fill whole cache lines.
   [[nodiscard]] std::int64_t scratch_elements(bool in_place) const;
   /// A line of text for each pass, given that `copies` threads each run the sequence.
