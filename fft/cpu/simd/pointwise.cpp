@@ -157,6 +157,8 @@ STAGEFFT_HELPER hn::Vec<Tag> magnitude(ComplexVec<Tag> value) {
   const auto large = hn::Set(Tag{}, limit);
   const auto small = hn::Set(Tag{}, 1 / limit);
   const auto squared = power(value);
+  if (HWY_LIKELY(hn::AllFalse(Tag{}, hn::Or(hn::Gt(squared, large), hn::Lt(squared, small)))))
+    return hn::Sqrt(squared);
   const auto choose = [&](hn::Vec<Tag> above, hn::Vec<Tag> below) HWY_ATTR {
     return hn::IfThenElse(hn::Gt(squared, large), above,
                           hn::IfThenElse(hn::Lt(squared, small), below, hn::Set(Tag{}, Real{1})));
