@@ -55,7 +55,7 @@ class CpuBackend final : public Backend {
     if (std::cmp_greater(transform.affine_index_count, max_affine_indices)) {
       fail("too many axes wrap round for the CPU; Shift or wrap at most 5 in one pipeline");
     }
-    const int threads = threads_for(options.threads);
+    const int threads = threads_or_default(options.threads);
     return transform.precision == Precision::fp32 ? plan<float>(transform, threads)
                                                   : plan<double>(transform, threads);
   }

@@ -70,7 +70,7 @@ class StreamingExecutor final : public Executor {
         chunks_(whole, chunk_bytes),
         in_element_bytes_(whole.element_bytes(Side::in)),
         out_element_bytes_(whole.element_bytes(Side::out)),
-        threads_(cpu::threads_for(options.threads)) {
+        threads_(cpu::threads_or_default(options.threads)) {
     std::size_t in_bytes = 0;
     std::size_t out_bytes = 0;
     for (const plans::HostChunkShape& shape : chunks_.shapes()) {
@@ -130,7 +130,10 @@ class StreamingExecutor final : public Executor {
     void take_all_chunks() {
       const std::int64_t count = plan_.chunks_.count();
       const std::int64_t pairs = std::ssize(streams_);
-      for (const LoadedShape& shape : plan_.shapes_) shape.transform->check(on_device(0, {}));
+      for (const LoadedShape& shape : plan_.shapes_) {
+        shape.transform->check(on_device(0, {}));
+        if (shape.finish) shape.finish->check(on_device(0, {}));
+      }
       for (std::int64_t number = 0; number < count + pairs; ++number) {
         if (number >= pairs) finish(number - pairs);
         if (number < count) start(number);

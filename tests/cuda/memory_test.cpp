@@ -98,10 +98,10 @@ DEVICE_TEST(CudaMemory, OnceResetLeavesOldPlansRefused, {.cuda = {.fp32 = {8, 17
   expect_in_new_process([&] {
     const Problem problem{.shape = {3, length()}};
     const Plan<Complex> old(device(), problem);
-    const Plan<Complex> in_parts(device(), {.shape = {2, length() + 3}});
+    const Plan<Complex> of_a_prime(device(), {.shape = {2, length() == 256 ? 251 : 131071}});
     cuda_call(cudaDeviceReset());
     GuardedArray<Real> data(device(), reference::Layout(problem.shape));
-    for (const Plan<Complex>* plan : {&old, &in_parts})
+    for (const Plan<Complex>* plan : {&old, &of_a_prime})
       EXPECT_TRUE(refuses([&] { plan->execute(data.data(), data.data()); }, {"cudaDeviceReset"}));
     EXPECT_TRUE(data.untouched());
   });

@@ -160,7 +160,7 @@ DEVICE_TEST(Streaming, UsesPinnedArraysAsTheyAre, {.cpu = once(), .cuda = once()
   EXPECT_TRUE(is_transform_of(Values<float>(data.begin(), data.end()), input, rows));
 }
 
-// The last chunk is one row, and only its plan refuses. A prime length is planned in parts.
+// The last chunk is one row, and only its plan refuses. The prime length goes as a convolution.
 TEST(StreamingRefusal, OfTheLastChunkComesBeforeAnyIsWritten) {
   using Single = std::complex<float>;
   const auto gpu = std::make_shared<const PosingGpu>();

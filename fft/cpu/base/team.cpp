@@ -109,7 +109,7 @@ void run_on_team(const Job& job) noexcept {
   }
 }
 
-int threads_for(int requested) {
+int threads_or_default(int requested) {
   return requested > 0 ? requested : std::min(omp_get_max_threads(), max_threads);
 }
 

@@ -63,6 +63,6 @@ struct Job {
 void run_on_team(const Job& job) noexcept;
 
 /// As many as requested. Zero means OpenMP's setting, such as OMP_NUM_THREADS, up to `max_threads`.
-int threads_for(int requested);
+int threads_or_default(int requested);
 
 }  // namespace stagefft::cpu
