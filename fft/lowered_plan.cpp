@@ -12,6 +12,7 @@
 #include "plans/problem/parts.hpp"
 #include "plans/problem/preparation.hpp"
 #include "plans/problem/second_parts.hpp"
+#include "plans/recipe/device_limits.hpp"
 
 namespace stagefft {
 namespace {
@@ -67,7 +68,8 @@ class LoweredExecutor final : public Executor {
   }
 
   void check(const Execution& execution) const override {
-    // Only the alignment of an address matters here. This one stands for the pool's memory.
+    // A check reads no memory. It sees only alignments and whether in == out, so this address can
+    // stand for the pool's.
     alignas(plans::cache_line_bytes) static std::byte pooled{};
     const std::span<std::byte> given = execution.options.workspace;
     std::byte* const between = given.empty() ? &pooled : given.data();
@@ -143,7 +145,7 @@ class LoweredExecutor final : public Executor {
   }
 
   /// Chunks that overlap form a circle (see plans::PartLoop). The last part of each waits for the
-  /// first part of the next, and that of the first chunk waits until the circle's end.
+  /// first part of the next, and the first chunk's last part waits until the circle's end.
   void run(const Execution& execution, const Loan& workspace, const Loop& loop,
            std::int64_t chunk) const {
     // The workspace holds the arrays between the parts, and after them the parts' own workspace.

@@ -27,7 +27,7 @@ struct UntypedPlan::State {
   std::vector<std::shared_ptr<const Memory>> operands{};
   /// Null when the batch is empty.
   std::unique_ptr<const Executor> executor{};
-  /// The operations' arrays, including any taps. Those are read once, while planning, unless an
+  /// The operations' arrays. Taps are among them, but are read only while planning unless an
   /// execution replaces them.
   std::vector<plans::UserArray> arrays{};
   std::optional<std::size_t> taps_position{};

@@ -8,7 +8,6 @@
 
 #include "fft/cpu/base/prefetcher.hpp"
 #include "fft/cpu/base/team.hpp"
-#include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
 
@@ -19,12 +18,6 @@ inline constexpr std::int64_t max_private_elements = 1 << 16;
 
 /// An input of this size and its output fit in a core's cache together.
 inline constexpr std::int64_t max_cached_bytes = 512 << 10;
-
-/// The bytes to prefetch for a chunk that has `data_bytes` of data within this extent. They are 0
-/// if over half of it is gaps, or if a stride is negative.
-inline std::int64_t dense_bytes(plans::Extent extent, std::int64_t data_bytes) {
-  return extent.begin == 0 && extent.end <= 2 * data_bytes ? extent.end : 0;
-}
 
 /// How many threads are worth waking for `tasks` independent tasks, which together cover `elements`
 /// complex numbers.

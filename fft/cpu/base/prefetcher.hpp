@@ -7,8 +7,15 @@
 
 #include "fft/cpu/base/alignment.hpp"
 #include "plans/base/powers.hpp"
+#include "plans/problem/transform.hpp"
 
 namespace stagefft::cpu {
+
+/// The bytes to prefetch for a chunk that has `data_bytes` of data within this extent. They are 0
+/// if over half of it is gaps, or if a stride is negative.
+inline std::int64_t dense_bytes(plans::Extent extent, std::int64_t data_bytes) {
+  return extent.begin == 0 && extent.end <= 2 * data_bytes ? extent.end : 0;
+}
 
 /// Some memory: `runs` runs of `run_bytes` bytes each, whose starts are `stride` bytes apart.
 struct Region {

@@ -1,7 +1,5 @@
 #include "fft/cpu/fused/chunk_layout.hpp"
 
-#include <algorithm>
-
 #include "fft/cpu/base/alignment.hpp"
 #include "fft/cpu/base/loops.hpp"
 #include "fft/cpu/base/parallel_for.hpp"

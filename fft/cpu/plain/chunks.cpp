@@ -15,7 +15,8 @@ using plans::Axis;
 /// Roughly the size of the last-level cache.
 constexpr std::int64_t shared_cache_bytes = 32 << 20;
 
-/// The input's or the output's, whichever is more, if both are dense.
+/// The bytes that a chunk spans in the input or the output, whichever is more. They are 0 unless
+/// both are dense.
 std::int64_t bytes_to_prefetch(const plans::Transform& chunk, std::int64_t data_bytes) {
   const std::int64_t in = dense_bytes(chunk.extent(plans::Side::in), data_bytes);
   const std::int64_t out = dense_bytes(chunk.extent(plans::Side::out), data_bytes);
