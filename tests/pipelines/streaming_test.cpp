@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <functional>
 #include <memory>
 #include <numeric>
 #include <span>
@@ -160,16 +161,30 @@ DEVICE_TEST(Streaming, UsesPinnedArraysAsTheyAre, {.cpu = once(), .cuda = once()
   EXPECT_TRUE(is_transform_of(Values<float>(data.begin(), data.end()), input, rows));
 }
 
-// The last chunk is one row, and only its plan refuses. The prime length goes as a convolution.
+// The last chunk is one transform, and only its plan refuses.
 TEST(StreamingRefusal, OfTheLastChunkComesBeforeAnyIsWritten) {
   using Single = std::complex<float>;
-  const auto gpu = std::make_shared<const PosingGpu>();
-  for (const std::int64_t length : {256, 1009}) {
-    gpu->smallest_batch = 0;
-    const StreamingPipeline<Single> plan(Device(gpu), {.shape = {41, length}}, {Fft{}}, {},
-                                         2 * length * std::int64_t{sizeof(Single)});
-    std::vector<Single> data(static_cast<std::size_t>(41 * length), 1);
-    gpu->smallest_batch = 2;
+  struct Case {
+    Problem problem;
+    Operation operation;
+    /// Between the last chunk's count of lines and the others'.
+    std::int64_t smallest_batch;
+  };
+  const std::vector<Single> taps(5, 1);
+  const std::vector<Case> cases = {
+      {{.shape = {5, 256}}, Fft{}, 2},
+      {{.shape = {5, 1009}}, Fft{}, 2},                      // as a convolution
+      {{.shape = {5, 67, 67}, .axes = {1, 2}}, Fft{}, 100},  // in two parts
+      {{.shape = {5, 1 << 17}}, Convolve{taps}, 800}};       // in overlap-save blocks
+  for (const auto& [problem, operation, smallest_batch] : cases) {
+    const auto gpu = std::make_shared<const PosingGpu>();
+    const std::int64_t points =
+        std::reduce(problem.shape.begin(), problem.shape.end(), std::int64_t{1}, std::multiplies{});
+    const StreamingPipeline<Single> plan(Device(gpu), problem, {operation}, {},
+                                         2 * points / 5 * std::int64_t{sizeof(Single)});
+    SCOPED_TRACE(plan.describe());
+    std::vector<Single> data(static_cast<std::size_t>(points), 1);
+    gpu->smallest_batch = smallest_batch;
     EXPECT_TRUE(refuses([&] { plan.execute(data, data); }, {"too small"}));
     EXPECT_THAT(data, testing::Each(Single(1)));
   }
