@@ -71,6 +71,12 @@ DEVICE_TEST(KernelKind, LargestClusterWithALaterTrade, gpus()) {
                    "radices=8x16x16x8 lines=1 threads=64 blocks=4 cluster=16 trade=2");
 }
 
+DEVICE_TEST(KernelKind, RealVolumesOnTheLargestCluster, {.emulated = once(), .cuda = once()}) {
+  check_real_kinds<Real>(
+      device(), {.shape = {64, 64, 64}, .axes = {0, 1, 2}},
+      {"stages=12 lines=8 points=16 blocks=4 cluster=16", "stages=5 lines=16 points=8 blocks=8"});
+}
+
 DEVICE_TEST(KernelKind, Joined, gpus()) {
   check_kind<Real>(
       device(), {.shape = {12, 1 << 14}},
