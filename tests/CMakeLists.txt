@@ -21,8 +21,12 @@ function(add_shards name count filter)
   endforeach()
 endfunction()
 
-# Each compiles the kernels that it needs, so more shards than cores would only repeat that.
-add_shards(host 2 "-*/cuda_*")
+# Many of these share a kernel, which one process compiles only once.
+set(spills "*DoNotSpill*:EveryArchitecture.*")
+if(STAGEFFT_CUDA)
+  add_shards(spills 1 ${spills})
+endif()
+add_shards(host 8 "-*/cuda_*:${spills}")
 
 if(STAGEFFT_CUDA)
   # These share their kernels through the disk cache.

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 /// About 25000 entries.
 constexpr std::size_t max_file_bytes = 4 << 20;
 
-std::error_code last_error() { return {errno, std::generic_category()}; }
+std::error_code errno_code() { return {errno, std::generic_category()}; }
 
 plans::TuningTable read(const fs::path& path) {
   std::error_code error;
@@ -27,14 +27,14 @@ plans::TuningTable read(const fs::path& path) {
 
   // A saver may replace the file at any time, so its size comes from the one that is open.
   std::ifstream stream(path, std::ios::binary | std::ios::ate);
-  if (!stream) fail("cannot read the tuning file ", path.string(), ": ", last_error().message());
+  if (!stream) fail("cannot read the tuning file ", path.string(), ": ", errno_code().message());
   const auto size = static_cast<std::size_t>(stream.tellg());
   if (size > max_file_bytes) {
     fail(path.string(), " has ", size, " bytes; a tuning file has at most ", max_file_bytes);
   }
   std::string contents(size, '\0');
   if (!stream.seekg(0).read(contents.data(), std::ssize(contents))) {
-    fail("cannot read the tuning file ", path.string(), ": ", last_error().message());
+    fail("cannot read the tuning file ", path.string(), ": ", errno_code().message());
   }
   return plans::TuningTable::parse(contents, path.string());
 }
